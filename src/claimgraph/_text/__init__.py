@@ -1,0 +1,1 @@
+"""Plain-text tools: sentence spans, normalisation and search terms."""
