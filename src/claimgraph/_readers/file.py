@@ -1,9 +1,15 @@
 """The file that a format's reader is given."""
 
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import IO
+
+from claimgraph._errors import InputError
+from claimgraph._limits import MAX_FILE_BYTES
+from claimgraph._readers.decoding import SAMPLE_BYTES, choose_codec
+from claimgraph._readers.names import split_name
 
 
 @dataclass(frozen=True)
@@ -27,12 +33,47 @@ class File:
     @property
     def title(self) -> str:
         """The title of a document that states none."""
-        return PurePosixPath(self.name).stem.replace("_", " ")
+        return split_name(self.name)[0].replace("_", " ")
+
+    @property
+    def extension(self) -> str:
+        """In lower case and without that of compression: ".csv" for "Towns.CSV.gz"."""
+        return split_name(self.name)[1]
+
+    def head(self, size: int = SAMPLE_BYTES) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def head_text(self) -> str:
+        """The start of the text, for telling its format."""
+        head = self.head()
+        return head.decode(choose_codec(head, self.source, self.encoding)[0], "replace").lstrip("\ufeff")
 
     def read_bytes(self) -> bytes:
-        with self.open() as stream:
-            return stream.read()
+        data = self.head(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(
+                f"{self.source} is larger than {MAX_FILE_BYTES // 2**20} MiB. Split it into smaller files."
+            )
+        return data
 
     def read_text(self, declared: str | None = None) -> str:
         """The whole text, with its line ends unchanged. `declared` is the charset that the file itself names."""
-        return self.read_bytes().decode(self.encoding or declared or "utf-8-sig")
+        data = self.read_bytes()
+        try:
+            return data.decode(*choose_codec(data, self.source, self.encoding, declared))
+        except UnicodeError:
+            raise self._wrong_encoding() from None
+
+    @contextmanager
+    def open_text(self, *, newline: str | None = None) -> Iterator[IO[str]]:
+        """The text as a stream. `newline` is as for `open`."""
+        codec, errors = choose_codec(self.head(), self.source, self.encoding)
+        try:
+            with io.TextIOWrapper(self.open(), codec, errors, newline) as stream:
+                yield stream
+        except UnicodeError:
+            raise self._wrong_encoding() from None
+
+    def _wrong_encoding(self) -> InputError:
+        return InputError(f"{self.source} is not in {self.encoding}. Name its real encoding, or none to have it found.")

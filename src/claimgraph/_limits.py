@@ -1,0 +1,17 @@
+"""Every limit on the size of input. docs/inputs.md lists them for users."""
+
+MAX_CLAIM_CHARACTERS = 2_000
+MAX_SENTENCE_CHARACTERS = 1_000
+
+# Formats that are read whole. CSV, TSV, JSON Lines, JSON arrays and MediaWiki dumps stream and may be of any size.
+MAX_FILE_BYTES = 256 * 2**20
+MAX_PIPED_BYTES = 4 * 2**30
+
+MAX_ROW_CHARACTERS = 16_000_000
+MAX_JSON_CHARACTERS = 64_000_000
+MAX_JSON_DEPTH = 100
+MAX_PART_SENTENCES = 5_000
+
+# An archive may unpack to MAX_FILE_BYTES, or to MAX_EXPANSION times its own size if that is more.
+MAX_EXPANSION = 100
+MAX_ARCHIVE_DEPTH = 4

@@ -1,0 +1,182 @@
+"""Claims files: text with a claim a line, CSV, TSV, JSON and JSON Lines."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from claimgraph._errors import InputError
+from claimgraph._limits import MAX_ROW_CHARACTERS
+from claimgraph._readers.decoding import without_surrogates
+from claimgraph._readers.delimited import read_table
+from claimgraph._readers.fields import field_name, find_key, keyed
+from claimgraph._readers.file import File
+from claimgraph._readers.json_rows import scan_json
+from claimgraph._readers.names import FORMATS
+from claimgraph._readers.single import open_single
+
+_CLAIM_NAMES = ("claim", "claims", "claimtext", "statement", "hypothesis")
+_ID_NAMES = ("id", "claimid")
+_EVIDENCE_NAMES = ("evidence", "evidences", "context", "contexts", "premise")
+_LABEL_NAMES = ("label", "goldlabel")
+_WRAPPER_NAMES = ("claims", "data", "rows", "records", "items")
+_JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{"\]])')
+_PROBE_ROWS = 100
+
+
+@dataclass(frozen=True)
+class ClaimRow:
+    """One row of a claims file.
+
+    Attributes:
+        id: The row's own id, or else its number, from 1.
+        claim: The claim; empty if the row is broken before it.
+        evidence: The row's own evidence; None if it has no such field, or a benchmark's gold annotations there.
+        label: The row's label as written, if any.
+        place: The file and line, for messages.
+        error: What is wrong with the row, with its place and the cure.
+    """
+
+    id: int | str
+    claim: str
+    evidence: tuple[str, ...] | None
+    label: str | None
+    place: str
+    error: str | None
+
+
+class _RawRow(NamedTuple):
+    line: int
+    value: Any
+    error: str | None = None
+
+
+def read_claims(path: Path, *, encoding: str | None = None) -> Iterator[ClaimRow]:
+    """Each row, broken ones too. "-" is standard input. Raises InputError if the file as a whole is of no use."""
+    with open_single(path, encoding) as file:
+        number = 0
+        for number, (line, value, error) in enumerate(_raw_rows(file), 1):
+            place = f"{file.source}, line {line}"
+            yield ClaimRow(number, "", None, None, place, error) if error else _claim_row(value, number, place)
+        if not number:
+            raise InputError(f"{file.source} holds no claims. Add a row for each claim.")
+
+
+def _raw_rows(file: File) -> Iterator[_RawRow]:
+    format = FORMATS.get(file.extension)
+    if format == "json" or _JSON_START.match(file.head_text()):
+        return _json_rows(file)
+    table = read_table(file, _CLAIM_NAMES)
+    if find_key(table.headers, _CLAIM_NAMES) and (format == "table" or len(table.preamble) < 4):
+        return (
+            _RawRow(line, _typed(keyed(table.headers, cells)), problem and f"{file.source}, line {line}: {problem}.")
+            for line, cells, problem in table.rows
+        )
+    if format == "table":
+        raise _no_claim_column(file, table.headers)
+    return _text_rows(file)
+
+
+def _text_rows(file: File) -> Iterator[_RawRow]:
+    with file.open_text() as stream:
+        number = 0
+        while line := stream.readline(MAX_ROW_CHARACTERS):
+            number += 1
+            if len(line) == MAX_ROW_CHARACTERS:
+                while (rest := stream.readline(MAX_ROW_CHARACTERS)) and not rest.endswith("\n"):
+                    pass
+                yield _RawRow(number, None, f"{file.source}, line {number}: the line is too long. Give a claim a line.")
+            elif claim := line.strip().strip("\ufeff\x1a"):
+                yield _RawRow(number, claim)
+
+
+def _json_rows(file: File) -> Iterator[_RawRow]:
+    rows = (_RawRow(line, row, error) for line, value, error in scan_json(file) for row in _unwrapped(value))
+    top = list(islice(rows, _PROBE_ROWS))
+    objects = [row.value for row in top if isinstance(row.value, dict)]
+    if objects and not any(find_key(row, _CLAIM_NAMES) for row in objects):
+        raise _no_claim_column(file, dict.fromkeys(chain.from_iterable(objects)))
+    return chain(top, rows)
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    if isinstance(value, dict) and not find_key(value, ("claim",)):
+        lists = [key for key, item in value.items() if isinstance(item, list)]
+        if key := find_key(lists, _WRAPPER_NAMES):
+            evidence = {name: item for name, item in value.items() if field_name(name) in _EVIDENCE_NAMES}
+            return [{**evidence, **row} if isinstance(row, dict) else {**evidence, "claim": row} for row in value[key]]
+    return value if isinstance(value, list) and (not value or isinstance(value[0], str | dict)) else [value]
+
+
+def _no_claim_column(file: File, columns: Iterable[str]) -> InputError:
+    found = ", ".join(repr(column[:40]) for column in islice(filter(None, columns), 20)) or "none"
+    return InputError(
+        f'{file.source} has no claim column; its columns are {found}. Name the column of claims "claim", '
+        "or save them as a .txt file with a claim a line."
+    )
+
+
+def _typed(cells: Mapping[str, str]) -> dict[str, Any]:
+    """A table's row with its evidence as JSON would hold it."""
+    row: dict[str, Any] = dict(cells)
+    if (key := find_key(row, _EVIDENCE_NAMES)) and row[key][:1] + row[key][-1:] in ("[]", "{}"):
+        row[key] = _literal(row[key])
+    return row
+
+
+def _literal(cell: str) -> Any:
+    """A list or mapping as JSON or pandas writes it; any other cell is text."""
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            value = parse(cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        if _is_gold(value) or (isinstance(value, list) and all(isinstance(item, str) for item in value)):
+            return value
+    return cell
+
+
+def _claim_row(value: Any, number: int, place: str) -> ClaimRow:
+    row = {"claim": value} if isinstance(value, str) else value
+    if not isinstance(row, dict):
+        return ClaimRow(number, "", None, None, place, f'{place}: not a claim. Write it as {{"claim": "..."}}.')
+    id, claim, label = (row.get(find_key(row, names) or "") for names in (_ID_NAMES, _CLAIM_NAMES, _LABEL_NAMES))
+    evidence = problem = None
+    try:
+        evidence = _evidence(row.get(find_key(row, _EVIDENCE_NAMES) or ""))
+    except InputError as error:
+        problem = str(error)
+    if id is None or id == "":
+        id = number
+    elif isinstance(id, float) and id.is_integer():
+        id = int(id)
+    elif isinstance(id, bool) or not isinstance(id, int | str):
+        id = json.dumps(id)
+    if not isinstance(claim, str) or not claim.strip():
+        claim, problem = "", 'the row has no claim. Put its text under "claim", or remove the row'
+    label = None if label in (None, "") else label if isinstance(label, str) else json.dumps(label)
+    return ClaimRow(id, claim.strip(), evidence, label, place, problem and f"{place}: {problem}.")
+
+
+def _evidence(value: Any) -> tuple[str, ...] | None:
+    if value is None or _is_gold(value):
+        return None
+    items = [item for item in (value if isinstance(value, list) else [value]) if item is not None]
+    texts = [
+        item.get(find_key(item, ("text", "pagecontent", "content"))) if isinstance(item, dict) else item
+        for item in items
+    ]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError("the evidence is not text. Give a string or a list of strings")
+    return tuple(without_surrogates(text) for text in texts if isinstance(text, str))
+
+
+def _is_gold(value: Any) -> bool:
+    """FEVER's groups of [annotation, evidence, page, line], or SciFact's rationales by document."""
+    if isinstance(value, dict):
+        return all(key.isdecimal() if isinstance(key, str) else isinstance(key, int) for key in value)
+    return isinstance(value, list) and bool(value) and all(isinstance(group, list) for group in value)
