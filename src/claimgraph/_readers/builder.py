@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from claimgraph._limits import MAX_SENTENCE_CHARACTERS
 from claimgraph._readers.blocks import Block, Heading, Paragraph
 from claimgraph._readers.grid import Rows, row_text, row_texts
 from claimgraph._records import Document, Sentence
@@ -77,9 +78,9 @@ class DocumentBuilder:
         if not caption or _TABLE_NUMBER.fullmatch(caption):
             caption = _caption_in(self.above) or self.heading or caption
         for index, text in enumerate(row_texts(rows, caption)):
-            if text:
-                start, end = spans[index] if spans else (None, None)
-                self.add_sentence(text, start=start, end=end, location=locations[index] if locations else None)
+            start, end = spans[index] if spans else (None, None)
+            for part in _row_parts(text):
+                self.add_sentence(part, start=start, end=end, location=locations[index] if locations else None)
 
     def add_sentence(
         self, text: str, *, start: int | None = None, end: int | None = None, location: str | None = None
@@ -95,6 +96,16 @@ class DocumentBuilder:
     def build(self, *, id: str, title: str, source: str) -> Document:
         """The document. If it has nothing but headings, they are its sentences."""
         return Document(id, title, source, tuple(self._sentences or self._labels))
+
+
+def _row_parts(row: str) -> list[str]:
+    """A row too long to cite whole is cited by sentence, each led by the caption and the first cell."""
+    if len(row) <= MAX_SENTENCE_CHARACTERS:
+        return [row] if row else []
+    cut = row.find("; ", 0, 200)
+    lead = row[: cut + 2] if cut > 0 else ""
+    rest = row[len(lead) :]
+    return [lead + rest[start:end] for start, end in sentence_spans(rest)]
 
 
 def _caption_in(paragraph: str) -> str:

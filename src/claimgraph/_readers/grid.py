@@ -60,7 +60,7 @@ def row_texts(rows: Rows, caption: str = "") -> list[str]:
     in_header = False
     for index, row in enumerate(grid):
         cells = _filled(row)
-        if not cells:
+        if not any(cell.text for cell in rows[index]):
             continue
         if wide and index not in guessed and _is_banner(row, first=index < wide[0]):
             if _is_prose(cells[0].text) or not (cells[0].header or index < wide[-1]):

@@ -1,6 +1,5 @@
 """HTML pages."""
 
-import codecs
 import re
 from collections.abc import Iterator
 
@@ -35,15 +34,5 @@ def read(file: File) -> Iterator[Document]:
 
 
 def _declared_charset(file: File) -> str | None:
-    with file.open() as stream:
-        match = _CHARSET.search(re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", stream.read(16384)))
-    if not match:
-        return None
-    try:
-        name = codecs.lookup(match[1].decode()).name
-    except LookupError:
-        return None
-    # As in browsers: a declaration that reads as ASCII is not UTF-16, and Latin-1 means Windows-1252.
-    if name.startswith(("utf-16", "utf-32", "ascii")):
-        return None
-    return "cp1252" if name == "iso8859-1" else name
+    match = _CHARSET.search(re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", file.head()))
+    return match[1].decode() if match else None

@@ -135,9 +135,15 @@ def _marriage(values: Values, _: Named) -> str:
     return f"{_at(values, 0)} (married {years})" if years else _at(values, 0)
 
 
+def _label(key: str) -> str:
+    """As in "Term end 2" for term_end2, and "Area km²" for area_km2."""
+    words = re.sub(r"(?<=_km)2$", "²", key).replace("_", " ")
+    return re.sub(r"(?<=[a-z])(?=\d)", " ", words[:1].upper() + words[1:])
+
+
 def _infobox(_: Values, named: Named) -> str:
     rows = "".join(
-        f"<tr><th>{key.replace('_', ' ').capitalize()}</th><td>{value}\n</td></tr>"
+        f"<tr><th>{_label(key)}</th><td>{value}\n</td></tr>"
         for key, value in named.items()
         if value and not _NOT_A_FACT.search(key) and not re.search(r"(?i)\.(jpe?g|png|svg|gif|ogg|tiff?)$", value)
     )

@@ -24,11 +24,11 @@ _UNSHOWN = re.compile(
     r"__[A-Z]+__",
     re.DOTALL | re.IGNORECASE,
 )
+_STRAY_BREAK = re.compile(r"</?(?:br|li|p|div)\b[^<>]*>", re.IGNORECASE)
+_STRAY_TAG = re.compile(r"</?[a-z]{2,}\b[^<>]*>|</?[biu]>", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 _APPENDIX = re.compile(r"references|external links|see also|further reading|bibliography", re.IGNORECASE)
-_BROKEN_MARKUP = re.compile(
-    r"\{\{[^{}]*(\}\}|$)|^\s*(\{\||\|).*|\[\[(?:[^\[\]|]*\|)?|\]\]|\}\}|\|\}|</?[a-z]+\b[^<>]*>"
-)
+_BROKEN_MARKUP = re.compile(r"\{\{[^{}]*(\}\}|$)|^\s*(\{\||\|).*|\[\[(?:[^\[\]|]*\|)?|\]\]|\}\}|\|\}")
 
 
 def read(file: File) -> Iterator[Document]:
@@ -59,7 +59,8 @@ class _Renderer:
 
     def _node(self, node: nodes.Node) -> str:
         if isinstance(node, nodes.Text):
-            return re.sub(r"'{2,}", lambda match: "'" * (len(match[0]) == 4), html.escape(node.value, quote=False))
+            text = re.sub(r"'{2,}", lambda match: "'" * (len(match[0]) == 4), node.value)
+            return "<br>".join(html.escape(_STRAY_TAG.sub("", part), quote=False) for part in _STRAY_BREAK.split(text))
         if isinstance(node, nodes.Wikilink):
             return self._link(node)
         if isinstance(node, nodes.Template):
