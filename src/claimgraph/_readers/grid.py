@@ -129,7 +129,7 @@ def _unmarked_header(grid: list[list[Cell]], wide: list[int]) -> set[int]:
     if not _is_header(top, first=True):
         if any(_is_header(row, first=False) for row in body[:2]) or any(cell.text.endswith(":") for cell in top):
             return set()
-        if any(cell.header for cell in top[1:]) or (wide[0] and _is_header(grid[wide[0] - 1][1:] or top, first=True)):
+        if any(cell.header and cell is not row[0] for row in grid[: wide[0] + 1] for cell in row):
             return set()
         if all(len(_filled(row)) == 2 for row in (top, *body)) and top[0].text and not _heads_pairs(top, body):
             return set()

@@ -174,7 +174,7 @@ def _parts(paragraph: str) -> Iterator[tuple[int, str]]:
     if prefix := _PREFIX.match(paragraph):
         paragraph = _blank(prefix) + paragraph[prefix.end() :]
     paragraph = _COMMENT.sub(lambda match: "\xa0" * len(match[0]), paragraph)
-    paragraph = _LINK_TARGET.sub(lambda match: "x" * len(match[0]), paragraph)
+    paragraph = _LINK_TARGET.sub(lambda match: "x" * len(match[0]), paragraph).replace("![", "x[")
     paragraph = _AFTER_STOP.sub(lambda match: "x" * len(match[2]) + match[1], paragraph)
     start = 0
     for match in _HARD_BREAK.finditer(paragraph):

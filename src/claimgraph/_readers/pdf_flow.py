@@ -13,7 +13,9 @@ from claimgraph._readers.pdf_text import LIST_MARKER, Page
 from claimgraph._readers.typography import runs_on, tidy
 
 _FINISHED = re.compile(r"[.!?:][\"'”’)\]]*$")
-_LABELLED = re.compile(r"[A-Z][\w ]{0,24}: |(Table|Figure|Fig\.) \d+[.:]")
+_CAPTION = re.compile(r"(Table|Figure|Fig\.) \d+(\.\d+)*( ?[.:–—-] |$)")
+_LABELLED = re.compile(rf"[A-Z][\w ]{{0,24}}: |{_CAPTION.pattern}")
+_LEADER = re.compile(r" ?(\. ?){5,}")
 _KEEPS_HYPHEN = re.compile(r"well|self|half|non|ill|all|(twen|thir|for|fif|six|seven|eigh|nine)ty|.*[\d-].*")
 _COMPOUND_END = re.compile(r"based|owned|known|built|scale|term|wide|free|related|making|year|old|class|powered")
 
@@ -70,7 +72,7 @@ class Flow:
 
     def is_heading(self, lines: list[Line]) -> bool:
         first, length = lines[0], sum(len(line.text) for line in lines)
-        if length > 200 or first.item or re.match(r"(Table|Figure|Fig\.) \d", first.text):
+        if length > 200 or first.item or _CAPTION.match(first.text):
             return False
         bold = all(line.bold for line in lines) and not self._bold and first.size > 0.95 * self._size
         stands_out = first.size > 1.12 * self._size or bold
@@ -127,7 +129,7 @@ class Flow:
 
     def _add_line(self, line: Line, above: list[Line] | None) -> list[Line]:
         """Add a line, given the paragraph of the line above it, and return the paragraph that it went into."""
-        paragraph = above if above and self._follows(above[-1], line) else self._interrupted(line, at_top=not above)
+        paragraph = above if above and self._follows(above[-1], line) else self._interrupted(line, above)
         if paragraph is None:
             paragraph = []
             self.blocks.append(paragraph)
@@ -135,8 +137,10 @@ class Flow:
         return paragraph
 
     def _follows(self, above: Line, line: Line) -> bool:
-        pitch = (line.y - above.y) / line.size
-        if line.item or abs(above.size - line.size) > 0.08 * line.size:
+        pitch = (line.y - above.y) / max(above.size, line.size)
+        # Code within a paragraph is often set a little smaller.
+        tolerance = 0.15 if above.fill > 0.7 and not _FINISHED.search(above.text) else 0.06
+        if line.item or abs(above.size - line.size) > tolerance * line.size:
             return False
         if above.bold and not line.bold and not line.text[0].islower() and above.fill < 0.9:
             return False
@@ -146,22 +150,21 @@ class Flow:
             return False
         return above.fill > 0.7 or self.is_heading([above])
 
-    def _interrupted(self, line: Line, *, at_top: bool) -> list[Line] | None:
-        """The unfinished paragraph that this line goes on with, past a column's end, footnotes or a table."""
-        if line.item or not (at_top or line.text[0].islower()) or self.is_heading([line]):
+    def _interrupted(self, line: Line, above: list[Line] | None) -> list[Line] | None:
+        """The unfinished paragraph that this line goes on with, past a column's end, footnotes, a figure or a table."""
+        small = line.text[0].islower()
+        if line.item or self.is_heading([line]) or (above and not (small and _CAPTION.match(above[0].text))):
             return None
         for block in reversed(self.blocks[-12:]):
-            if isinstance(block, Grid) or abs(block[-1].size - line.size) > 0.04 * line.size:
-                if isinstance(block, list) and self.is_heading(block) and not line.text[0].islower():
-                    return None
+            if isinstance(block, Grid) or _CAPTION.match(block[0].text):
                 continue
-            end = block[-1]
-            if not self.is_heading(block) and not _FINISHED.search(end.text) and line.page - end.page <= 1:
-                full = end.fill > 0.85 and end.text.count(" ") >= 4 and not _LABELLED.match(line.text)
-                if runs_on(end.text, line.text) or full:
-                    return block
-            if not line.text[0].islower():
+            if self.is_heading(block) and not small:
                 return None
+            end = block[-1]
+            if abs(max(other.size for other in block) - line.size) <= 0.04 * line.size:
+                full = end.fill > 0.85 and end.text.count(" ") >= 4 and not _LABELLED.match(line.text)
+                is_open = line.page - end.page <= 1 and not _FINISHED.search(end.text)
+                return block if is_open and (full or runs_on(end.text, line.text)) else None
         return None
 
 
@@ -170,6 +173,7 @@ def _line(row: Row, page: int, fill: float) -> Line | None:
     item = bool(space and LIST_MARKER.fullmatch(marker))
     text = rest if item and len(marker) == 1 else marker + space + rest
     text = tidy(text[:-1] + "-" if text.endswith("\xad") else text)
+    text, leaders = _LEADER.subn(": ", text)
     main = max(row, key=lambda span: len(span.text))
     bold = all(span.bold for span in row)
-    return Line(text, page, main.y, main.size, bold, fill, item and not bold) if text else None
+    return Line(text, page, main.y, main.size, bold, fill, bool(leaders) or (item and not bold)) if text else None

@@ -38,8 +38,10 @@ def without_furniture(pages: list[Page], body_size: float) -> list[Page]:
     enough = 2 if len(pages) <= 5 else 3
     furniture: set[int] = set()
     for page, row in edges:
-        recurs = max(len(seen[key]) for key in _keys(page, row))
-        if recurs >= enough or (row[0].size < 1.3 * body_size and _is_page_number(row_words(row), page.number)):
+        # Large type that counts up with the pages is the heading of a slide or a chapter.
+        large = row[0].size > 1.25 * body_size
+        recurs = max(len(seen[key]) for key in _keys(page, row)[: 1 if large else None])
+        if recurs >= enough or (not large and _is_page_number(row_words(row), page.number)):
             furniture.update(map(id, row))
     return [page._replace(spans=[span for span in page.spans if id(span) not in furniture]) for page in pages]
 
@@ -58,7 +60,8 @@ def _edge_rows(page: Page) -> Iterator[Row]:
         for index, row in enumerate(ordered[:3]):
             if _MARGIN * page.height < row[0].y < (1 - _MARGIN) * page.height:
                 break
-            if index + 1 == len(ordered) or abs(ordered[index + 1][0].y - row[0].y) > 1.9 * row[0].size:
+            gap = (2.2 if row[-1].text.endswith(".") else 1.5) * row[0].size
+            if index + 1 == len(ordered) or abs(ordered[index + 1][0].y - row[0].y) > gap:
                 apart = index + 1
         for index, row in enumerate(ordered[:apart]):
             heads_table = index + 1 < len(ordered) and _same_columns(row, ordered[index + 1])
@@ -69,7 +72,9 @@ def _edge_rows(page: Page) -> Iterator[Row]:
 def _same_columns(row: Row, other: Row) -> bool:
     if len(row) < 2 or len(row) != len(other) or abs(row[0].y - other[0].y) > 2.6 * row[0].size:
         return False
-    return all(one.left < two.right and two.left < one.right for one, two in zip(row, other, strict=True))
+    return not all(map(_is_wordy, other)) and all(
+        one.left < two.right and two.left < one.right for one, two in zip(row, other, strict=True)
+    )
 
 
 def _keys(page: Page, row: Row) -> list[tuple[int, str]]:
@@ -81,6 +86,8 @@ def _keys(page: Page, row: Row) -> list[tuple[int, str]]:
             f"{text[: match.start()]}\0{int(match[0]) - page.number}\0{text[match.end() :]}"
             for match in re.finditer(r"\d{1,5}", text)
         ]
+    # A running head changes with the chapter, but its page number stands apart at one end.
+    texts += [str(int(span.text) - page.number) for span in (row[0], row[-1]) if re.fullmatch(r"\d{1,4}", span.text)]
     return [(round(row[0].y / 6), text) for text in texts]
 
 
@@ -111,19 +118,18 @@ def _bands(rows: list[Row], gutter: float) -> list[tuple[bool, list[Span]]]:
     for start, end in pairwise([0, *cuts, len(rows)]):
         band = [span for row in rows[start:end] for span in row]
         sides = [side for side in _sides(band, gutter) if side]
-        follows = bool(bands) and bands[-1][0]
         if crossed[start]:
             is_columns = False
-        elif follows:
-            is_columns = any(map(_is_prose, sides)) or all(len(row) <= len(sides) == 2 for row in rows[start:end][:2])
-            is_columns = is_columns and (end - start < 3 or any(map(_is_prose, sides)))
+        elif bands and bands[-1][0]:
+            is_columns = any(map(_is_prose, sides)) or (len(sides) == len(band) == 2)
         else:
             is_columns = len(sides) == 2 and all(map(_is_prose, sides))
         if bands and bands[-1][0] == is_columns:
             bands[-1][1].extend(band)
         else:
             bands.append((is_columns, band))
-    return bands
+    # One line with a wide gap in it is not a pair of columns.
+    return [(is_columns and (len(band) > 2 or len(bands) == 1), band) for is_columns, band in bands]
 
 
 def _sides(spans: list[Span], gutter: float) -> tuple[list[Span], list[Span]]:

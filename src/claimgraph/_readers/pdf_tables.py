@@ -1,5 +1,6 @@
 """Finds tables in a PDF by the alignment of their cells."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -56,7 +57,7 @@ def _cells(rows: list[Row]) -> list[list[Cell]] | None:
             if any(one[-1] >= two[0] for one, two in pairwise(places)):
                 return None
             for span, place in zip(line, places, strict=True):
-                texts[place[0]] += ("" if texts[place[0]].endswith("-") else " ") + span.text
+                texts[place[0]] = re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", f"{texts[place[0]]}\n{span.text}")
                 widths[place[0]] = len(place)
         header = not table and all(span.bold for line in lines for span in line)
         covered = {index + step for index, width in enumerate(widths) for step in range(1, width)}

@@ -14,6 +14,7 @@ from claimgraph._readers.typography import LOWER, RAISE
 
 # PDFium gives a hyphen at the end of a line as U+FFFE or U+0002, with no line end after it.
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
+_DIGIT = re.compile(r"[0-9]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
 LIST_MARKER = re.compile(r"[•◦▪■●○‣·*–\x7f\ue000-\uf8ff-]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)]")
 
@@ -67,7 +68,7 @@ def _append(spans: list[Span], piece: Span, *, spaced: bool) -> None:
     last = spans[-1]
     size = max(last.size, piece.size)
     gap, rise = piece.left - last.right, last.y - piece.y
-    reach = 3 if len(last.text) < 5 and LIST_MARKER.fullmatch(last.text) else 0.9
+    reach = 3 if len(last.text) < 5 and LIST_MARKER.fullmatch(last.text) else 0.8
     if abs(rise) > 0.65 * size or not -0.5 * size < gap < reach * size:
         # Some producers make bold type by printing twice.
         if piece.text != last.text or abs(rise) > 1 or abs(piece.left - last.left) > 1:
@@ -81,7 +82,7 @@ def _append(spans: list[Span], piece: Span, *, spaced: bool) -> None:
         last.text, last.y, last.size, last.bold = RAISE + last.text + LOWER, piece.y, piece.size, piece.bold
     else:
         last.bold = last.bold and piece.bold
-        if piece.size > last.size and len(last.text) < len(piece.text):
+        if len(piece.text) > 1 and (piece.size > last.size or len(last.text) == 1):
             last.size = piece.size
     last.text += space + piece.text
     last.right = piece.right
@@ -93,6 +94,7 @@ class _Characters:
     def __init__(self, textpage: Any, box: tuple[float, float, float, float]) -> None:
         self._handle, self._box = textpage.raw, box
         self._styles: dict[bytes, _Style] = {}
+        self._doubles = [ctypes.c_double() for _ in range(6)]
         count = textpage.count_chars()
         self._text: str = textpage.get_text_range() if count else ""
         if len(self._text) != count:
@@ -103,13 +105,25 @@ class _Characters:
         """Each word, or part of one, with its quarter turns and whether a space comes before it."""
         for word in _WORD.finditer(self._text):
             start, end = word.span()
+            raised = {digit.start() for digit in _DIGIT.finditer(self._text, start, end) if self._floats(digit.start())}
             cuts = [start, end]
-            if self._owner(start) != self._owner(end - 1):
-                cuts[1:1] = [index for index in range(start + 1, end) if self._owner(index) != self._owner(index - 1)]
+            if raised or self._owner(start) != self._owner(end - 1):
+                marks = [(self._owner(index), index in raised) for index in range(start, end)]
+                cuts[1:1] = [index for index, (one, two) in enumerate(pairwise(marks), start + 1) if one != two]
             for first, after in pairwise(cuts):
                 style = self._style(first)
                 if style.turns is not None:
-                    yield style.turns, first == start, self._span(first, after, style, style.turns)
+                    span = self._span(first, after, style, style.turns)
+                    if first in raised:
+                        span.y, span.size = span.y - 0.35 * span.size, 0.7 * span.size
+                    yield style.turns, first == start, span
+
+    def _floats(self, index: int) -> bool:
+        """Whether a digit is a font's own superscript form, which has the size and the baseline of the text."""
+        left, right, bottom, top, x, y = self._doubles
+        pdfium.FPDFText_GetCharBox(self._handle, index, left, right, bottom, top)
+        pdfium.FPDFText_GetCharOrigin(self._handle, index, x, y)
+        return bottom.value - y.value > 0.5 * (top.value - bottom.value) > 0 and self._style(index).turns == 0
 
     def _owner(self, index: int) -> bytes:
         return bytes(pdfium.FPDFText_GetTextObject(self._handle, index))

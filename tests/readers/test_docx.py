@@ -1,0 +1,194 @@
+import io
+import zipfile
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+
+from claimgraph._errors import InputError
+from claimgraph._readers import docx as reader
+
+WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+NAMESPACES = f'xmlns:w="{WORD}" xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+ROW = "Population. Town: Venn; 2022: 410; 2023: 520"
+
+
+@pytest.fixture
+def read(make_file):
+    def read(word):
+        (document,) = reader.read(make_file("mill.docx", word if isinstance(word, bytes) else saved(word)))
+        return document
+
+    return read
+
+
+def saved(word):
+    stream = io.BytesIO()
+    word.save(stream)
+    return stream.getvalue()
+
+
+def texts(document):
+    return [sentence.text for sentence in document.sentences]
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def from_xml(body):
+    word = docx.Document()
+    word.element.body[:0] = list(parse_xml(f"<w:body {NAMESPACES}>{body}</w:body>"))
+    return word
+
+
+def edited(word, changes):
+    """The saved file, with each named part passed through a function."""
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(saved(word))) as old, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as new:
+        parts = dict.fromkeys(changes, b"") | {name: old.read(name) for name in old.namelist()}
+        for name, data in parts.items():
+            new.writestr(name, changes[name](data.decode()) if name in changes else data)
+    return stream.getvalue()
+
+
+def add_table(word, *rows):
+    table = word.add_table(len(rows), len(rows[0]))
+    for row, values in zip(table.rows, rows, strict=True):
+        for cell, value in zip(row.cells, values, strict=True):
+            cell.text = value
+    return table
+
+
+def test_sentences_stand_under_their_headings(read):
+    word = docx.Document()
+    word.add_heading("Venn mill", 0)
+    word.add_paragraph("It opened in 1902. It grew.")
+    word.add_heading("Staff", 2)
+    word.add_paragraph("Forty weavers", style="List Bullet")
+    document = read(word)
+    assert (document.id, document.title) == ("mill.docx", "Venn mill")
+    assert [(item.text, item.location) for item in document.sentences] == [
+        ("It opened in 1902.", "Venn mill"),
+        ("It grew.", "Venn mill"),
+        ("Forty weavers", "Staff"),
+    ]
+
+
+@pytest.mark.parametrize(("stated", "title"), [("Venn mill", "Venn mill"), ("Word Document", "mill"), ("", "mill")])
+def test_title_from_the_properties(read, stated, title):
+    word = from_xml(f"<w:p>{run('It opened.')}</w:p>")
+    word.core_properties.title = stated
+    assert read(word).title == title
+
+
+BOX = f"<w:txbxContent><w:p>{run('It fell.')}</w:p></w:txbxContent>"
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (f"<w:del>{run('30')}</w:del><w:ins>{run('40')}</w:ins>", []),
+        (f"<w:moveFrom>{run('30')}</w:moveFrom><w:moveTo>{run('40')}</w:moveTo>", []),
+        (f"<w:sdt><w:sdtContent><w:hyperlink>{run('40')}</w:hyperlink></w:sdtContent></w:sdt>", []),
+        (f"<w:r><w:instrText>REF staff</w:instrText></w:r>{run('4')}{run('0', '<w:b/>')}", []),
+        (run("40") + run("12", '<w:vertAlign w:val="superscript"/>'), []),
+        (run("40", '<w:vanish w:val="0"/>') + run("0", "<w:vanish/>"), []),
+        (
+            f"{run('40')}<w:r><mc:AlternateContent><mc:Choice>{BOX}</mc:Choice><mc:Fallback>{BOX}</mc:Fallback>"
+            "</mc:AlternateContent></w:r>",
+            ["It fell."],
+        ),
+    ],
+    ids=["tracked", "moved", "control", "field", "superscript", "hidden", "text box"],
+)
+def test_text_is_read_as_it_is_shown(read, content, expected):
+    word = from_xml(f"<w:p>{run('It had ')}{content}{run(' looms.')}</w:p>")
+    assert texts(read(word)) == ["It had 40 looms.", *expected]
+
+
+def test_a_footnote_follows_its_paragraph(read):
+    word = from_xml(
+        f'<w:p>{run("It had 40")}<w:r><w:footnoteReference w:id="2"/></w:r>{run(" looms.")}</w:p>'
+        f"<w:sdt><w:sdtContent><w:p>{run('It fell.')}</w:p></w:sdtContent></w:sdt>"
+    )
+    link = '<Relationship Id="n" Type="x/footnotes" Target="notes.xml"/></Relationships>'
+    note = (
+        f'<w:footnotes {NAMESPACES}><w:footnote w:id="2"><w:p>{run("Two were idle.")}</w:p></w:footnote></w:footnotes>'
+    )
+    changes = {
+        "word/_rels/document.xml.rels": lambda text: text.replace("</Relationships>", link),
+        "word/notes.xml": lambda _: note,
+    }
+    assert texts(read(edited(word, changes))) == ["It had 40 looms.", "Two were idle.", "It fell."]
+
+
+def test_a_strict_document_is_read(read):
+    strict = {"word/document.xml": lambda text: text.replace(WORD, "http://purl.oclc.org/ooxml/wordprocessingml/main")}
+    assert texts(read(edited(from_xml(f"<w:p>{run('It opened.')}</w:p>"), strict))) == ["It opened."]
+
+
+@pytest.mark.parametrize(
+    ("style", "below"), [("Heading 1", False), (None, False), ("Caption", False), ("Caption", True)]
+)
+def test_a_row_keeps_its_headers_and_caption(read, style, below):
+    word = docx.Document()
+    word.add_paragraph("Towns" if below else "Population", style="Heading 1" if below else style)
+    word.add_paragraph("")
+    add_table(word, ["Town", "2022", "2023"], ["Venn", "410", "520"])
+    if below:
+        word.add_paragraph("Population", style=style)
+    assert ROW in texts(read(word))
+
+
+def test_each_caption_below_belongs_to_one_table(read):
+    word = docx.Document()
+    for caption in ("Staff", "Looms"):
+        add_table(word, ["Mill", "Count"], ["Venn", "9"])
+        word.add_paragraph(caption, style="Caption")
+    assert texts(read(word)) == ["Staff. Mill: Venn; Count: 9", "Staff", "Looms. Mill: Venn; Count: 9", "Looms"]
+
+
+def test_merged_cells(read):
+    word = docx.Document()
+    table = add_table(word, ["Town", "People", ""], ["", "2022", "2023"], ["Venn", "410", "520"], ["", "7", "8"])
+    for first, last in [((0, 0), (1, 0)), ((0, 1), (0, 2)), ((2, 0), (3, 0))]:
+        table.cell(*first).merge(table.cell(*last))
+    assert texts(read(word)) == [
+        "Town: Venn; People 2022: 410; People 2023: 520",
+        "Town: Venn; People 2022: 7; People 2023: 8",
+    ]
+
+
+def test_a_layout_table_is_read_as_paragraphs(read):
+    word = docx.Document()
+    add_table(word, ["It opened in 1902. It grew."])
+    assert texts(read(word)) == ["It opened in 1902.", "It grew."]
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: b"", "is empty"),
+        (lambda: b"\xd0\xcf\x11\xe0" + bytes(100), "has a password"),
+        (lambda: saved(docx.Document())[:3000], "is damaged"),
+        (lambda: saved(docx.Document()), "has no text"),
+        (lambda: edited(docx.Document(), {"word/document.xml": lambda text: text[:-20]}), "is damaged"),
+        (lambda: edited(docx.Document(), {"word/document.xml": lambda _: "<workbook/>"}), "is not a Word document"),
+        (
+            lambda: edited(
+                docx.Document(), {"word/document.xml": lambda _: '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}
+            ),
+            "declares a DTD",
+        ),
+    ],
+)
+def test_a_bad_file_is_named(read, make, message):
+    with pytest.raises(InputError, match=rf"sources/mill\.docx.*{message}"):
+        read(make())
+
+
+def test_a_huge_part_is_refused(read, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_PART_BYTES", 2**20)
+    with pytest.raises(InputError, match="unpacks to over 1 MB"):
+        read(edited(docx.Document(), {"word/document.xml": lambda text: text + " " * 2**20}))

@@ -1,0 +1,86 @@
+import pytest
+
+from claimgraph._readers.builder import DocumentBuilder
+from claimgraph._readers.grid import Cell, row_texts
+
+
+def cells(*rows):
+    """Rows from "a|b" strings; a leading "!" marks a header cell."""
+    return [[Cell(text.lstrip("!"), text.startswith("!")) for text in row.split("|")] for row in rows]
+
+
+def cited(rows, caption=""):
+    return [text for text in row_texts(rows, caption) if text]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["Town|2022|2023", "Venn|410|520"], ["Town: Venn; 2022: 410; 2023: 520"]),
+        (["|!2022|!2023", "!Venn|410|520"], ["Venn; 2022: 410; 2023: 520"]),
+        (["|2022|2023", "!Venn|410|520"], ["Venn; 2022: 410; 2023: 520"]),
+        (["!Town|!2022|!2023", "||", "Venn||520"], ["Town: Venn; 2023: 520"]),
+        (["Census||", "Town|2022|2023", "Venn|410|520"], ["Census. Town: Venn; 2022: 410; 2023: 520"]),
+        (["Town|Population", "Venn|410"], ["Town: Venn; Population: 410"]),
+        (["Town|2022", "Venn|410"], ["Town: Venn; 2022: 410"]),
+        (["Year|Happening", "1902|Opened"], ["Year: 1902; Happening: Opened"]),
+        (["Person|Role", "Ames|Owner"], ["Person: Ames; Role: Owner"]),
+        (["Opened|1902", "Closed|1950"], ["Opened: 1902", "Closed: 1950"]),
+        (["Opened|1902", "Staff|40"], ["Opened: 1902", "Staff: 40"]),
+        (["Owner|Ames", "Builder|Bell"], ["Owner: Ames", "Builder: Bell"]),
+        (["!Owner|Ames", "!Staff|40"], ["Owner: Ames", "Staff: 40"]),
+        (["!Owner|Ames|!Staff|40", "!Town|Venn|!Looms|9"], ["Owner: Ames; Staff: 40", "Town: Venn; Looms: 9"]),
+        (["!Town|!Staff", "Venn|40", "!Total|!40"], ["Town: Venn; Staff: 40", "Town: Total; Staff: 40"]),
+        (["!Town|!Staff", "Venn|40", "!Mill|!Looms", "Orr|9"], ["Town: Venn; Staff: 40", "Mill: Orr; Looms: 9"]),
+        (["!Opened|!1902"], ["Opened; 1902"]),
+    ],
+)
+def test_rows_keep_their_headers(rows, expected):
+    assert cited(cells(*rows)) == expected
+
+
+@pytest.mark.parametrize("marked", [True, False])
+def test_a_header_of_two_rows_is_joined(marked):
+    top = [Cell("Town", marked, rows=2), Cell("People", marked, columns=2)]
+    rows = [top, [Cell("2022", marked), Cell("2023", marked)], *cells("Venn|410|520")]
+    assert cited(rows) == ["Town: Venn; People 2022: 410; People 2023: 520"]
+
+
+def test_merged_cells_count_in_every_place_they_cover():
+    rows = [*cells("!Town|!2022|!2023"), [Cell("Venn", rows=2), Cell("410", columns=2)], *cells("7|8")]
+    assert cited(rows) == ["Town: Venn; 2022, 2023: 410", "Town: Venn; 2022: 7; 2023: 8"]
+
+
+def test_a_row_across_the_table_names_its_section():
+    rows = [*cells("!Town|!Staff"), [Cell("North", columns=2)], *cells("Venn|40")]
+    assert cited(rows, "Mills") == ["Mills. North. Town: Venn; Staff: 40"]
+
+
+def test_a_huge_span_is_capped():
+    rows = [*cells("!Town|!Staff"), [Cell("Venn"), Cell("40", columns=10**9, rows=10**9)]]
+    assert cited(rows) == ["Town: Venn; Staff: 40"]
+
+
+@pytest.mark.parametrize(
+    ("above", "caption"),
+    [
+        ("Population", "Population"),
+        ("Table 2. Population.", "Table 2. Population"),
+        ("We counted twice. The totals were:", "The totals were"),
+        ("Table 2", "Census"),
+        ("The mill closed in 1950.", "Census"),
+        ("It closed.", "Census"),
+    ],
+)
+def test_the_line_above_is_the_caption_only_if_it_names_the_table(above, caption):
+    builder = DocumentBuilder()
+    builder.add_heading("Census")
+    builder.add_paragraph(above)
+    builder.add_table(cells("!Town|!Staff", "Venn|40"))
+    assert builder.build(id="", title="", source="").sentences[-1].text == f"{caption}. Town: Venn; Staff: 40"
+
+
+def test_a_very_long_row_is_cited_in_parts_that_keep_its_first_cell():
+    builder = DocumentBuilder()
+    builder.add_table(cells("!Town|!Story", "Venn|" + "The wheel turned all day. " * 60 + "It closed in 1950."))
+    assert builder.build(id="", title="", source="").sentences[-1].text == "Town: Venn; It closed in 1950."

@@ -1,0 +1,210 @@
+import io
+
+import pytest
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle, getSampleStyleSheet
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, SimpleDocTemplate, Table
+
+from claimgraph._errors import InputError
+from claimgraph._readers import pdf
+
+STYLES = getSampleStyleSheet()
+registerFont(TTFont("Vera", "Vera.ttf"))
+
+
+@pytest.fixture
+def read(make_file):
+    def read(data):
+        (document,) = pdf.read(make_file("mill.pdf", data))
+        return document
+
+    return read
+
+
+def texts(document):
+    return [sentence.text for sentence in document.sentences]
+
+
+def drawn(*pages, title=None, **options):
+    """A PDF from pages of (x, y, text) or (x, y, text, size); a function draws anything else."""
+    stream = io.BytesIO()
+    canvas = Canvas(stream, pagesize=A4, **options)
+    if title:
+        canvas.setTitle(title)
+    for page in pages:
+        for item in page:
+            if callable(item):
+                item(canvas)
+            else:
+                canvas.setFont("Vera", item[3] if len(item) > 3 else 10)
+                canvas.drawString(*item[:3])
+        canvas.showPage()
+    canvas.save()
+    return stream.getvalue()
+
+
+def lines(*texts, x=72, y=700):
+    return [(x, y - 13 * index, text) for index, text in enumerate(texts)]
+
+
+def typeset(*flowables):
+    stream = io.BytesIO()
+    SimpleDocTemplate(stream).build(list(flowables))
+    return stream.getvalue()
+
+
+def picture(canvas):
+    canvas.rect(72, 200, 400, 500, fill=1)
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        (["The mill began produc-", "tion in 1902."], ["The mill began production in 1902."]),
+        (["It had a well-", "known wheel."], ["It had a well-known wheel."]),
+        (["It ran in 1902-", "1950."], ["It ran in 1902-1950."]),
+        (["A mill-race ran. The mill-", "race froze."], ["A mill-race ran.", "The mill-race froze."]),
+        (["The ﬁrst ﬂoor employed 40¹² people."], ["The first floor employed 40 people."]),
+        (["It was sold to the Orwell", "Company in 1911."], ["It was sold to the Orwell Company in 1911."]),
+        (["Opened: 1902", "Closed: 1950"], ["Opened: 1902", "Closed: 1950"]),
+        (["• Fine wool", "• Coarse flax"], ["Fine wool", "Coarse flax"]),
+        (["History", "The mill opened in 1902."], ["History", "The mill opened in 1902."]),
+    ],
+)
+def test_lines_become_sentences(read, printed, expected):
+    assert texts(read(drawn(lines(*printed)))) == expected
+
+
+def test_superscript_markers_are_dropped_and_powers_kept(read):
+    text = "It employed 40<super>12</super> people.<super>3</super> It covered 90 m<super>2</super> of land."
+    assert texts(read(typeset(Paragraph(text)))) == ["It employed 40 people.", "It covered 90 m² of land."]
+
+
+@pytest.mark.parametrize("across", [False, True], ids=["drawn by column", "drawn by row"])
+def test_two_columns_with_furniture_read_in_order(read, across):
+    def page(number, left, right):
+        body = lines(*left) + lines(*right, x=310)
+        body = sorted(body, key=lambda item: -item[1]) if across else body
+        return [(72, 800, "Valley Review"), (480, 800, f"Sheet {number + 6}"), *body, (290, 40, f"Page {number} of 2")]
+
+    first = page(
+        1,
+        ["The Venn mill opened in the spring", "of 1902. It drew its water from the"],
+        ["Orwell by a long race. The owners", "sold the whole of the works to"],
+    )
+    first.append((72, 150, "1 The deed is lost.", 7))
+    second = page(2, ["Bell in 1949. He kept it for one", "year and no more."], ["It closed in 1950 after a flood."])
+    assert [(item.text, item.location) for item in read(drawn(first, second)).sentences if "deed" not in item.text] == [
+        ("The Venn mill opened in the spring of 1902.", "page 1"),
+        ("It drew its water from the Orwell by a long race.", "page 1"),
+        ("The owners sold the whole of the works to Bell in 1949.", "page 1"),
+        ("He kept it for one year and no more.", "page 2"),
+        ("It closed in 1950 after a flood.", "page 2"),
+    ]
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+@pytest.mark.parametrize("alignment", [0, 4], ids=["ragged", "justified"])
+def test_typeset_columns_give_back_every_sentence(read, columns, alignment):
+    def furniture(canvas, template):
+        canvas.drawString(50, 810, "The Valley Review")
+        canvas.drawCentredString(297, 30, str(template.page))
+
+    names = ["Ames", "the Orwell Weaving Company", "representatives of Bell", "nobody"]
+    written = [f"Shed {n} was rebuilt by {names[n % 4]} in {1700 + n}{' after a flood' * (n % 3)}." for n in range(280)]
+    style = ParagraphStyle("body", alignment=alignment, spaceAfter=6)
+    stream = io.BytesIO()
+    frames = [Frame(50 + 500 / columns * index, 60, 500 / columns, 720) for index in range(columns)]
+    template = BaseDocTemplate(stream, pageTemplates=[PageTemplate(frames=frames, onPage=furniture)])
+    template.build([Paragraph(" ".join(written[start : start + 7]), style) for start in range(0, 280, 7)])
+    assert texts(read(stream.getvalue())) == written
+
+
+def test_like_sentences_at_the_top_of_each_page_are_not_furniture(read):
+    written = [f"Shed {number} holds wool." for number in range(1, 7)]
+    document = read(drawn(*([(72, 800, text)] for text in written)))
+    assert texts(document) == written
+    assert document.sentences[-1].location == "page 6"
+
+
+def test_headings_give_the_title_and_the_section(read):
+    body = Paragraph("The mill opened in 1902 and grew for many years.")
+    document = read(typeset(Paragraph("Venn mill", STYLES["Title"]), Paragraph("Early days", STYLES["Heading4"]), body))
+    (sentence,) = document.sentences
+    assert (document.title, sentence.heading, sentence.location) == ("Venn mill", "Early days", "page 1")
+
+
+@pytest.mark.parametrize(
+    ("stated", "title"), [("Venn mill", "Venn mill"), ("Microsoft Word - draft3.doc", "mill"), (None, "mill")]
+)
+def test_title_from_the_metadata(read, stated, title):
+    assert read(drawn(lines("It opened."), title=stated)).title == title
+
+
+def test_a_row_keeps_its_headers_and_caption(read):
+    table = Table([["Town", "2022", "2023"], ["Venn", "410", "520"], ["Orwell", "", "1,350"]])
+    document = read(typeset(Paragraph("Population"), table, Paragraph("Both towns grew.")))
+    assert texts(document)[1:] == [
+        "Population. Town: Venn; 2022: 410; 2023: 520",
+        "Population. Town: Orwell; 2023: 1,350",
+        "Both towns grew.",
+    ]
+
+
+@pytest.mark.parametrize("repeat", [0, 1])
+def test_a_table_keeps_its_headers_across_pages(read, repeat):
+    rows = [[f"Shed {number}", str(3 * number), "wool"] for number in range(120)]
+    document = read(typeset(Table([["Place", "Bales", "Kind"], *rows], repeatRows=repeat)))
+    assert texts(document) == [f"Place: {place}; Bales: {bales}; Kind: wool" for place, bales, _ in rows]
+    assert document.sentences[-1].location == "page 4"
+
+
+@pytest.mark.parametrize("align", ["TOP", "MIDDLE", "BOTTOM"])
+def test_a_wrapped_cell_stays_in_its_row(read, align):
+    note = "Bought the mill from the bank after the strike"
+    rows = [["Name", "Year", "Deed"], ["Ames", "1911", Paragraph(note)], ["Bell", "1949", "Sold it"]]
+    table = Table(rows, colWidths=[60, 60, 130], style=[("VALIGN", (0, 0), (-1, -1), align)])
+    assert texts(read(typeset(table))) == [
+        f"Name: Ames; Year: 1911; Deed: {note}",
+        "Name: Bell; Year: 1949; Deed: Sold it",
+    ]
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_turned_page_is_read(read, degrees):
+    def turn(canvas):
+        canvas.translate(300, 400)
+        canvas.rotate(degrees)
+
+    page = [turn, *lines("The mill began produc-", "tion in 1902.", x=0, y=0)]
+    assert texts(read(drawn(page))) == ["The mill began production in 1902."]
+
+
+def test_a_watermark_is_dropped(read):
+    page = [*lines("It opened."), lambda canvas: canvas.rotate(45), (400, 100, "DRAFT", 60)]
+    assert texts(read(drawn(page))) == ["It opened."]
+
+
+def test_scanned_pages_are_reported_and_blank_ones_are_not(read, warned):
+    assert texts(read(drawn(lines("It opened."), [picture], [picture, (290, 40, "3")], [], [picture]))) == [
+        "It opened."
+    ]
+    (warning,) = warned
+    assert warning.startswith("sources/mill.pdf, pages 2-3, 5: no text layer")
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: b"", "is empty"),
+        (lambda: drawn(lines("It opened."))[:300], "is damaged"),
+        (lambda: drawn(lines("It opened."), encrypt="secret"), "is encrypted"),
+        (lambda: drawn([picture]), "has no text layer; it may be scanned"),
+    ],
+)
+def test_a_bad_file_is_named(read, make, message):
+    with pytest.raises(InputError, match=rf"sources/mill\.pdf {message}"):
+        read(make())
