@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from claimgraph._errors import InputError
 from claimgraph._limits import MAX_ROW_CHARACTERS
 from claimgraph._readers.decoding import without_surrogates
-from claimgraph._readers.delimited import read_table
+from claimgraph._readers.delimited import Table, read_table
 from claimgraph._readers.fields import field_name, find_key, keyed
 from claimgraph._readers.file import File
-from claimgraph._readers.json_rows import scan_json
+from claimgraph._readers.json_rows import JsonRow, scan_json
 from claimgraph._readers.names import FORMATS
 from claimgraph._readers.single import open_single
 
@@ -24,7 +24,7 @@ _ID_NAMES = ("id", "claimid")
 _EVIDENCE_NAMES = ("evidence", "evidences", "context", "contexts", "premise")
 _LABEL_NAMES = ("label", "goldlabel")
 _WRAPPER_NAMES = ("claims", "data", "rows", "records", "items")
-_JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{"\]])')
+_JSON_START = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*[{"\]])')
 _PROBE_ROWS = 100
 
 
@@ -49,12 +49,6 @@ class ClaimRow:
     error: str | None
 
 
-class _RawRow(NamedTuple):
-    line: int
-    value: Any
-    error: str | None = None
-
-
 def read_claims(path: Path, *, encoding: str | None = None) -> Iterator[ClaimRow]:
     """Each row, broken ones too. "-" is standard input. Raises InputError if the file as a whole is of no use."""
     with open_single(path, encoding) as file:
@@ -66,14 +60,14 @@ def read_claims(path: Path, *, encoding: str | None = None) -> Iterator[ClaimRow
             raise InputError(f"{file.source} holds no claims. Add a row for each claim.")
 
 
-def _raw_rows(file: File) -> Iterator[_RawRow]:
+def _raw_rows(file: File) -> Iterator[JsonRow]:
     format = FORMATS.get(file.extension)
     if format == "json" or _JSON_START.match(file.head_text()):
         return _json_rows(file)
     table = read_table(file, _CLAIM_NAMES)
-    if find_key(table.headers, _CLAIM_NAMES) and (format == "table" or len(table.preamble) < 4):
+    if find_key(table.headers, _CLAIM_NAMES) and (format == "table" or _is_headed(table)):
         return (
-            _RawRow(line, _typed(keyed(table.headers, cells)), problem and f"{file.source}, line {line}: {problem}.")
+            JsonRow(line, _typed(keyed(table.headers, cells)), problem and f"{file.source}, line {line}: {problem}.")
             for line, cells, problem in table.rows
         )
     if format == "table":
@@ -81,7 +75,13 @@ def _raw_rows(file: File) -> Iterator[_RawRow]:
     return _text_rows(file)
 
 
-def _text_rows(file: File) -> Iterator[_RawRow]:
+def _is_headed(table: Table) -> bool:
+    """Whether a text file is a table, and not a list of claims among which one line looks like a header."""
+    above = [line for line in (table.title, *table.notes) if line]
+    return not above or (len(table.headers) > 1 and not any(line.endswith(".") for line in above))
+
+
+def _text_rows(file: File) -> Iterator[JsonRow]:
     with file.open_text() as stream:
         number = 0
         while line := stream.readline(MAX_ROW_CHARACTERS):
@@ -89,13 +89,13 @@ def _text_rows(file: File) -> Iterator[_RawRow]:
             if len(line) == MAX_ROW_CHARACTERS:
                 while (rest := stream.readline(MAX_ROW_CHARACTERS)) and not rest.endswith("\n"):
                     pass
-                yield _RawRow(number, None, f"{file.source}, line {number}: the line is too long. Give a claim a line.")
+                yield JsonRow(number, None, f"{file.source}, line {number}: the line is too long. Give a claim a line.")
             elif claim := line.strip().strip("\ufeff\x1a"):
-                yield _RawRow(number, claim)
+                yield JsonRow(number, claim)
 
 
-def _json_rows(file: File) -> Iterator[_RawRow]:
-    rows = (_RawRow(line, row, error) for line, value, error in scan_json(file) for row in _unwrapped(value))
+def _json_rows(file: File) -> Iterator[JsonRow]:
+    rows = (JsonRow(line, row, error) for line, value, error in scan_json(file) for row in _unwrapped(value))
     top = list(islice(rows, _PROBE_ROWS))
     objects = [row.value for row in top if isinstance(row.value, dict)]
     if objects and not any(find_key(row, _CLAIM_NAMES) for row in objects):
@@ -121,8 +121,10 @@ def _no_claim_column(file: File, columns: Iterable[str]) -> InputError:
 
 
 def _typed(cells: Mapping[str, str]) -> dict[str, Any]:
-    """A table's row with its evidence as JSON would hold it."""
+    """A table's row with its evidence as JSON would hold it, and without the ".0" that pandas gives ids."""
     row: dict[str, Any] = dict(cells)
+    if (key := find_key(row, _ID_NAMES)) and row[key].removesuffix(".0").isdecimal():
+        row[key] = row[key].removesuffix(".0")
     if (key := find_key(row, _EVIDENCE_NAMES)) and row[key][:1] + row[key][-1:] in ("[]", "{}"):
         row[key] = _literal(row[key])
     return row
@@ -144,22 +146,32 @@ def _claim_row(value: Any, number: int, place: str) -> ClaimRow:
     row = {"claim": value} if isinstance(value, str) else value
     if not isinstance(row, dict):
         return ClaimRow(number, "", None, None, place, f'{place}: not a claim. Write it as {{"claim": "..."}}.')
-    id, claim, label = (row.get(find_key(row, names) or "") for names in (_ID_NAMES, _CLAIM_NAMES, _LABEL_NAMES))
+    id, claim, label = (_field(row, names) for names in (_ID_NAMES, _CLAIM_NAMES, _LABEL_NAMES))
     evidence = problem = None
+    key = find_key(row, _EVIDENCE_NAMES) or ""
     try:
-        evidence = _evidence(row.get(find_key(row, _EVIDENCE_NAMES) or ""))
+        evidence = _evidence(row[key]) if key else None
     except InputError as error:
-        problem = str(error)
-    if id is None or id == "":
-        id = number
-    elif isinstance(id, float) and id.is_integer():
-        id = int(id)
-    elif isinstance(id, bool) or not isinstance(id, int | str):
-        id = json.dumps(id)
-    if not isinstance(claim, str) or not claim.strip():
-        claim, problem = "", 'the row has no claim. Put its text under "claim", or remove the row'
+        # A field such as "context" may mean something else altogether.
+        problem = str(error) if field_name(key) == "evidence" else None
+    claim = claim.strip().strip("\x00") if isinstance(claim, str) else ""
+    if not claim:
+        problem = 'the row has no claim. Put its text under "claim", or remove the row'
     label = None if label in (None, "") else label if isinstance(label, str) else json.dumps(label)
-    return ClaimRow(id, claim.strip(), evidence, label, place, problem and f"{place}: {problem}.")
+    return ClaimRow(_id(id, number), claim, evidence, label, place, problem and f"{place}: {problem}.")
+
+
+def _field(row: Mapping[str, Any], names: Iterable[str]) -> Any:
+    key = find_key(row, names)
+    return None if key is None else row[key]
+
+
+def _id(value: Any, number: int) -> int | str:
+    if value is None or value == "":
+        return number
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if type(value) in (int, str) else json.dumps(value)
 
 
 def _evidence(value: Any) -> tuple[str, ...] | None:
@@ -167,7 +179,7 @@ def _evidence(value: Any) -> tuple[str, ...] | None:
         return None
     items = [item for item in (value if isinstance(value, list) else [value]) if item is not None]
     texts = [
-        item.get(find_key(item, ("text", "pagecontent", "content"))) if isinstance(item, dict) else item
+        item.get(find_key(item, ("text", "pagecontent", "content", "evidence"))) if isinstance(item, dict) else item
         for item in items
     ]
     if not all(isinstance(text, str) for text in texts):
@@ -179,4 +191,8 @@ def _is_gold(value: Any) -> bool:
     """FEVER's groups of [annotation, evidence, page, line], or SciFact's rationales by document."""
     if isinstance(value, dict):
         return all(key.isdecimal() if isinstance(key, str) else isinstance(key, int) for key in value)
-    return isinstance(value, list) and bool(value) and all(isinstance(group, list) for group in value)
+    return isinstance(value, list) and bool(value) and all(map(_is_gold_group, value))
+
+
+def _is_gold_group(group: Any) -> bool:
+    return isinstance(group, list) and not (group and all(isinstance(item, str) for item in group))

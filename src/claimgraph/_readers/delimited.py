@@ -11,15 +11,17 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
+from claimgraph._errors import InputError
 from claimgraph._limits import MAX_ROW_CHARACTERS
-from claimgraph._readers.fields import field_name
 from claimgraph._readers.file import File
+from claimgraph._readers.headers import extent, find_header, find_title, has_known_name, is_data, with_second_row
 
 # In order of preference where several fit: a comma is the likeliest to be there by chance.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _QUOTED_TEXT = re.compile(r'(?:[^"]++|"")*+')
 _BACKSLASHED_TEXT = re.compile(r'(?:[^"\\]++|\\.)*+')
+_FENCE = re.compile(r"```\w*\s*")
 _SAMPLE_ROWS = 50
 
 
@@ -33,9 +35,10 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """`preamble` is the lines above the header. Each good row has as many cells as there are headers."""
+    """`notes` are the other lines above the header. Each good row has as many cells as there are headers."""
 
-    preamble: list[str]
+    title: str
+    notes: list[str]
     headers: list[str]
     rows: Iterator[Row]
 
@@ -47,14 +50,29 @@ def read_table(file: File, known: Collection[str]) -> Table:
     separator = stated[1] if stated else _find_separator(sample, known, "\t" if file.extension == ".tsv" else ",")
     rows = _filled_rows(file, separator, skip=1 if stated else 0)
     top = list(islice(rows, _SAMPLE_ROWS))
+    if top and top[0].problem:
+        raise InputError(f"{file.source}, line {top[0].line}: {top[0].problem}.")
     if not top:
-        return Table([], [], iter(()))
-    index = _find_header([row.cells for row in top], known)
-    preamble = [separator.join(row.cells).strip(f"{separator}# ").replace("\t", " ") for row in top[:index]]
+        return Table("", [], [], iter(()))
+    index = find_header([row.cells for row in top], known)
+    preamble = [_line_text(row.cells, separator) for row in top[:index]]
     headers = [" ".join(cell.split()) for cell in top[index].cells]
-    ends_in_prose = bool(headers) and field_name(headers[-1]) in known
-    body = _fitted(chain(top[index + 1 :], rows), headers, separator, ends_in_prose)
-    return Table([line for line in preamble if line], headers, body)
+    body = top[index + 1 :]
+    if not has_known_name(headers, known):
+        if is_data(headers):
+            headers, body = [""] * max(len(row.cells) for row in top), top[index:]
+        elif joined := with_second_row(headers, [row.cells for row in body]):
+            headers, body = joined, body[1:]
+    title = find_title(preamble)
+    notes = [line for line in preamble if line and line != title]
+    ends_in_prose = has_known_name(headers[-1:], known)
+    return Table(title, notes, headers, _fitted(chain(body, rows), headers, separator, ends_in_prose))
+
+
+def _line_text(cells: list[str], separator: str) -> str:
+    filled = [cell for cell in cells if cell.strip()]
+    joint = separator if all(cell.startswith(" ") for cell in filled[1:]) else " "
+    return " ".join(joint.join(filled).lstrip("# ").split())
 
 
 def _filled_rows(file: File, separator: str, skip: int) -> Iterator[Row]:
@@ -65,7 +83,7 @@ def _filled_rows(file: File, separator: str, skip: int) -> Iterator[Row]:
 def _fitted(rows: Iterator[Row], headers: list[str], separator: str, ends_in_prose: bool) -> Iterator[Row]:
     width = len(headers)
     for line, cells, problem in rows:
-        if extra := cells[width : _extent(cells)]:
+        if extra := cells[width : extent(cells)]:
             if width == 1 or (ends_in_prose and all(cell.startswith(" ") for cell in extra)):
                 cells[width - 1] = separator.join([cells[width - 1], *extra])
             else:
@@ -83,8 +101,8 @@ def _find_separator(sample: str, known: Collection[str], default: str) -> str:
         rows = [row.cells for row in islice(_Splitter(io.StringIO(sample, None), separator).rows(), _SAMPLE_ROWS)]
         if not rows:
             return 0, 0, 0
-        header = rows[_find_header(rows, known)]
-        named = len(header) if any(field_name(cell) in known for cell in header) else 0
+        header = rows[find_header(rows, known)]
+        named = len(header) if has_known_name(header, known) else 0
         width, count = max(Counter(map(len, rows)).items(), key=lambda item: (item[0] > 1, item[1], item[0]))
         share = count / len(rows)
         return (named, share, width) if named != 1 and width > 1 and share > 0.3 else (named, 0, 0)
@@ -92,28 +110,6 @@ def _find_separator(sample: str, known: Collection[str], default: str) -> str:
     fits = {separator: fit(separator) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     return best if fits[best] > (1, 0, 0) or fits[best][1] else default
-
-
-def _find_header(rows: list[list[str]], known: Collection[str]) -> int:
-    """The first row that is not a title or a note, or a row above it that holds a known name."""
-    usual = max(Counter(map(_extent, rows)).items(), key=lambda item: (item[1], item[0]))[0]
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
-    is_note = [
-        count < 2 or (count == 2 and _extent(cells) < usual) or cells[0].startswith("# ")
-        for count, cells in zip(filled, rows, strict=True)
-    ]
-    first = is_note.index(False) if False in is_note else len(rows)
-    named = [index for index, cells in enumerate(rows[: first + 1]) if any(field_name(cell) in known for cell in cells)]
-    if named:
-        return max(named, key=lambda index: (filled[index], -index))
-    return first if first < len(rows) - 1 else 0
-
-
-def _extent(cells: list[str]) -> int:
-    end = len(cells)
-    while end and not cells[end - 1].strip():
-        end -= 1
-    return end
 
 
 class _Splitter:
@@ -133,7 +129,9 @@ class _Splitter:
             number = self._line
             if len(line) > MAX_ROW_CHARACTERS:
                 yield Row(number, [], f"the row is longer than {MAX_ROW_CHARACTERS:,} characters. Split it")
-            elif _extent(cells := self._cells(line) if '"' in line else line.split(self._separator)):
+            elif _FENCE.fullmatch(line):
+                continue
+            elif extent(cells := self._cells(line) if '"' in line else line.split(self._separator)):
                 yield Row(number, cells)
 
     def _read(self) -> str | None:

@@ -7,8 +7,7 @@ from typing import Any
 
 from claimgraph._records import Document, Sentence
 
-_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "-COLON-": ":"}
-_SPACING = {"( ": "(", "[ ": "[", "`` ": '"', " ''": '"', "``": '"', "''": '"', " -- ": " – "}
+_RARE_ESCAPES = {"-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _SPACE_BEFORE_MARK = re.compile(r" (?=[,;:!?%)\]]|\.(?!\d)|'(?:s|re|ve|ll|d|m)\b|n't\b)")
 
 
@@ -24,21 +23,33 @@ def fever_page(row: Mapping[str, Any], source: str) -> Document:
     for line in _detokenise(row["lines"]).split("\n"):
         number, _, fields = line.partition("\t")
         text = fields.partition("\t")[0].strip()
-        if text and number.isdecimal() and int(number) not in sentences:
-            sentences[int(number)] = Sentence(int(number), text, start, start + len(text))
-            start += len(text) + 1
+        if text and number.isdecimal() and len(number) < 10 and (index := int(number)) not in sentences:
+            end = start + len(text)
+            sentences[index] = Sentence(index, text, start, end)
+            start = end + 1
     title = _unescape(row["id"]).replace("_", " ")
     return Document(unicodedata.normalize("NFD", row["id"]), title, source, tuple(sentences.values()))
 
 
 def _unescape(text: str) -> str:
-    for escape, character in _ESCAPES.items():
-        text = text.replace(escape, character)
+    if "-" in text:
+        text = text.replace("-LRB-", "(").replace("-RRB-", ")").replace("-COLON-", ":")
+        if "B-" in text:
+            for escape, character in _RARE_ESCAPES.items():
+                text = text.replace(escape, character)
     return unicodedata.normalize("NFC", text)
 
 
 def _detokenise(text: str) -> str:
     text = _unescape(text)
-    for spaced, closed in _SPACING.items():
-        text = text.replace(spaced, closed)
+    # A search for one character is many times faster than a replacement that finds nothing.
+    if "(" in text:
+        text = text.replace("( ", "(")
+    if "[" in text:
+        text = text.replace("[ ", "[")
+    if "`" in text:
+        text = text.replace("`` ", '"').replace("``", '"')
+    if "'" in text:
+        text = text.replace(" ''", '"').replace("''", '"')
+    text = text.replace(" -- ", " – ")
     return _SPACE_BEFORE_MARK.sub("", text)

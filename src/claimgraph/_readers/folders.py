@@ -9,7 +9,8 @@ from claimgraph._errors import InputError
 from claimgraph._readers.decoding import is_text
 from claimgraph._readers.names import Selection, is_clutter, printable, split_name
 
-_FOLDER_MARKERS = {"claimgraph-index.json", "pyvenv.cfg", "conda-meta"}
+_INDEX_MARKER = "claimgraph-index.json"
+_FOLDER_MARKERS = {_INDEX_MARKER, "pyvenv.cfg", "conda-meta"}
 _SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x1f\x8b", b"BZh")
 
 
@@ -23,6 +24,9 @@ def find_files(path: Path, warn: Callable[[str], None]) -> Iterator[tuple[Path, 
         raise InputError(cannot_open(path, error)) from None
     if not stat.S_ISDIR(mode):
         yield path, printable(path.name)
+        return
+    if os.path.exists(path / _INDEX_MARKER):  # noqa: PTH110  Path.exists raises in an unreadable folder.
+        warn(f"{printable(path)} is an index, not a folder of documents. Give it with --index.")
         return
     selection = Selection(printable(path), warn)
     for file in _walk(path, warn):
@@ -51,7 +55,7 @@ def _walk(root: Path, warn: Callable[[str], None]) -> Iterator[Path]:
                 if path != root and path.is_symlink() and _on_one_line(real, real_root):
                     continue
                 seen.add(real)
-                pending.extend(reversed(_entries(path, warn if path == root else None)))
+                pending.extend(reversed(_entries(path, is_root=path == root)))
         except OSError as error:
             warn(cannot_open(path, error))
             continue
@@ -63,12 +67,9 @@ def _on_one_line(first: Path, second: Path) -> bool:
     return first.is_relative_to(second) or second.is_relative_to(first)
 
 
-def _entries(folder: Path, warn_if_given: Callable[[str], None] | None) -> list[Path]:
-    names = sorted(os.listdir(folder))  # noqa: PTH208
-    if warn_if_given is None and not _FOLDER_MARKERS.isdisjoint(names):
-        return []
-    if warn_if_given is not None and "claimgraph-index.json" in names:
-        warn_if_given(f"{printable(folder)} is an index, not a folder of documents. Give it with --index.")
+def _entries(folder: Path, *, is_root: bool) -> list[Path]:
+    names = sorted(path.name for path in folder.iterdir())
+    if not is_root and not _FOLDER_MARKERS.isdisjoint(names):
         return []
     return [folder / name for name in names if not is_clutter(name)]
 

@@ -13,9 +13,9 @@ from claimgraph._readers.file import File
 from claimgraph._readers.single import open_single
 
 _CHUNK = 65_536
-_DECODER = json.JSONDecoder(strict=False)
-_GAP = re.compile(r"(?:[\s,\ufeff\x00\x1a\x1e]+|(?://|#)[^\n]*\n)*+")
-_ARRAY_OF_OBJECTS = re.compile(r"\[\s*\{")
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
+_GAP = re.compile(r"(?:[\s,\ufeff\x00\x1a\x1e]+|(?://|#|```)[^\n]*\n)*+")
+_ARRAY_OF_OBJECTS = re.compile(r"\[(?:\s|//[^\n]*+)*+\{")
 _OPENS_BLOCK = re.compile(r"[^\n]*[{\[,][ \t]*\n")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|,(?=(?:\s|//[^\n]*+)*+[}\]])|//[^\n]*(?=\n)')
@@ -144,6 +144,10 @@ class _Scanner:
         self._advance(match.end())
 
     def _skip_gap(self) -> bool:
+        if self._text.startswith("\n{", self._at):
+            self._at += 1
+            self._line += 1
+            return True
         while True:
             gap = _GAP.match(self._text, self._at)
             assert gap is not None

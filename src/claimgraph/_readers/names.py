@@ -13,6 +13,7 @@ _EXTENSIONS = {
     "docx": ".docx .docm",
     "table": ".csv .tsv .tab .psv",
     "json": ".json .jsonl .ndjson .jsonlines",
+    "wikitext": ".wiki .wikitext .mediawiki",
     "xml": ".xml",
     "zip": ".zip",
 }

@@ -13,9 +13,9 @@ from claimgraph._records import Document
 def read(file: File) -> Iterator[Document]:
     table = read_table(file, TEXT_NAMES)
     has_text = find_key(table.headers, TEXT_NAMES) is not None
-    caption, *notes = table.preamble or [file.title]
+    caption = table.title or file.title
     documents = RowDocuments(file, caption)
-    for note in notes:
+    for note in [] if has_text else table.notes:
         yield from documents.add((text, "") for text in field_sentences(caption, [""], [note]))
     for number, (line, cells, problem) in enumerate(table.rows, 1):
         if problem:

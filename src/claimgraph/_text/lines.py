@@ -16,6 +16,7 @@ _LEADS_ON = re.compile(
 )
 _GOES_ON = re.compile(r"(?:of|in|on|at|to|by|for|from|with|and|or|but|as|than|that|which|who|is|was|are|were)\b")
 _OPENS = re.compile(r"(?:The|It|This|These|There|They|He|She|We|In|An?)\s")
+_HEADING_WIDTH = 30
 _WIDEST_WRAP = 160
 
 
@@ -25,9 +26,20 @@ def statement_blocks(text: str) -> Iterator[tuple[int, int]]:
         lines = [text[start:end] for start, end in spans]
         start = spans[0][0]
         for index in _breaks(lines):
+            if _hangs(text, start, spans[index][0]):
+                continue
             yield start, spans[index - 1][1]
             start = spans[index][0]
         yield start, spans[-1][1]
+
+
+def _hangs(text: str, block: int, line: int) -> bool:
+    """Whether the line is indented to go on with the list item that starts the block."""
+    return (
+        text.endswith(("  ", "\t"), 0, line)
+        and bool(_LIST_MARK.match(text, block))
+        and not _LIST_MARK.match(text, line)
+    )
 
 
 def _paragraphs(text: str) -> Iterator[list[tuple[int, int]]]:
@@ -48,17 +60,18 @@ def _breaks(lines: list[str]) -> Iterator[int]:
     if len(lines) == 1:
         return
     widths = sorted(map(len, lines))
-    width = widths[len(widths) * 4 // 5]
+    full = min(0.7 * widths[len(widths) * 4 // 5], _HEADING_WIDTH)
     has_stops = any(_STOP.search(line[-8:]) or _INNER_STOP.search(line) for line in lines)
-    is_prose = has_stops and _is_wrapped(lines)
+    is_prose = (has_stops or lines[-1].endswith((":", ";"))) and _is_wrapped(lines)
+    is_lower_case_list = not has_stops and not is_prose and lines[0][0].islower()
     in_item = bool(_LIST_MARK.match(lines[0]))
     for index, (above, line) in enumerate(pairwise(lines), 1):
-        is_full = is_prose and 0.7 * width < len(above) + 1 + len(line.split(None, 1)[0]) and len(above) <= _WIDEST_WRAP
+        is_full = is_prose and len(above) <= _WIDEST_WRAP and len(above) + 1 + len(line.split(None, 1)[0]) > full
         if _LIST_MARK.match(line):
             is_break = in_item or above[-1] in ".:;!?" or not (is_full or _LEADS_ON.search(above[-8:]))
             in_item = is_break
         else:
-            is_break = _stands_apart(above, line, has_stops=has_stops, is_full=is_full)
+            is_break = _stands_apart(above, line, in_lower_case_list=is_lower_case_list, is_full=is_full)
         if is_break:
             yield index
 
@@ -73,11 +86,11 @@ def _is_wrapped(lines: list[str]) -> bool:
     )
 
 
-def _stands_apart(above: str, line: str, *, has_stops: bool, is_full: bool) -> bool:
+def _stands_apart(above: str, line: str, *, in_lower_case_list: bool, is_full: bool) -> bool:
     if _RULE.fullmatch(above) or _RULE.fullmatch(line) or (_FIELD.match(above) and _FIELD.match(line)):
         return True
     if _STOP.search(above[-8:]) or _LEADS_ON.search(above[-8:]):
         return False  # After a full stop the splitter decides, since it may belong to an abbreviation.
     if line[0].islower():
-        return not has_stops and not _GOES_ON.match(line)
+        return in_lower_case_list and not _GOES_ON.match(line)
     return not is_full or bool(_OPENS.match(line) and above[-1].isalnum())
