@@ -52,6 +52,8 @@ def test_a_title_above_the_header_is_the_caption(tmp_path, above):
         ("Town,Area\n,km\nVenn,4\n", "Town: Venn; Area km: 4"),
         ("Town,People,,Mills,\n,2022,2023,2022,2023\nVenn,410,520,1,2\n", "Town: Venn; People 2022: 410; People 2023"),
         ("Venn,410,520\nOrwell,90,95\n", "Venn; 410; 520"),
+        ("Opened,1902\nStaff,40\n", "Opened; 1902"),
+        ("Fact\nIt opened, they say.\nIt closed.\n", "Fact: It opened, they say."),
         ("Part,Weight\nbody,3\nwheel,4\n", "Part: body; Weight: 3"),
         ('Town,Note\nVenn,"old,\nand ""small"""\n', 'Town: Venn; Note: old, and "small"'),
     ],

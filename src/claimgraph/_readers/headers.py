@@ -39,7 +39,14 @@ def find_header(rows: list[list[str]], known: Collection[str]) -> int:
     named = [index for index, cells in enumerate(rows[: first + 1 + below_groups]) if has_known_name(cells, known)]
     if named:
         return max(named, key=lambda index: (filled[index], -index))
-    return first if first < len(rows) - 1 else 0
+    if first >= len(rows) - 1 or (len(rows[0]) == 1 and _is_sentence(rows[first])):
+        return 0
+    return first
+
+
+def _is_sentence(cells: list[str]) -> bool:
+    """Whether the cells are one sentence, split at its commas."""
+    return cells[-1].endswith(".") and all(cell.startswith(" ") for cell in cells[1:])
 
 
 def _is_remark(cells: list[str], filled: int) -> bool:
@@ -52,7 +59,9 @@ def find_title(lines: list[str]) -> str:
 
 
 def is_data(header: list[str]) -> bool:
-    """Whether the supposed header holds figures other than years, dates and column numbers."""
+    """Whether the supposed header holds figures other than column numbers and years, or is a fact: "Opened, 1902"."""
+    if len(header) == 2 and header[0].lower().endswith(("ed", "built", "born", "year")) and _YEAR.fullmatch(header[1]):
+        return True
     figures = [cell for cell in header if _NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell)]
     counts = [[str(number) for number in range(start, start + len(figures))] for start in (0, 1)]
     return bool(figures and header[0]) and (figures not in counts or (len(figures) == 1 and len(header) > 2))
