@@ -32,6 +32,9 @@ def cited(rows, caption=""):
         (["!Owner|Ames|!Staff|40", "!Town|Venn|!Looms|9"], ["Owner: Ames; Staff: 40", "Town: Venn; Looms: 9"]),
         (["!Town|!Staff", "Venn|40", "!Total|!40"], ["Town: Venn; Staff: 40", "Town: Total; Staff: 40"]),
         (["!Town|!Staff", "Venn|40", "!Mill|!Looms", "Orr|9"], ["Town: Venn; Staff: 40", "Mill: Orr; Looms: 9"]),
+        (["Name|Venn mill", "Opened|1902"], ["Name: Venn mill", "Opened: 1902"]),
+        (["Ames|34|weaver", "Bell|40|dyer"], ["Ames; 34; weaver", "Bell; 40; dyer"]),
+        (["!Town|!Staff", "!North|", "Venn|40"], ["North. Town: Venn; Staff: 40"]),
         (["!Opened|!1902"], ["Opened; 1902"]),
     ],
 )

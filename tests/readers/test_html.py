@@ -60,6 +60,12 @@ def test_title(page, title):
         ("It spun 10<sup>6</sup> yards.", ["It spun 10^6 yards."]),
         ("<html><body><p>It opened.</p></body></html><p>It closed.</p>", ["It opened.", "It closed."]),
         ("<?xml version='1.0' encoding='utf-8'?><html><p>Zoë rows.</p></html>", ["Zoë rows."]),
+        ("<table><tr><td><b>Mill<td><b>Fuel</b><tr><td>Venn<td>coal</table>", ["Mill: Venn; Fuel: coal"]),
+        (
+            "<div role=table><div role=row><i role=columnheader>Mill</i><i role=columnheader>Fuel</i></div>"
+            "<div role=row><i role=cell>Venn</i><i role=cell>coal</i></div></div>",
+            ["Mill: Venn; Fuel: coal"],
+        ),
         ("<h1>Mill closes</h1>", ["Mill closes"]),
         ("<form><div class='nav'><main>It opened.</main></div></form>", ["It opened."]),
         ("<font>" * 1500 + "It opened.", ["It opened."]),
@@ -77,7 +83,7 @@ def test_text_is_neither_lost_nor_glued(page, expected):
         "<nav><a href='/'>Menu</a></nav>",
         "<div role='navigation'>Menu</div><div class='cookie-banner'>Menu</div>",
         "<p hidden>Menu</p><p style='DISPLAY: none'>Menu</p><p aria-hidden='true'>Menu</p>",
-        "<footer>Menu</footer>",
+        "<header><a href='/'>Menu</a></header><footer>Menu</footer>",
     ],
 )
 def test_what_is_not_content_is_dropped(unread):

@@ -63,6 +63,8 @@ def test_title(text, title):
         ("[^1]: The ledger is lost.", ["The ledger is lost."]),
         ("```toml\nlooms = 9\n\n  staff = 40\n```", ["looms = 9", "staff = 40"]),
         ("# Venn mill closes after long strike\n\nIt fell.", ["Venn mill closes after long strike", "It fell."]),
+        ("    It opened in\n    1902. It grew.", ["It opened in\n    1902.", "It grew."]),
+        ("| Opened | 1902 |\n|-|-|\n| Closed | 1950 |", ["Opened: 1902", "Closed: 1950"]),
         ("# Mill closes", ["Mill closes"]),
         ("<div><p>It <b>opened</b> &amp; grew.</p><p>It closed.</p></div>", ["It opened & grew.", "It closed."]),
     ],

@@ -71,6 +71,7 @@ def picture(canvas):
         (["It was sold to the Orwell", "Company in 1911."], ["It was sold to the Orwell Company in 1911."]),
         (["Opened: 1902", "Closed: 1950"], ["Opened: 1902", "Closed: 1950"]),
         (["• Fine wool", "• Coarse flax"], ["Fine wool", "Coarse flax"]),
+        (["Wool ........ 410", "Flax ........ 52"], ["Wool: 410", "Flax: 52"]),
         (["History", "The mill opened in 1902."], ["History", "The mill opened in 1902."]),
     ],
 )
@@ -121,6 +122,18 @@ def test_typeset_columns_give_back_every_sentence(read, columns, alignment):
     template = BaseDocTemplate(stream, pageTemplates=[PageTemplate(frames=frames, onPage=furniture)])
     template.build([Paragraph(" ".join(written[start : start + 7]), style) for start in range(0, 280, 7)])
     assert texts(read(stream.getvalue())) == written
+
+
+def test_a_running_head_may_change_with_the_chapter(read):
+    heads = ["Wool", "Flax", "Silk", "Jute"]
+    pages = ([(72, 800, head), (500, 800, str(n)), *lines(f"{head} was spun.")] for n, head in enumerate(heads, 11))
+    assert texts(read(drawn(*pages))) == [f"{head} was spun." for head in heads]
+
+
+def test_a_line_of_smaller_type_stays_in_its_sentence(read):
+    page = [(72, 700, "The ledger of the mill is kept in"), (72, 687, "/archive/venn/ledger-1902.txt", 9)]
+    (sentence,) = texts(read(drawn([*page, (72, 674, "and is open to all who ask.")])))
+    assert sentence.endswith("kept in /archive/venn/ledger-1902.txt and is open to all who ask.")
 
 
 def test_like_sentences_at_the_top_of_each_page_are_not_furniture(read):

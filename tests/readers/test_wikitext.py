@@ -47,6 +47,10 @@ def test_markup_does_not_leak(markup):
     assert texts(markup) == ["It is long."]
 
 
+def test_tags_that_are_never_closed_are_dropped():
+    assert texts("It is long.<ref> " * 3000) == ["It is long."] * 3000
+
+
 def test_lists_and_headings_are_not_glued():
     document = wikitext_document("It is long\n\nIt is wide\n==Fish==\n* Pike\n** Eel\nBoth bite.", title="O", source="")
     assert [(item.text, item.location) for item in document.sentences] == [

@@ -9,9 +9,11 @@ MAX_COLUMNS = 1000
 
 _NUMBER = re.compile(r"\W*\d")
 _YEAR = re.compile(r"(1[89]|20)\d\d")
+_AMOUNT = re.compile(r"(?!(1[89]|20)\d\d$)[£$€-]?\d[\d,.]*%?")
+_EVENT = re.compile(r"\w{3,}ed|built|born|died|since", re.IGNORECASE)
 _COLUMN_NAME = re.compile(
-    r"(\w+ )?(value|detail|description|definition|meaning|name|role|title|position|status|type|note|date|result|"
-    r"answer|location|capital|country|city|town|owner|author|manager|category|event|comment|purpose)s?",
+    r"(\w+ )?(value|detail|description|definition|meaning|name|role|title|position|status|type|note|date|year|"
+    r"result|answer|location|capital|country|city|town|owner|author|manager|category|event|comment|purpose)s?",
     re.IGNORECASE,
 )
 
@@ -47,6 +49,11 @@ def is_layout(rows: Rows) -> bool:
         return True
     first = next(row for row in filled if len(row) > 1)
     return any(len(cell.text) > 200 for cell in first) or all(_is_prose(cell.text) for cell in first)
+
+
+def is_key(text: str) -> bool:
+    """Whether a cell plainly labels the value beside it, as "Opened" and "Owner:" do."""
+    return text.endswith(":") or bool(_EVENT.fullmatch(text))
 
 
 def row_texts(rows: Rows, caption: str = "") -> list[str]:
@@ -110,7 +117,7 @@ def _is_prose(text: str) -> bool:
 
 def _is_banner(row: Sequence[Cell], *, first: bool) -> bool:
     """Whether one cell stands for the whole row, as a title, a section's name or a note does."""
-    return _filled(row) == [row[0]] and (first or row[0] is row[-1])
+    return _filled(row) == [row[0]] and (first or row[0].header or row[0] is row[-1])
 
 
 def _is_header(row: Sequence[Cell], *, first: bool) -> bool:
@@ -131,6 +138,8 @@ def _unmarked_header(grid: list[list[Cell]], wide: list[int]) -> set[int]:
             return set()
         if any(cell.header and cell is not row[0] for row in grid[: wide[0] + 1] for cell in row):
             return set()
+        if top[0].text and any(_AMOUNT.fullmatch(cell.text) for cell in top):
+            return set()
         if all(len(_filled(row)) == 2 for row in (top, *body)) and top[0].text and not _heads_pairs(top, body):
             return set()
     grouped = any(cell.rows > 1 or (cell.columns > 1 and cell is not top[0]) for cell in top)
@@ -147,12 +156,13 @@ def _heads_pairs(top: list[Cell], body: list[list[Cell]]) -> bool:
         return False
     key, value = (cell.text for cell in _filled(top))
     keys, values = zip(*([cell.text for cell in _filled(row)] for row in body), strict=True)
-    if _YEAR.fullmatch(value):
-        is_event = key.lower().endswith(("ed", "built", "born", "year", "since", "date"))
-        return not is_event and all(_NUMBER.match(text) and not _YEAR.fullmatch(text) for text in values)
-    if _NUMBER.match(value) or _NUMBER.match(key):
+    if _COLUMN_NAME.fullmatch(value):
+        return True
+    if _NUMBER.match(key) or any(map(is_key, (key, *keys))):
         return False
-    return bool(_COLUMN_NAME.fullmatch(value)) or any(all(map(_NUMBER.match, column)) for column in (keys, values))
+    if _YEAR.fullmatch(value):
+        return all(map(_AMOUNT.match, values))
+    return not _NUMBER.match(value) and any(all(map(_NUMBER.match, column)) for column in (keys, values))
 
 
 def _data_row(caption: str, header_rows: list[list[Cell]], row: list[Cell]) -> str:
@@ -175,8 +185,8 @@ def _pairs(cells: list[Cell]) -> tuple[list[str], list[str]]:
     values: list[str] = []
     key = ""
     for cell in cells:
-        is_key = cell.header or cell.text.endswith(":") or (len(cells) == 2 and not values)
-        if is_key and cell is not cells[-1]:
+        labels = cell.header or cell.text.endswith(":") or (len(cells) == 2 and not values)
+        if labels and cell is not cells[-1]:
             key = f"{key} {cell.text.rstrip(': ')}".strip()
         else:
             keys.append(key)

@@ -26,6 +26,13 @@ _FURNITURE = re.compile(
     r"sr-only|visually-hidden|screen-reader-text|hidden|d-none|toc|headerlink|footnote-(ref|back|backref|reference)|"
     r"mw-editsection|mw-cite-backlink|sortkey|search|menubar|doc-noteref|doc-backlink|doc-toc"
 )
+_SITE_FRAME = (
+    "//*[self::footer or @role='contentinfo'"
+    " or self::header[not(.//h1 | .//text()[normalize-space()][not(ancestor::a)])]]"
+    "[not(ancestor::*[self::main or self::article or self::section or self::blockquote])]"
+)
+_PLAIN_TEXT = ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
+_TABLE_ROLES = {"table": "table", "row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"}
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(sm|md|lg|xl)[:-](block|flex|grid|inline|table)")
 _NOTE_LINK = re.compile(r"\[\w{1,3}\]|[*†‡¶↩↑^#]\ufe0e?")
@@ -43,8 +50,10 @@ def parse(markup: str, warn: Callable[[str], None] | None = None) -> Element:
 
 
 def html_blocks(root: Element) -> Iterator[Block]:
-    for element in root.xpath("//*[self::footer or @role='contentinfo'][//main or //article]"):
-        if not element.xpath("ancestor::*[self::main or self::article or self::section or self::blockquote]"):
+    for element in root.xpath("//*[@role]"):
+        element.tag = _TABLE_ROLES.get(element.get("role"), element.tag)
+    if root.xpath("//main | //article"):
+        for element in root.xpath(_SITE_FRAME):
             element.set("hidden", "")
     return _Walk(tables=True).blocks(root)
 
@@ -180,6 +189,9 @@ def _table(table: Element) -> list[Block] | None:
     rows = [[_cell(cell) for cell in row] for row in elements]
     if is_layout(rows):
         return None
+    if not marked and len(rows[0]) > 1 and not any(cell.xpath(_PLAIN_TEXT) for cell in elements[0]):
+        for cell in rows[0]:
+            cell.header = True
     captions = table.xpath("caption") or table.xpath("ancestor::figure[1]/figcaption")
     caption = " ".join(_lines(captions[0])) if captions else tidy(table.get("aria-label", ""))
     strays = table.xpath("(. | tbody)/*[self::p or self::div][not(.//tr)]")

@@ -8,10 +8,11 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from claimgraph._errors import InputError
+from claimgraph._limits import MAX_SENTENCE_CHARACTERS
 from claimgraph._readers.blocks import Heading, Paragraph
 from claimgraph._readers.builder import DocumentBuilder
 from claimgraph._readers.file import File
-from claimgraph._readers.grid import Cell
+from claimgraph._readers.grid import Cell, is_key
 from claimgraph._readers.html_blocks import html_blocks, parse
 from claimgraph._readers.typography import runs_on, stated_title, tidy
 from claimgraph._records import Document
@@ -69,9 +70,17 @@ class _Reader:
             elif token.type == "html_block":
                 self._add_html(self._starts[token.map[0]], self._starts[token.map[1]])
             elif token.type in ("fence", "code_block"):
-                for start, end in self._lines(token):
-                    if any(map(str.isalnum, self._text[start:end])):
-                        self.builder.add_sentence(self._text[start:end], start=start)
+                self._add_code(token)
+
+    def _add_code(self, token: Token) -> None:
+        if token.type == "code_block" and token.content.rstrip().endswith(".") and not set("={}$") & set(token.content):
+            self._add_paragraph(token, in_list=False)  # Prose that happens to be indented.
+            return
+        for start, end in self._lines(token):
+            line = self._text[start:end]
+            for first, last in sentence_spans(line) if len(line) > MAX_SENTENCE_CHARACTERS else [(0, len(line))]:
+                if any(map(str.isalnum, line[first:last])):
+                    self.builder.add_sentence(line[first:last], start=start + first)
 
     def _lines(self, token: Token) -> list[tuple[int, int]]:
         """The span of each line of a token, without the bullets and quote marks before it."""
@@ -121,6 +130,9 @@ class _Reader:
             elif token.type == "inline":
                 rows[-1].append(Cell(_plain(token.content), header=len(rows) == 1))
             index += 1
+        # Markdown demands a header, so people put the first pair of a key-value table there.
+        if len(rows[0]) == 2 and is_key(rows[0][0].text) and rows[0][1].text[:1].isdigit():
+            rows[0][1].header = False
         below = "".join(token.content for token in tokens[index + 2 : index + 3] if token.type == "inline")
         caption = re.fullmatch(r"(?:Table)?: (.+)", below)
         self.builder.add_table(rows, caption=_plain(caption[1]) if caption else "", spans=spans)

@@ -42,8 +42,8 @@ _SYMBOLS = {"ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " �
     "pi": "π",
 }
 _NOT_A_FACT = re.compile(
-    r"image|img|logo|caption|(^|[ _])alt($|[ _\d])|map|signature|footnote|colou?r|style|class$|upright|pushpin|module|"
-    r"embed|(^|[ _])(ref|flag|seal|link|width|px)($|[ _])|^(lat|long?)[ _]?([dms]|ns|ew|deg|min|sec)$|^coordinates_",
+    r"image|img|logo|caption|(^|[ _])alt($|[ _\d])|map|signature|footnote|colou?r|style|class$|link$|upright|pushpin|module|"
+    r"embed|(^|[ _])(ref|flag|seal|width|px)($|[ _])|^(lat|long?)[ _]?([dms]|ns|ew|deg|min|sec)$|^coordinates_",
     re.IGNORECASE,
 )
 
@@ -138,7 +138,7 @@ def _marriage(values: Values, _: Named) -> str:
 def _label(key: str) -> str:
     """As in "Term end 2" for term_end2, and "Area km²" for area_km2."""
     words = re.sub(r"(?<=_km)2$", "²", key).replace("_", " ")
-    return re.sub(r"(?<=[a-z])(?=\d)", " ", words[:1].upper() + words[1:])
+    return re.sub(r"(?<=[a-z])(?=[\dA-Z])", " ", words[:1].upper() + words[1:])
 
 
 def _infobox(_: Values, named: Named) -> str:

@@ -41,12 +41,24 @@ def read(file: File) -> Iterator[Document]:
 def wikitext_document(text: str, *, title: str, source: str, unshown: Iterable[str] = ()) -> Document:
     """A page as a document. `unshown` are the wiki's own names for the File and Category namespaces."""
     text = _UNSHOWN.sub("", re.sub(r"\r\n?", "\n", text))
-    text = re.sub(r"(?m)^:+ *(?=\{\|)", "", text)
+    text = _without_open_tags(re.sub(r"(?m)^:+ *(?=\{\|)", "", text))
     markup = _Renderer(title, unshown).render(mwparserfromhell.parse(text, skip_style_tags=True))
     markup = re.sub(r"\n\s*\n", "\n<hr>", re.sub(f"{_ITEM}(.*)", r"<hr>\1<hr>", markup).replace(_ITEM, "<hr>"))
     builder = DocumentBuilder()
     builder.add_blocks(_article_blocks(html_blocks(parse("<body>" + markup))))
     return builder.build(id=title, title=title, source=source)
+
+
+def _without_open_tags(text: str) -> str:
+    """For each tag that is never closed, the parser reads the whole rest of the page."""
+    closed = {"br", "hr", "li", "td", "th", "tr", *re.findall(r"</(\w+)", text.lower())}
+
+    def mend(match: re.Match[str]) -> str:
+        if not match[2]:
+            return "&lt;" + match[0][1:]
+        return match[0] if match[1].lower() in closed else "<br>" * (match[1].lower() in ("p", "div"))
+
+    return re.sub(r"<([a-zA-Z]\w*+)(?=[\s/>])[^<>]*(>?)", mend, text)
 
 
 class _Renderer:
