@@ -42,7 +42,8 @@ _SYMBOLS = {"ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " �
     "pi": "π",
 }
 _NOT_A_FACT = re.compile(
-    r"image|img|logo|caption|(^|[ _])alt($|[ _\d])|map|signature|footnote|colou?r|style|class$|link$|upright|pushpin|module|"
+    r"image|img|logo|caption|(^|[ _])alt($|[ _\d])|map|signature|footnote|colou?r|style|class$|link$|"
+    r"upright|pushpin|module|"
     r"embed|(^|[ _])(ref|flag|seal|width|px)($|[ _])|^(lat|long?)[ _]?([dms]|ns|ew|deg|min|sec)$|^coordinates_",
     re.IGNORECASE,
 )
