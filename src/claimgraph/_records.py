@@ -36,6 +36,68 @@ class Document:
     sentences: tuple[Sentence, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The part of a document that is searched as one. `before` holds earlier sentences that it may lean on."""
+
+    document: str
+    title: str
+    source: str
+    sentences: tuple[Sentence, ...]
+    before: tuple[Sentence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A sentence that may bear on a claim.
+
+    Attributes:
+        position: Its place among the passage's sentences.
+        score: What candidates are sorted by. Each stage replaces it.
+        relevance: How well it matches the claim, from 0 to 1.
+        bridge: The sentence that names its document, if a second hop found it.
+    """
+
+    passage: Passage
+    position: int
+    score: float
+    relevance: float
+    bridge: "Candidate | None" = None
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.passage.sentences[self.position]
+
+    @property
+    def earlier(self) -> tuple[Sentence, ...]:
+        return self.passage.before + self.passage.sentences[: self.position]
+
+    @property
+    def document_key(self) -> tuple[str, str]:
+        """Tells documents apart even when two folders give them the same id."""
+        return self.passage.source, self.passage.document
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.passage.source, self.passage.document, self.sentence.number
+
+    def cite(self, *, weight: float = 0.0, label: str | None = None) -> "Evidence":
+        passage, sentence = self.passage, self.sentence
+        return Evidence(
+            document=passage.document,
+            title=passage.title,
+            source=passage.source,
+            location=sentence.location,
+            sentence=sentence.number,
+            text=sentence.text,
+            start=sentence.start,
+            end=sentence.end,
+            relevance=self.relevance,
+            weight=weight,
+            label=label,
+        )
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
     """A cited sentence and the way back to it.

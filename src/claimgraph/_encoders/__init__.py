@@ -1,0 +1,1 @@
+"""Models that read a pair of texts: finding them, loading them, and running them fast."""

@@ -1,0 +1,141 @@
+"""Builds the fast forward pass from a BERT or DeBERTa-v3 checkpoint as transformers saves it."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn import functional
+
+from claimgraph._encoders.attention import DisentangledAttention, plain_attention, position_buckets
+from claimgraph._encoders.forward import FastClassifier, Layer, TensorFunction
+from claimgraph._encoders.linear import Linear, can_pack
+from claimgraph._encoders.runtime import Runtime
+
+_FLOAT32 = Runtime(torch.device("cpu"), torch.float32)
+
+# The value that the fast pass needs for each option, and the value that holds when config.json leaves it out.
+_BERT = {"hidden_act": ("gelu", "gelu"), "position_embedding_type": ("absolute", "absolute"), "is_decoder": (False,) * 2}
+_DEBERTA = {
+    "hidden_act": ("gelu", "gelu"),
+    "pooler_hidden_act": ("gelu", "gelu"),
+    "relative_attention": (True, False),
+    "share_att_key": (True, False),
+    "position_biased_input": (False, True),
+    "norm_rel_ebd": ("layer_norm", "none"),
+    "type_vocab_size": (0, 0),
+    "conv_kernel_size": (0, 0),
+    "max_relative_positions": (-1, -1),
+}
+
+
+def fast_classifier(folder: Path, config: Mapping[str, Any], runtime: Runtime) -> FastClassifier | None:
+    """The model's fast pass, or None if it has another architecture."""
+    weights = folder / "model.safetensors"
+    if not weights.is_file():
+        return None
+    if config.get("architectures") == ["BertForSequenceClassification"] and _has(config, _BERT):
+        return _bert(_Checkpoint(weights, config, runtime))
+    if config.get("architectures") == ["DebertaV2ForSequenceClassification"] and _is_deberta_v3(config):
+        return _deberta(_Checkpoint(weights, config, runtime))
+    return None
+
+
+def _has(config: Mapping[str, Any], options: Mapping[str, tuple[Any, ...]]) -> bool:
+    return all(config.get(name, default) == needed for name, (needed, default) in options.items())
+
+
+def _is_deberta_v3(config: Mapping[str, Any]) -> bool:
+    return (
+        _has(config, _DEBERTA)
+        and config.get("pos_att_type") in ("p2c|c2p", "c2p|p2c", ["p2c", "c2p"], ["c2p", "p2c"])
+        and config.get("position_buckets", -1) > 1
+        and config.get("embedding_size", config["hidden_size"]) == config["hidden_size"]
+    )
+
+
+class _Checkpoint:
+    """Weights by name. They are mapped from disk, so rows of the vocabulary that go unused take no memory."""
+
+    def __init__(self, path: Path, config: Mapping[str, Any], runtime: Runtime) -> None:
+        self.tensors = load_file(path)
+        self.config = config
+        self.runtime = runtime
+        self.heads: int = config["num_attention_heads"]
+        self.head_width: int = config["hidden_size"] // self.heads
+        self.packed = can_pack(runtime)
+
+    def affine(self, name: str, runtime: Runtime = _FLOAT32) -> tuple[Tensor, Tensor]:
+        weight, bias = (self.tensors[f"{name}.{part}"].to(runtime.device, runtime.dtype) for part in ("weight", "bias"))
+        return weight, bias
+
+    def linear(self, name: str) -> Linear:
+        return Linear(*self.affine(name, self.runtime), self.runtime, packed=self.packed)
+
+    def norm(self, name: str, runtime: Runtime = _FLOAT32) -> TensorFunction:
+        weight, bias = self.affine(name, runtime)
+        eps = self.config["layer_norm_eps"]
+        return partial(functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=eps)
+
+    def head(self, pooler: str, activation: TensorFunction) -> TensorFunction:
+        pool, classify = self.affine(pooler), self.affine("classifier")
+        return lambda states: functional.linear(activation(functional.linear(states, *pool)), *classify)
+
+    def query_key_value(self, name: str, suffix: str, scale: float) -> tuple[Tensor, Tensor]:
+        """The three projections as one, with attention's scale folded into the query."""
+        query, key, value = (self.affine(f"{name}.attention.self.{part}{suffix}") for part in ("query", "key", "value"))
+        return torch.cat([query[0] * scale, key[0], value[0]]), torch.cat([query[1] * scale, key[1], value[1]])
+
+    def layer(self, name: str, projection: Linear, attention: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Layer:
+        return Layer(
+            heads=self.heads,
+            query_key_value=projection,
+            attention=attention,
+            attention_output=self.linear(f"{name}.attention.output.dense"),
+            attention_norm=self.norm(f"{name}.attention.output.LayerNorm", self.runtime),
+            expand=self.linear(f"{name}.intermediate.dense"),
+            contract=self.linear(f"{name}.output.dense"),
+            output_norm=self.norm(f"{name}.output.LayerNorm", self.runtime),
+        )
+
+
+def _bert(checkpoint: _Checkpoint) -> FastClassifier:
+    runtime = checkpoint.runtime
+    tables = [checkpoint.tensors[f"bert.embeddings.{n}_embeddings.weight"] for n in ("word", "token_type", "position")]
+    norm = checkpoint.norm("bert.embeddings.LayerNorm")
+
+    def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:
+        return norm(tables[0][ids].float() + tables[1][types] + tables[2][positions])
+
+    layers = []
+    for number in range(checkpoint.config["num_hidden_layers"]):
+        name = f"bert.encoder.layer.{number}"
+        weight, bias = checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width))
+        layers.append(checkpoint.layer(name, Linear(weight, bias, runtime, packed=checkpoint.packed), plain_attention))
+    return FastClassifier(embed, layers, checkpoint.head("bert.pooler.dense", torch.tanh), runtime)
+
+
+def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
+    runtime, config = checkpoint.runtime, checkpoint.config
+    words = checkpoint.tensors["deberta.embeddings.word_embeddings.weight"]
+    norm = checkpoint.norm("deberta.embeddings.LayerNorm")
+
+    def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:
+        return norm(words[ids].float())
+
+    longest = config["max_position_embeddings"]
+    buckets = position_buckets(longest - 1, config["position_buckets"], longest).to(runtime.device)
+    relative = checkpoint.tensors["deberta.encoder.rel_embeddings.weight"].float()
+    relative = checkpoint.norm("deberta.encoder.LayerNorm")(relative).to(runtime.device, runtime.dtype)
+    layers = []
+    for number in range(config["num_hidden_layers"]):
+        name = f"deberta.encoder.layer.{number}"
+        weight, bias = checkpoint.query_key_value(name, "_proj", 1 / math.sqrt(3 * checkpoint.head_width))
+        projection = Linear(weight, bias, runtime, packed=checkpoint.packed)
+        queries, keys, _ = projection(relative)[buckets].view(len(buckets), 3, checkpoint.heads, -1).permute(1, 2, 0, 3)
+        layers.append(checkpoint.layer(name, projection, DisentangledAttention(queries, keys)))
+    return FastClassifier(embed, layers, checkpoint.head("pooler.dense", functional.gelu), runtime)

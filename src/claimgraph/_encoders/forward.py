@@ -1,0 +1,76 @@
+"""The fast forward pass of a BERT-like classifier.
+
+A batch is one matrix of all its tokens, so no sequence is padded to another's length.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from claimgraph._encoders.linear import Linear
+from claimgraph._encoders.runtime import Runtime
+from claimgraph._encoders.tokens import Tokens
+
+# oneDNN compiles and keeps a kernel for each shape, so the number of rows comes in steps.
+_ROW_STEP = 16
+
+TensorFunction = Callable[[Tensor], Tensor]
+
+
+@dataclass(frozen=True)
+class Layer:
+    heads: int
+    query_key_value: Linear
+    attention: Callable[[Tensor, Tensor, Tensor], Tensor]
+    attention_output: Linear
+    attention_norm: TensorFunction
+    expand: Linear
+    contract: Linear
+    output_norm: TensorFunction
+
+    def __call__(self, states: Tensor, lengths: Sequence[int], cls_rows: Tensor | None) -> Tensor:
+        """The next [rows, width] states of every token, or only of the [CLS] tokens if their rows are given."""
+        projected = self.query_key_value(states)
+        if cls_rows is not None:
+            states = states[cls_rows]
+        mixed = torch.zeros_like(states)
+        read = written = 0
+        for length, run in groupby(lengths):
+            count = len(list(run))
+            asking = length if cls_rows is None else 1
+            block = projected[read : read + count * length].view(count, length, 3, self.heads, -1)
+            query, key, value = block.permute(2, 0, 3, 1, 4)
+            target = mixed[written : written + count * asking].view(count, asking, self.heads, -1)
+            target.copy_(self.attention(query[:, :, :asking], key, value).transpose(1, 2))
+            read += count * length
+            written += count * asking
+        states = self.attention_norm(self.attention_output.then_add(mixed, states))
+        return self.output_norm(self.contract.then_add(self.expand.then_gelu(states), states))
+
+
+@dataclass(frozen=True)
+class FastClassifier:
+    """`embed` takes token ids, token types and positions; `head` takes [CLS] states. Both work in float32."""
+
+    embed: Callable[[Tensor, Tensor, Tensor], Tensor]
+    layers: Sequence[Layer]
+    head: TensorFunction
+    runtime: Runtime
+
+    def __call__(self, batch: Sequence[Tokens]) -> Tensor:
+        """Logits, [sequences, labels]. Sequences of one length should be neighbours."""
+        lengths = [len(tokens.ids) for tokens in batch]
+        ids = torch.tensor([token for tokens in batch for token in tokens.ids])
+        types = torch.tensor([kind for tokens in batch for kind in tokens.types])
+        positions = torch.cat([torch.arange(length) for length in lengths])
+        states = functional.pad(self.embed(ids, types, positions), (0, 0, 0, -len(ids) % _ROW_STEP))
+        states = states.to(self.runtime.device, self.runtime.dtype)
+        for layer in self.layers[:-1]:
+            states = layer(states, lengths, None)
+        cls_rows = functional.pad((positions == 0).nonzero()[:, 0], (0, -len(batch) % _ROW_STEP))
+        states = self.layers[-1](states, lengths, cls_rows.to(self.runtime.device))
+        return self.head(states[: len(batch)].cpu().float())

@@ -1,0 +1,89 @@
+"""Finds a model's folder, and downloads it on first use. Imports no torch."""
+
+import errno
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from claimgraph._errors import InputError, UnavailableError
+
+DEFAULT_RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+PINNED_REVISIONS: Mapping[str, str] = {
+    DEFAULT_RANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    DEFAULT_NLI: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+}
+
+_PINNED_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+_MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?(@[\w./-]+)?")
+
+
+def model_folder(model: str) -> Path:
+    """The folder of a model given as a path, a Hugging Face name or `name@revision`."""
+    folder = local_folder(model) or _download(model)
+    if not (folder / "config.json").is_file():
+        raise InputError(f"{model} has no config.json. Give the folder that `save_pretrained` wrote.")
+    if not any(folder.glob("*.safetensors")):
+        raise InputError(
+            f"{model} has no safetensors weights, and pickled ones are not loaded. "
+            "Save it again with `save_pretrained` and give that folder."
+        )
+    return folder
+
+
+def local_folder(model: str) -> Path | None:
+    """The model's folder if all of it is on this machine. Never touches the network."""
+    if Path(model).is_dir():
+        return Path(model)
+    if not _HUB_NAME.fullmatch(model) or Path(model).exists():
+        raise InputError(f"{model} is neither a folder nor a Hugging Face name. Give a folder, or `owner/model`.")
+    from huggingface_hub import try_to_load_from_cache
+
+    name, revision = _name_and_revision(model)
+    try:
+        config = try_to_load_from_cache(name, "config.json", revision=revision)
+    except ValueError as error:
+        raise InputError(f"{model} is not a valid Hugging Face name. Give a folder, or `owner/model`.") from error
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    needed = _PINNED_FILES if model in PINNED_REVISIONS else ["*.safetensors", "tokenizer*.json"]
+    return folder if all(any(folder.glob(pattern)) for pattern in needed) else None
+
+
+def describe(model: str) -> dict[str, str | None]:
+    """The model's name and the commit that is on this machine, for a report. A folder has no commit."""
+    folder = local_folder(model)
+    from_hub = folder is not None and not Path(model).is_dir()
+    return {"name": model, "revision": folder.name if folder and from_hub else PINNED_REVISIONS.get(model)}
+
+
+def _name_and_revision(model: str) -> tuple[str, str | None]:
+    name, _, revision = model.partition("@")
+    return name, revision or PINNED_REVISIONS.get(name)
+
+
+def _download(model: str) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
+
+    name, revision = _name_and_revision(model)
+    files = _PINNED_FILES if model in PINNED_REVISIONS else _MODEL_FILES
+    unreachable = (
+        f"The model {model} is not on this machine and could not be downloaded. Connect to huggingface.co and run "
+        "`claimgraph models download`, or copy the Hugging Face cache (HF_HOME) from a machine that has it."
+    )
+    try:
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns=["*/*"]))
+    except (RepositoryNotFoundError, RevisionNotFoundError) as error:
+        raise InputError(f"There is no folder or public Hugging Face model named {model}. Check the name.") from error
+    except Exception as error:  # The hub lets through whatever its HTTP client raises.
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
+            cure = "Free some space, or set HF_HOME to a folder that you can write."
+            raise UnavailableError(f"The model {model} could not be saved: {error.strerror}. {cure}") from error
+        raise UnavailableError(unreachable) from error
+    # Offline, the hub hands back whatever part of the model it has.
+    if model in PINNED_REVISIONS and local_folder(model) is None:
+        raise UnavailableError(unreachable)
+    return folder

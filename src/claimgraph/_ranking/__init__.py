@@ -1,0 +1,1 @@
+"""Orders candidate sentences: a cheap lexical cut, then a cross-encoder."""

@@ -1,0 +1,1 @@
+"""Finds the sentences that may bear on a claim, without a model."""

@@ -1,0 +1,59 @@
+"""From a claim to candidate sentences: titles that it mentions, BM25, and a second hop."""
+
+from collections.abc import Iterable, Sequence
+
+from claimgraph._records import Candidate, Passage
+from claimgraph._retrieval.features import sentence_features
+from claimgraph._retrieval.hop import second_hop
+from claimgraph._retrieval.query import Query
+from claimgraph._stores.protocol import Store
+from claimgraph._text.context import held_terms
+from claimgraph._text.terms import terms
+
+_BM25_PASSAGES = 12
+_PASSAGES_PER_NAME = 4
+_SMALL_STORE = 12
+_BRIDGES = 2
+
+
+class Retriever:
+    def __init__(self, stores: Sequence[Store]) -> None:
+        self._stores = stores
+
+    def retrieve(self, claim: str, depth: int = 0) -> list[Candidate]:
+        """Sentences by lexical score, best first, from at least `depth` passages if that many match.
+
+        A small store gives all its sentences, so that a paraphrase with no word in common is read too.
+        """
+        query = Query.parse(claim, self._stores)
+        return _scored(query, self.passages(query, depth))
+
+    def hop(self, claim: str, best: Sequence[Candidate]) -> list[Candidate]:
+        """Sentences about what the best sentences name, unless the very best already holds the whole claim."""
+        if not best or held_terms(best[0]).issuperset(terms(claim)):
+            return []
+        return second_hop(Query.parse(claim, self._stores), best[:_BRIDGES], self._stores)
+
+    def passages(self, query: Query, depth: int = 0) -> list[Passage]:
+        words = list(query.weights)
+        found: list[Passage] = []
+        for store in self._stores:
+            if store.size() <= _SMALL_STORE:
+                found += store.passages()
+                continue
+            hits = store.search(words, max(depth, _BM25_PASSAGES))
+            for mention in query.mentions.values():
+                if mention.capitalised or not mention.nested:
+                    limit = _PASSAGES_PER_NAME if mention.capitalised and not mention.nested else 1
+                    hits += store.search(words, limit, title=mention.key)
+            found += [hit.passage for hit in hits]
+        return list(dict.fromkeys(found))
+
+
+def _scored(query: Query, passages: Iterable[Passage]) -> list[Candidate]:
+    candidates = [
+        Candidate(passage, position, features.score(), features.coverage)
+        for passage in passages
+        for position, features in enumerate(sentence_features(query, passage))
+    ]
+    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.key))

@@ -1,0 +1,156 @@
+"""The embedded store: tantivy, on disk or in memory."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import tantivy
+from tantivy import Occur, Query
+
+from claimgraph._cpu import usable_cores
+from claimgraph._errors import ClaimgraphError, UnavailableError
+from claimgraph._records import Document, Passage
+from claimgraph._stores import layout
+from claimgraph._stores.folder import damaged, open_folder
+from claimgraph._stores.passages import split_passages
+from claimgraph._stores.protocol import Hit
+from claimgraph._text.terms import ANALYZER
+
+_HEAP_PER_THREAD = 128_000_000
+_MAX_THREADS = 2  # Python cannot feed more.
+
+
+class EmbeddedStore:
+    """Searches the last commit that it made or found on opening."""
+
+    def __init__(self, index: tantivy.Index, path: Path | None) -> None:
+        index.register_tokenizer(layout.ANALYZER_NAME, ANALYZER)
+        index.config_reader(reload_policy="manual")
+        self.path = path
+        self._index = index
+        self._searcher = index.searcher()
+
+    @classmethod
+    def open(cls, path: Path, *, create: bool = False) -> "EmbeddedStore":
+        with _reading(path):
+            return cls(open_folder(path, create=create), path)
+
+    @classmethod
+    def in_memory(cls, documents: Iterable[Document]) -> "EmbeddedStore":
+        store = cls(tantivy.Index(layout.SCHEMA), None)
+        with store.write() as writer:
+            for document in documents:
+                writer.add(document)
+        return store
+
+    @contextmanager
+    def write(self) -> Iterator["Writer"]:
+        """One atomic commit: all that the block does is kept if it ends well, and nothing otherwise."""
+        threads = min(usable_cores(), _MAX_THREADS) if self.path else 1
+        with _writing(self.path):
+            inner = self._index.writer(_HEAP_PER_THREAD * threads, threads)
+        try:
+            self._reload()
+            yield Writer(inner, self.path)
+            with _writing(self.path):
+                inner.commit()
+        except BaseException:
+            inner.rollback()
+            raise
+        finally:
+            with _writing(self.path):
+                inner.wait_merging_threads()  # Also gives up the lock.
+        self._reload()
+
+    def size(self) -> int:
+        return self._searcher.num_docs
+
+    def count_documents(self, id: str | None = None) -> int:
+        """The number of documents, or of those that have this id or belong to this group."""
+        query = Query.term_query(layout.SCHEMA, layout.OPENS, True)
+        if id is not None:
+            query = query.and_must_match(_term(layout.ID, id).or_should_match(_term(layout.GROUP, id)))
+        with _reading(self.path):
+            return int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
+
+    def source_of(self, id: str) -> str | None:
+        hits = self._hits(_term(layout.ID, id), 1)
+        return hits[0].passage.source if hits else None
+
+    def frequency(self, term: str) -> int:
+        return self._searcher.doc_freq(layout.WORDS, term)
+
+    def known_titles(self, keys: Iterable[str]) -> set[str]:
+        return {key for key in keys if self._searcher.doc_freq(layout.TITLE, key)}
+
+    def search(
+        self, terms: Sequence[str], limit: int, *, title: str | None = None, required: Sequence[str] = ()
+    ) -> list[Hit]:
+        clauses = [(Occur.Should, _term(layout.WORDS, term)) for term in terms]
+        clauses += [(Occur.Must, _term(layout.WORDS, term)) for term in required]
+        if title is not None:
+            clauses.append((Occur.Must, Query.const_score_query(_term(layout.TITLE, title), 0.0)))
+        return self._hits(Query.boolean_query(clauses), limit)
+
+    def passages(self) -> list[Passage]:
+        return [hit.passage for hit in self._hits(Query.all_query(), self.size())]
+
+    def _hits(self, query: Query, limit: int) -> list[Hit]:
+        searcher = self._searcher
+        limit = min(limit, searcher.num_docs)
+        if limit < 1:  # tantivy panics on 0.
+            return []
+        with _reading(self.path):
+            found = searcher.search(query, limit, count=False).hits
+            return [Hit(layout.from_entry(searcher.doc(address)), score) for score, address in found]
+
+    def _reload(self) -> None:
+        with _reading(self.path):
+            self._index.reload()
+            self._searcher = self._index.searcher()
+
+
+class Writer:
+    def __init__(self, inner: tantivy.IndexWriter, path: Path | None) -> None:
+        self._inner = inner
+        self._path = path
+
+    def add(self, document: Document, *, group: str | None = None) -> None:
+        entries = [layout.to_entry(passage, group) for passage in split_passages(document)]
+        with _writing(self._path):
+            for entry in entries:
+                self._inner.add_document(entry)
+
+    def remove(self, id: str) -> None:
+        self._inner.delete_documents_by_term(layout.ID, id)
+
+    def remove_group(self, group: str) -> None:
+        self._inner.delete_documents_by_term(layout.GROUP, group)
+
+
+def _term(field: str, value: str) -> Query:
+    return Query.term_query(layout.SCHEMA, field, value, "freq" if field == layout.WORDS else "basic")
+
+
+@contextmanager
+def _reading(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except ClaimgraphError:
+        raise
+    except BaseException as error:
+        if isinstance(error, ValueError) or type(error).__name__ == "PanicException":  # Rust's panic is no Exception.
+            raise damaged(path, str(error)) from error
+        raise
+
+
+@contextmanager
+def _writing(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        if "LockBusy" in str(error):
+            message = f"The index {path} is locked: another process is writing to it. Try again when that has finished."
+        else:
+            message = f"The index {path} could not be written ({error}). Check its disk's space and permissions."
+        raise UnavailableError(f"{message} It keeps its last commit.") from error

@@ -1,0 +1,64 @@
+"""What a sentence leaves unsaid: whom "it" stands for, and what its document is about."""
+
+from collections.abc import Sequence
+
+from claimgraph._records import Candidate, Passage, Sentence
+from claimgraph._text.normalise import plain
+from claimgraph._text.subject import refers_back, subject
+from claimgraph._text.terms import bare_title, terms
+
+_LONGEST_NAME = 10
+
+
+def antecedent(sentence: Sentence, earlier: Sequence[Sentence]) -> Sentence | None:
+    """The nearest earlier sentence of the section that names its subject, if this one has only a pronoun."""
+    if not refers_back(sentence.text):
+        return None
+    named = (other for other in reversed(earlier) if other.heading == sentence.heading and not refers_back(other.text))
+    return next(named, None)
+
+
+def opening_name(title: str, opening: str) -> str:
+    """The subject of a document's first sentence, which stands in for a title such as "scan 0042"."""
+    words = bare_title(title).split()
+    if (words and words[-1] in opening) or refers_back(opening):
+        return ""
+    return " ".join(subject(opening))
+
+
+def titles(passage: Passage) -> list[str]:
+    """What a claim may call the passage's document."""
+    opening = (passage.before or passage.sentences)[0].text
+    return [title for title in (bare_title(passage.title), opening_name(passage.title, opening)) if title]
+
+
+def names(candidate: Candidate) -> list[str]:
+    """What the sentence may be about: its title, its heading, and the subjects that it follows."""
+    passage, sentence, earlier = candidate.passage, candidate.sentence, candidate.earlier
+    found = [passage.title, sentence.heading]
+    if previous := antecedent(sentence, earlier):
+        found.append(" ".join(subject(previous.text)))
+    if earlier:
+        found.append(opening_name(passage.title, earlier[0].text))
+    return [name for name in found if name]
+
+
+def held_terms(candidate: Candidate) -> set[str]:
+    """The terms of the sentence and of its names."""
+    return set(terms("\n".join([*names(candidate), candidate.sentence.text])))
+
+
+def useful_names(names: Sequence[str], claim: str) -> list[str]:
+    """The short names that each add a word of the claim. A file name or a paper's title would only mislead a model."""
+    missing = {term for term in terms(claim) if not term.isdecimal()}
+    useful = []
+    for name in names:
+        if name.count(" ") < _LONGEST_NAME and (shared := missing.intersection(terms(name))):
+            useful.append(plain(name))
+            missing -= shared
+    return useful
+
+
+def labelled(names: Sequence[str], text: str) -> str:
+    """The text under its names, as in `Venn mill: It closed in 1950.`"""
+    return f"{', '.join(names)}: {text}" if names else text

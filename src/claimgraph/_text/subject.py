@@ -1,0 +1,56 @@
+"""What a sentence is about, found without a parser."""
+
+import re
+from functools import lru_cache
+
+_AUXILIARIES = """
+    is are was were has have had does do did can could will would may might must shall should cannot
+    isn't aren't wasn't weren't hasn't haven't hadn't doesn't don't didn't can't won't
+"""
+_IRREGULAR_VERBS = """
+    ate became began bought broke brought built came caught chose cost cut drew drove fell flew fought found gave got
+    grew held hit kept knew lay led left lost made meant met paid put ran rose said sang sank sat saw sent set shot shut
+    sold spent spoke stood struck taught thought told took went won wore wrote
+"""
+_LINKS = """
+    about after against also although among and as at because before between but by during for from if in into never
+    no not now of on once only or over since still than that though through to under until when where which while who
+    whose with without
+"""
+_VERBS = frozenset((_AUXILIARIES + _IRREGULAR_VERBS).split())
+_ENDS_SUBJECT = _VERBS | frozenset(_LINKS.split())
+_ARTICLES = frozenset(("the", "a", "an"))
+_PRONOUNS = frozenset(("it", "its", "he", "his", "she", "her", "they", "their", "this", "these", "those", "both"))
+_LONGEST_SUBJECT = 8
+
+_TOKEN = re.compile(r"[^\W_]+(?:['’.&-][^\W_]+)*|[,;:(]")
+_OPENING_PHRASE = re.compile(
+    r"(?:In|On|At|By|After|Before|During|Since|From|For|With|As|When|While|Although|However|Today|Later|Then|Born"
+    r"|According|Following|Despite|Under|Until|Between)\b[^,]{0,80},(?: \d{4},)? "
+    r"|(?:In|By|Since|From|Until|After|Before) (?:\w+ )?\d{4} "
+)
+
+
+@lru_cache(maxsize=4096)
+def subject(sentence: str) -> tuple[str, ...]:
+    """The words of the first noun phrase, without its article: "In 1902 the Venn mill opened" gives Venn, mill."""
+    opening = _OPENING_PHRASE.match(sentence)
+    words: list[str] = []
+    for match in _TOKEN.finditer(sentence, opening.end() if opening else 0):
+        token = match[0]
+        if not words and (token.lower() in _ARTICLES or not token[0].isalnum()):
+            continue
+        if words and (not token[0].isalnum() or _ends_subject(token) or len(words) == _LONGEST_SUBJECT):
+            break
+        words.append(token)
+    return tuple(words)
+
+
+def _ends_subject(word: str) -> bool:
+    return word in _ENDS_SUBJECT or word in _ARTICLES or (word.islower() and word.endswith(("ed", "ly")))
+
+
+def refers_back(sentence: str) -> bool:
+    """Whether the subject is a pronoun, so that the sentence cannot be read alone."""
+    words = subject(sentence)
+    return bool(words) and re.split("['’]", words[0].lower())[0] in _PRONOUNS and not words[0].isupper()

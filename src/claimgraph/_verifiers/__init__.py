@@ -1,0 +1,1 @@
+"""Judges a claim from its ranked evidence."""
