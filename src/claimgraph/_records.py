@@ -8,6 +8,7 @@ SUPPORTS = "SUPPORTS"
 REFUTES = "REFUTES"
 NOT_ENOUGH_INFO = "NOT ENOUGH INFO"
 LABELS = (SUPPORTS, REFUTES, NOT_ENOUGH_INFO)
+MAX_EVIDENCE = 5
 
 
 class Sentence(NamedTuple):
@@ -96,6 +97,20 @@ class Candidate:
             weight=weight,
             label=label,
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """What a verifier is given.
+
+    Attributes:
+        candidates: Best first, and then those of the second hop.
+        searched: Whether a search picked them out of a corpus, rather than the user handing over a few passages.
+    """
+
+    claim: str
+    candidates: tuple[Candidate, ...]
+    searched: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -19,7 +19,11 @@ from claimgraph._encoders.runtime import Runtime
 _FLOAT32 = Runtime(torch.device("cpu"), torch.float32)
 
 # The value that the fast pass needs for each option, and the value that holds when config.json leaves it out.
-_BERT = {"hidden_act": ("gelu", "gelu"), "position_embedding_type": ("absolute", "absolute"), "is_decoder": (False,) * 2}
+_BERT = {
+    "hidden_act": ("gelu", "gelu"),
+    "position_embedding_type": ("absolute", "absolute"),
+    "is_decoder": (False,) * 2,
+}
 _DEBERTA = {
     "hidden_act": ("gelu", "gelu"),
     "pooler_hidden_act": ("gelu", "gelu"),

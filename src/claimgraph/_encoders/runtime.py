@@ -13,6 +13,11 @@ class Runtime:
     device: torch.device
     dtype: torch.dtype
 
+    def describe(self) -> dict[str, str | int]:
+        """What "auto" came to, under the names of the settings."""
+        precision = str(self.dtype).removeprefix("torch.")
+        return {"device": str(self.device), "precision": precision, "threads": torch.get_num_threads()}
+
 
 def choose_runtime(device: str = "auto", precision: str = "auto", threads: int | None = None) -> Runtime:
     """Resolve "auto", and set torch's threads, which are global to the process."""

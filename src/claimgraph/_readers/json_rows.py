@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -29,17 +29,23 @@ class JsonRow(NamedTuple):
     error: str | None = None
 
 
-def read_json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The place and content of each row of a JSON Lines file or a JSON array. Raises InputError at a broken one."""
+def _refuse(message: str) -> None:
+    raise InputError(message)
+
+
+def read_json_rows(path: Path, on_broken: Callable[[str], None] = _refuse) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The place and content of each row of a JSON Lines file or a JSON array. By default a broken one is an error."""
     with open_single(path) as file:
         for line, value, error in scan_json(file):
             if error:
-                raise InputError(error)
+                on_broken(error)
+                continue
             place = f"{file.source}, line {line}"
             for row in value if isinstance(value, list) else [value]:
-                if not isinstance(row, dict):
-                    raise InputError(f'{place}: a row must be a JSON object, such as {{"id": 1, ...}}.')
-                yield place, row
+                if isinstance(row, dict):
+                    yield place, row
+                else:
+                    on_broken(f'{place}: a row must be a JSON object, such as {{"id": 1, ...}}.')
 
 
 def scan_json(file: File) -> Iterator[JsonRow]:

@@ -31,6 +31,7 @@ class Features(NamedTuple):
 
 # Fitted by `benchmarks/tune.py lexical`.
 WEIGHTS = Features(bm25=10.8, named=0.2, exact=1.5, nested=-0.2, subject=2.3, coverage=7.9, bigrams=1.4, first=0.4)
+TOP_SCORE = sum(weight for weight in WEIGHTS if weight > 0)
 
 
 def sentence_features(query: Query, passage: Passage) -> Iterator[Features]:

@@ -8,6 +8,7 @@ from claimgraph._retrieval.mentions import find_mentions
 from claimgraph._retrieval.query import Query
 from claimgraph._stores.protocol import Store
 from claimgraph._text.context import held_terms, titles
+from claimgraph._text.dates import without_days
 from claimgraph._text.normalise import plain
 from claimgraph._text.subject import subject
 from claimgraph._text.terms import terms, title_key, title_stems
@@ -15,6 +16,7 @@ from claimgraph._text.terms import terms, title_key, title_stems
 _NAMES_PER_BRIDGE = 10
 _PASSAGES_PER_NAME = 2
 _GAIN_WEIGHT = 4.0
+COV = 1
 _LATER_BRIDGE_PENALTY = 0.5
 _CAPITALISED_RUN = re.compile(r"(?<=[a-z,] )[A-Z][\w'-]+(?: [A-Z][\w'-]+)*")
 
@@ -30,10 +32,12 @@ def second_hop(query: Query, bridges: Sequence[Candidate], stores: Sequence[Stor
         for passage, position, introduces in _sentences_about_names(query, bridge, stores):
             held = set(terms(passage.sentences[position].text))
             coverage = query.coverage(held)
-            score = _GAIN_WEIGHT * query.coverage(held - known) + coverage + introduces - _LATER_BRIDGE_PENALTY * rank
+            score = (
+                _GAIN_WEIGHT * query.coverage(held - known) + COV * coverage + introduces - _LATER_BRIDGE_PENALTY * rank
+            )
             found = Candidate(passage, position, score, coverage, bridge)
             rival = best.get(found.document_key)
-            if all(found.key != other.key for other in bridges) and (rival is None or score > rival.score):
+            if found.key not in (bridges[0].key, bridge.key) and (rival is None or score > rival.score):
                 best[found.document_key] = found
     return sorted(best.values(), key=lambda found: -found.score)
 
@@ -42,7 +46,7 @@ def _sentences_about_names(
     query: Query, bridge: Candidate, stores: Sequence[Store]
 ) -> Iterator[tuple[Passage, int, bool]]:
     """A name leads to the document with that title, or else to sentences that have it as their subject."""
-    text, words = plain(bridge.sentence.text), list(query.weights)
+    text, words = without_days(plain(bridge.sentence.text)), list(query.weights)
     own = {title_key(title_stems(title)) for title in titles(bridge.passage)}
     mentions = [mention for mention in find_mentions(text, stores) if mention.capitalised and not mention.nested]
     untitled = [name for name in _CAPITALISED_RUN.findall(text) if not any(name in m.text for m in mentions)]

@@ -1,9 +1,10 @@
 """From a claim to candidate sentences: titles that it mentions, BM25, and a second hop."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from claimgraph._records import Candidate, Passage
-from claimgraph._retrieval.features import sentence_features
+from claimgraph._retrieval.features import TOP_SCORE, sentence_features
 from claimgraph._retrieval.hop import second_hop
 from claimgraph._retrieval.query import Query
 from claimgraph._stores.protocol import Store
@@ -14,6 +15,8 @@ _BM25_PASSAGES = 12
 _PASSAGES_PER_NAME = 4
 _SMALL_STORE = 12
 _BRIDGES = 2
+_HOPS = 2
+_HOP_PLACE = 4
 
 
 class Retriever:
@@ -28,11 +31,24 @@ class Retriever:
         query = Query.parse(claim, self._stores)
         return _scored(query, self.passages(query, depth))
 
+    def is_exhaustive(self) -> bool:
+        """Whether every sentence is a candidate, so that no search has picked out the ones most like the claim."""
+        return all(store.size() <= _SMALL_STORE for store in self._stores)
+
+    def search(self, query: str, limit: int) -> list[Candidate]:
+        """The sentences that share a word with the query, with the second hop's best in fifth place."""
+        found = [candidate for candidate in self.retrieve(query, limit) if candidate.relevance > 0][:limit]
+        found = [replace(candidate, relevance=min(1.0, max(0.0, candidate.score / TOP_SCORE))) for candidate in found]
+        ahead, behind = found[:_HOP_PLACE], found[_HOP_PLACE:]
+        hops = [hop for hop in self.hop(query, found) if all(hop.key != other.key for other in ahead)][:1]
+        hops = [replace(hop, relevance=ahead[-1].relevance) for hop in hops]
+        return [*ahead, *hops, *(other for other in behind if all(other.key != hop.key for hop in hops))][:limit]
+
     def hop(self, claim: str, best: Sequence[Candidate]) -> list[Candidate]:
         """Sentences about what the best sentences name, unless the very best already holds the whole claim."""
         if not best or held_terms(best[0]).issuperset(terms(claim)):
             return []
-        return second_hop(Query.parse(claim, self._stores), best[:_BRIDGES], self._stores)
+        return second_hop(Query.parse(claim, self._stores), best[:_BRIDGES], self._stores)[:_HOPS]
 
     def passages(self, query: Query, depth: int = 0) -> list[Passage]:
         words = list(query.weights)

@@ -1,7 +1,7 @@
 """The embedded store: tantivy, on disk or in memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import tantivy
@@ -17,6 +17,7 @@ from claimgraph._stores.protocol import Hit
 from claimgraph._text.terms import ANALYZER
 
 _HEAP_PER_THREAD = 128_000_000
+_OPENING = Query.term_query(layout.SCHEMA, layout.OPENS, True)
 _MAX_THREADS = 2  # Python cannot feed more.
 
 
@@ -55,27 +56,30 @@ class EmbeddedStore:
             with _writing(self.path):
                 inner.commit()
         except BaseException:
-            inner.rollback()
+            with suppress(ValueError):
+                inner.rollback()
             raise
         finally:
-            with _writing(self.path):
+            with suppress(ValueError):  # A failed merge loses nothing.
                 inner.wait_merging_threads()  # Also gives up the lock.
         self._reload()
 
     def size(self) -> int:
         return self._searcher.num_docs
 
-    def count_documents(self, id: str | None = None) -> int:
-        """The number of documents, or of those that have this id or belong to this group."""
-        query = Query.term_query(layout.SCHEMA, layout.OPENS, True)
-        if id is not None:
-            query = query.and_must_match(_term(layout.ID, id).or_should_match(_term(layout.GROUP, id)))
+    def count_documents(self) -> int:
         with _reading(self.path):
-            return int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
+            return int(self._searcher.search(_OPENING, 1).count)  # type: ignore[attr-defined]
 
-    def source_of(self, id: str) -> str | None:
-        hits = self._hits(_term(layout.ID, id), 1)
-        return hits[0].passage.source if hits else None
+    def files_holding(self, id: str) -> set[str]:
+        """The files that the documents with this id were read from."""
+        files: set[str] = set()
+        with _reading(self.path):
+            query = _term(layout.ID, id)
+            while self._searcher.doc_freq(layout.ID, id) and (hits := self._searcher.search(query, 1, False).hits):
+                files.add(file := self._searcher.doc(hits[0][1])[layout.FILE][0])
+                query = query.and_must_not_match(_term(layout.FILE, file))
+        return files
 
     def frequency(self, term: str) -> int:
         return self._searcher.doc_freq(layout.WORDS, term)
@@ -115,17 +119,23 @@ class Writer:
         self._inner = inner
         self._path = path
 
-    def add(self, document: Document, *, group: str | None = None) -> None:
-        entries = [layout.to_entry(passage, group) for passage in split_passages(document)]
-        with _writing(self._path):
-            for entry in entries:
+    def add(self, document: Document, *, file: str = "-", part_of: str | None = None) -> None:
+        """`part_of` is a second id, which the members of an archive or the parts of a table share."""
+        for passage in split_passages(document):
+            entry = layout.to_entry(passage, file, part_of or document.id)
+            try:
                 self._inner.add_document(entry)
+            except ValueError as error:
+                raise _unwritable(self._path, error) from error
 
-    def remove(self, id: str) -> None:
-        self._inner.delete_documents_by_term(layout.ID, id)
+    def remove(self, id: str, file: str | None = None) -> None:
+        if file is None:
+            self._inner.delete_documents_by_term(layout.ID, id)
+        else:
+            self._inner.delete_documents_by_query(_term(layout.ID, id).and_must_match(_term(layout.FILE, file)))
 
-    def remove_group(self, group: str) -> None:
-        self._inner.delete_documents_by_term(layout.GROUP, group)
+    def remove_file(self, file: str) -> None:
+        self._inner.delete_documents_by_term(layout.FILE, file)
 
 
 def _term(field: str, value: str) -> Query:
@@ -149,8 +159,12 @@ def _writing(path: Path | None) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        if "LockBusy" in str(error):
-            message = f"The index {path} is locked: another process is writing to it. Try again when that has finished."
-        else:
-            message = f"The index {path} could not be written ({error}). Check its disk's space and permissions."
-        raise UnavailableError(f"{message} It keeps its last commit.") from error
+        raise _unwritable(path, error) from error
+
+
+def _unwritable(path: Path | None, error: ValueError) -> UnavailableError:
+    if "LockBusy" in str(error):
+        message = f"The index {path} is locked: another process is writing to it. Try again when that has finished."
+    else:
+        message = f"The index {path} could not be written ({error}). Check its disk's space and permissions."
+    return UnavailableError(f"{message} It keeps its last commit.")

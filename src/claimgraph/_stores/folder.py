@@ -1,6 +1,7 @@
 """An index's folder: its version marker, and opening it safely."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import tantivy
@@ -32,6 +33,14 @@ def open_folder(path: Path, *, create: bool) -> tantivy.Index:
             cure = "Searching takes a lock file there, so copy the index to a folder that you can write."
             raise UnavailableError(f"The index {path} is read-only. {cure}") from error
         raise damaged(path, str(error)) from error
+
+
+def folder_bytes(path: Path) -> int:
+    total = 0
+    for file in path.rglob("*"):
+        with suppress(FileNotFoundError):  # A writer may be merging segments.
+            total += file.stat().st_size if file.is_file() else 0
+    return total
 
 
 def damaged(path: Path | None, reason: str) -> InputError:

@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 ANALYZER_NAME = "claimgraph"
 
 ID = "id"
-GROUP = "group"
+FILE = "file"
 TITLE = "title"
 WORDS = "words"
 OPENS = "opens"
@@ -23,8 +23,8 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    for name in (ID, GROUP, TITLE):
-        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in (ID, FILE, TITLE):
+        builder.add_text_field(name, stored=name == FILE, tokenizer_name="raw", index_option="basic")
     builder.add_text_field(WORDS, tokenizer_name=ANALYZER_NAME, index_option="freq")
     builder.add_boolean_field(OPENS, indexed=True)
     builder.add_bytes_field(_DATA, stored=True)
@@ -34,14 +34,15 @@ def _schema() -> tantivy.Schema:
 SCHEMA = _schema()
 
 
-def to_entry(passage: Passage, group: str | None) -> tantivy.Document:
-    """The passage as tantivy takes it. Passages of one `group` can be removed together."""
+def to_entry(passage: Passage, file: str, part_of: str) -> tantivy.Document:
+    """The passage as tantivy takes it. It answers to its document's id and to `part_of`."""
     sentences = passage.before[1:] + passage.sentences
     headings = dict.fromkeys([passage.title, *[sentence.heading for sentence in passage.sentences]])
     entry = tantivy.Document()
     entry.add_text(ID, passage.document)
-    if group is not None:
-        entry.add_text(GROUP, group)
+    if part_of != passage.document:
+        entry.add_text(ID, part_of)
+    entry.add_text(FILE, file)
     for title in titles(passage):
         entry.add_text(TITLE, title_key(title_stems(title)))
     entry.add_text(WORDS, searchable("\n".join([*headings, *[sentence.text for sentence in sentences]])))

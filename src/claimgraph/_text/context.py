@@ -1,13 +1,15 @@
 """What a sentence leaves unsaid: whom "it" stands for, and what its document is about."""
 
+import re
 from collections.abc import Sequence
 
 from claimgraph._records import Candidate, Passage, Sentence
 from claimgraph._text.normalise import plain
-from claimgraph._text.subject import refers_back, subject
+from claimgraph._text.subject import proper_names, refers_back, subject
 from claimgraph._text.terms import bare_title, terms
 
 _LONGEST_NAME = 10
+_PRONOUN = re.compile(r"\b(?:it|its|him|his|her|them|their)\b")
 
 
 def antecedent(sentence: Sentence, earlier: Sequence[Sentence]) -> Sentence | None:
@@ -38,9 +40,19 @@ def names(candidate: Candidate) -> list[str]:
     found = [passage.title, sentence.heading]
     if previous := antecedent(sentence, earlier):
         found.append(" ".join(subject(previous.text)))
-    if earlier:
-        found.append(opening_name(passage.title, earlier[0].text))
+    if opening := opening_in_force(candidate):
+        found.append(opening_name(passage.title, opening.text))
     return [name for name in found if name]
+
+
+def opening_in_force(candidate: Candidate) -> Sentence | None:
+    """The document's first sentence, unless this one has turned to something else that it names."""
+    earlier = candidate.earlier
+    if not earlier:
+        return None
+    speaker = (antecedent(candidate.sentence, earlier) or candidate.sentence).text
+    turned = proper_names(speaker) and not _PRONOUN.search(speaker)
+    return None if turned and not any(word in speaker for word in proper_names(earlier[0].text)) else earlier[0]
 
 
 def held_terms(candidate: Candidate) -> set[str]:

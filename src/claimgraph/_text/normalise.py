@@ -6,6 +6,10 @@ import unicodedata
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2}|`)(?=[^\s*_`])([^*`\n]{1,200}?)(?<=\S)\1(?![\w*])")
 _REFERENCE_MARK = re.compile(r"(?<=[^\W\d]|[.,;:\"”)\]])\[\^?\d{1,3}\](?=[\s.,;:\[]|$)|\[\^\w+\]")
+_TAG = re.compile(
+    r"<!--.{0,1000}?-->|</?(?:a|b|i|u|em|strong|span|code|mark|small|abbr)(?: [^<>]*=[^<>]*)?>", re.DOTALL
+)
+_BREAK = re.compile(r"<br ?/?>|\n[ \t]*(?:>[ \t]?)+")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -18,6 +22,8 @@ def plain(text: str) -> str:
 
 
 def without_markup(text: str) -> str:
+    if ">" in text:
+        text = _BREAK.sub(" ", _TAG.sub("", text))
     if "]" in text:
         text = _REFERENCE_MARK.sub("", _LINK.sub(r"\1", text))
     if "*" in text or "_" in text or "`" in text:

@@ -14,19 +14,22 @@ _IRREGULAR_VERBS = """
 """
 _LINKS = """
     about after against also although among and as at because before between but by during for from if in into never
-    no not now of on once only or over since still than that though through to under until when where which while who
-    whose with without
+    no not now of on once only or over since still than that then though through thus to under until when
+    where which while who whose with without
 """
-_VERBS = frozenset((_AUXILIARIES + _IRREGULAR_VERBS).split())
-_ENDS_SUBJECT = _VERBS | frozenset(_LINKS.split())
+_ENDS_SUBJECT = frozenset((_AUXILIARIES + _IRREGULAR_VERBS + _LINKS).split())
 _ARTICLES = frozenset(("the", "a", "an"))
 _PRONOUNS = frozenset(("it", "its", "he", "his", "she", "her", "they", "their", "this", "these", "those", "both"))
 _LONGEST_SUBJECT = 8
 
 _TOKEN = re.compile(r"[^\W_]+(?:['’.&-][^\W_]+)*|[,;:(]")
+_ENDS_IN_S = re.compile(r"[^'’isu]s$")
 _OPENING_PHRASE = re.compile(
-    r"(?:In|On|At|By|After|Before|During|Since|From|For|With|As|When|While|Although|However|Today|Later|Then|Born"
-    r"|According|Following|Despite|Under|Until|Between)\b[^,]{0,80},(?: \d{4},)? "
+    r"(?:Born|[A-Z][a-z]+ed) (?:in|on|at|by|as)\b.{0,80}?[,\d] (?=(?:he|she|it|they) )"
+    r"|There (?:is|are|was|were) (?:only |no )?"
+    r"|(?:In|On|At|By|After|Before|During|Since|From|For|With|As|When|While|Although|However|Today|Later|Then"
+    r"|[A-Z][a-z]+ed(?= (?:in|on|at|by|as) )|Born|According|Following|Despite|Under|Until|Between)"
+    r"\b[^,]{0,80},(?: \d{4},)? "
     r"|(?:In|By|Since|From|Until|After|Before) (?:\w+ )?\d{4} "
 )
 
@@ -40,17 +43,29 @@ def subject(sentence: str) -> tuple[str, ...]:
         token = match[0]
         if not words and (token.lower() in _ARTICLES or not token[0].isalnum()):
             continue
-        if words and (not token[0].isalnum() or _ends_subject(token) or len(words) == _LONGEST_SUBJECT):
+        if words and (not token[0].isalnum() or _ends_subject(token, words[-1]) or len(words) == _LONGEST_SUBJECT):
             break
         words.append(token)
     return tuple(words)
 
 
-def _ends_subject(word: str) -> bool:
-    return word in _ENDS_SUBJECT or word in _ARTICLES or (word.islower() and word.endswith(("ed", "ly")))
+def _ends_subject(word: str, previous: str) -> bool:
+    """Errs towards a short subject: "mills" may be a verb, and so may any word after it."""
+    if word[0].isdigit():
+        return previous.islower()
+    if not word.islower():
+        return False
+    inflected = word.endswith(("ed", "ly")) or _ENDS_IN_S.search(word) or _ENDS_IN_S.search(previous)
+    return word in _ENDS_SUBJECT or word in _ARTICLES or bool(inflected)
 
 
 def refers_back(sentence: str) -> bool:
     """Whether the subject is a pronoun, so that the sentence cannot be read alone."""
     words = subject(sentence)
     return bool(words) and re.split("['’]", words[0].lower())[0] in _PRONOUNS and not words[0].isupper()
+
+
+def proper_names(sentence: str) -> list[str]:
+    """The words of the subject that are names. A capital that only opens the sentence proves nothing."""
+    capitalised = [word for word in subject(sentence) if word[0].isupper()]
+    return [] if len(capitalised) == 1 and sentence.startswith(capitalised[0]) else capitalised

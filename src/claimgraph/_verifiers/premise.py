@@ -1,15 +1,13 @@
 """The text that the NLI model reads: chosen sentences, each with the context that it needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from claimgraph._records import Candidate, Passage, Sentence
-from claimgraph._text.context import antecedent, labelled, opening_name, useful_names
+from claimgraph._text.context import antecedent, labelled, opening_in_force, opening_name, useful_names
 from claimgraph._text.normalise import plain
-from claimgraph._text.subject import refers_back, subject
+from claimgraph._text.subject import subject
 from claimgraph._text.terms import terms
-
-MODE = "need"
 
 
 @dataclass(frozen=True)
@@ -37,22 +35,23 @@ def build_premise(claim: str, sentences: Sequence[Candidate]) -> Premise:
 
 
 def _names(claim: str, candidate: Candidate) -> list[str]:
-    title, text = candidate.passage.title, candidate.sentence.text
     if candidate.bridge is not None:
         claim = f"{claim} {candidate.bridge.sentence.text}"
-    return useful_names([name for name in (title, candidate.sentence.heading) if name], claim)
+    return useful_names([name for name in (candidate.passage.title, candidate.sentence.heading) if name], claim)
 
 
 def _context(claim: str, candidate: Candidate) -> list[Candidate]:
+    """The antecedent, unless a title says as much; and the opening, if only it names what the claim is about."""
     sentence, earlier = candidate.sentence, candidate.earlier
     labels = set(terms(" ".join(_names(claim, candidate))))
     needed: list[Sentence] = []
     previous = antecedent(sentence, earlier)
-    if previous and MODE!="never" and (MODE=="always" or not labels.intersection(terms(" ".join(subject(previous.text))))):
+    if previous and not labels.issuperset(terms(" ".join(subject(previous.text)[-1:]))):
         needed.append(previous)
     missing = set(terms(claim)) - labels - set(terms(" ".join(line.text for line in (sentence, *needed))))
-    if earlier and missing.intersection(terms(opening_name(candidate.passage.title, earlier[0].text))):
-        needed.append(earlier[0])
+    opening = opening_in_force(candidate)
+    if opening and missing.intersection(terms(opening_name(candidate.passage.title, opening.text))):
+        needed.append(opening)
     return [_as_candidate(candidate, line) for line in needed]
 
 

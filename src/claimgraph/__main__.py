@@ -1,0 +1,3 @@
+from claimgraph._cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Streaming runs over many claims, and their output files."""

@@ -1,0 +1,56 @@
+"""A JSON Lines file that appears under its name only when it is finished."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from claimgraph._errors import InputError
+
+_OTHER_FORMATS = (".csv", ".tsv", ".html", ".htm", ".xlsx", ".gz", ".zip")
+
+
+def json_line(row: Mapping[str, Any]) -> str:
+    """ASCII only, so that it survives any terminal, pipe or code page."""
+    return json.dumps(row) + "\n"
+
+
+def partial_path(path: Path) -> Path:
+    return path.with_name(path.name + ".partial")
+
+
+def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a bad output before any work is done."""
+    if path.is_dir():
+        raise InputError(f"The output {path} is a folder. Name a file, such as {path / 'results.jsonl'}.")
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"The output {path} would hold JSON Lines. Name it {path.with_suffix('.jsonl').name}.")
+    if not path.parent.is_dir():
+        raise InputError(f"The folder of the output {path} does not exist. Make it, or name another.")
+    if path.is_file():
+        if any(other.exists() and path.samefile(other) for other in inputs):
+            raise InputError(f"The output {path} is also an input. Name another file.")
+        if path.stat().st_size and not overwrite:
+            raise InputError(f"The output {path} already exists. Add --overwrite to replace it, or name another file.")
+
+
+@contextmanager
+def open_output(path: Path) -> Iterator[Callable[[Mapping[str, Any]], None]]:
+    """Rows go to NAME.partial, which an interrupted run leaves behind, with any older output untouched."""
+    is_stream = path.exists() and not path.is_file()
+    final = path if is_stream else path.resolve()
+    draft = final if is_stream else partial_path(final)
+    try:
+        with draft.open("w", encoding="utf-8", newline="\n", buffering=1) as stream:
+
+            def write(row: Mapping[str, Any]) -> None:
+                stream.write(json_line(row))
+
+            yield write
+    except BaseException:
+        if not is_stream and draft.is_file() and not draft.stat().st_size:
+            draft.unlink()
+        raise
+    if not is_stream:
+        draft.replace(final)

@@ -1,0 +1,187 @@
+"""Joins the stages: retrieve, rank, hop, verify."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from claimgraph._encoders.hub import DEFAULT_NLI
+from claimgraph._errors import InputError
+from claimgraph._indexing.index import Index, StrPath
+from claimgraph._indexing.sources import source_stores, text_store
+from claimgraph._limits import MAX_CLAIM_CHARACTERS
+from claimgraph._listener import Listener
+from claimgraph._ranking.lexical import lexical_cut
+from claimgraph._records import NOT_ENOUGH_INFO, Candidate, Case, Evidence, Verdict
+from claimgraph._retrieval.retriever import Retriever
+from claimgraph._settings import Settings, model_names
+from claimgraph._stores.protocol import Store
+from claimgraph._text.language import is_foreign
+from claimgraph._text.normalise import plain
+
+if TYPE_CHECKING:
+    from claimgraph._models import Models
+
+Texts = str | Sequence[str]
+
+_BATCH_CLAIMS = 64
+_SPLIT_IT = "Split it into claims of a sentence each."
+_ENGLISH_ONLY = "and the default models know only English. Translate it, or name a multilingual verifier and ranker."
+
+
+class Checker:
+    """Checks claims against evidence. `Checker()` has none of its own, and takes it with each call.
+
+    The models load on first use. One checker may be shared between threads; their batches take turns.
+    """
+
+    def __init__(self, *, settings: Settings | None = None) -> None:
+        self._settings = settings or Settings()
+        self._stores: list[Store] = []
+        self._models: Models | None = None
+        self._seconds: dict[str, float] = defaultdict(float)
+        self._lock = threading.RLock()
+
+    @classmethod
+    def from_sources(cls, *paths: StrPath, encoding: str | None = None, settings: Settings | None = None) -> "Checker":
+        """Check against files and folders as they are now. What cannot be read raises a `SourceWarning`."""
+        stores = source_stores([Path(path) for path in paths], Listener(), encoding=encoding)
+        return cls._from_stores(stores, settings)
+
+    @classmethod
+    def from_index(cls, index: Index, *, settings: Settings | None = None) -> "Checker":
+        """Check against an index, including what is added through it later."""
+        if not isinstance(index, Index):
+            raise InputError(f"{index!r} is not an index. Pass `Index.open(path)`.")
+        return cls._from_stores([index._store], settings)
+
+    @classmethod
+    def _from_stores(cls, stores: Iterable[Store], settings: Settings | None) -> "Checker":
+        checker = cls(settings=settings)
+        checker._stores = list(stores)
+        return checker
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    def verify(self, claim: str, evidence: Texts | None = None) -> Verdict:
+        """The verdict on one claim, from the checker's own evidence and any given here.
+
+        Raises:
+            InputError: The claim cannot be checked: it is empty, too long or not English, or has no evidence at all.
+        """
+        (verdict,) = self.verify_many([claim], evidence)
+        if verdict.error:
+            raise InputError(verdict.error)
+        return verdict
+
+    def verify_many(
+        self, claims: Iterable[str | tuple[str, Texts | None]], evidence: Texts | None = None
+    ) -> Iterator[Verdict]:
+        """A verdict for each claim, in order, worked out in batches as the claims arrive.
+
+        A claim may come as `(claim, its own evidence)`. One that cannot be checked gets a verdict with an `error`.
+        """
+        if isinstance(claims, str):
+            raise InputError("`verify_many` takes a list of claims. For one claim, call `verify`.")
+        shared = self._with_texts(self._stores, evidence)
+        pairs = ((item, None) if not isinstance(item, tuple) else item for item in claims)
+        while batch := list(islice(pairs, _BATCH_CLAIMS)):
+            with self._lock:
+                verdicts = self._verify_batch(batch, shared)
+            yield from verdicts
+
+    def search(self, query: str, evidence: Texts | None = None, *, k: int = 10) -> list[Evidence]:
+        """The `k` sentences that best match the query's words. No model is loaded."""
+        if k < 1:
+            raise InputError(f"{k} sentences were asked for. Ask for 1 or more.")
+        if len(query) > MAX_CLAIM_CHARACTERS:
+            raise InputError(f"The query has {len(query):,} characters, past the limit of {MAX_CLAIM_CHARACTERS:,}.")
+        with self._lock:
+            return [found.cite() for found in Retriever(self._with_texts(self._stores, evidence)).search(query, k)]
+
+    def _verify_batch(self, batch: Sequence[tuple[str, Texts | None]], shared: list[Store]) -> list[Verdict]:
+        problems = [self._problem(claim, has_evidence=bool(shared) or own is not None) for claim, own in batch]
+        sound = [pair for pair, problem in zip(batch, problems, strict=True) if not problem]
+        verdicts = iter(self._run(sound, shared) if sound else ())
+        return [
+            unchecked(str(claim), problem) if problem else self._qualified(next(verdicts))
+            for (claim, _), problem in zip(batch, problems, strict=True)
+        ]
+
+    def _run(self, batch: Sequence[tuple[str, Texts | None]], shared: list[Store]) -> list[Verdict]:
+        models = self._load()
+        claims = [claim for claim, _ in batch]
+        with self._timed("retrieve"):
+            retrievers = [Retriever(self._with_texts(shared, own)) for _, own in batch]
+            limit = self._settings.candidates
+            cut = [lexical_cut(c, r.retrieve(c), limit) for c, r in zip(claims, retrievers, strict=True)]
+        with self._timed("rank"):
+            ranked = models.ranker.rank(claims, cut)
+        with self._timed("hop"):
+            hops = [r.hop(c, best) for c, r, best in zip(claims, retrievers, ranked, strict=True)]
+            hops = [_in_order(*lists) for lists in zip(hops, models.ranker.rank(claims, hops), strict=True)]
+        with self._timed("verify"):
+            stages = zip(claims, ranked, hops, retrievers, strict=True)
+            return models.verifier.verify([Case(c, (*best, *hop), not r.is_exhaustive()) for c, best, hop, r in stages])
+
+    def _problem(self, claim: str, *, has_evidence: bool) -> str | None:
+        if not isinstance(claim, str):
+            return f"A claim must be a string, not {type(claim).__name__}."
+        if len(claim) > MAX_CLAIM_CHARACTERS:
+            return f"The claim has {len(claim):,} characters, past the limit of {MAX_CLAIM_CHARACTERS:,}. {_SPLIT_IT}"
+        if not any(map(str.isalnum, claim)):
+            return "The claim has no words. Give a sentence to check."
+        if not has_evidence:
+            return "The claim has no evidence to be checked against. Give it some, or name a source or an index."
+        if self._is_foreign(claim):
+            return f"The claim does not seem to be in English, {_ENGLISH_ONLY}"
+        return (
+            None if self._load().fits(plain(claim)) else f"The claim is past the models' limit of tokens. {_SPLIT_IT}"
+        )
+
+    def _qualified(self, verdict: Verdict) -> Verdict:
+        """The verdict, unless it is too weak or rests on text that the models cannot be trusted to read."""
+        if verdict.label != NOT_ENOUGH_INFO and self._is_foreign(verdict.evidence[0].text):
+            problem = f"The evidence in {verdict.evidence[0].document} does not seem to be in English, {_ENGLISH_ONLY}"
+            return unchecked(verdict.claim, problem)
+        return (
+            replace(verdict, label=NOT_ENOUGH_INFO) if verdict.confidence < self._settings.min_confidence else verdict
+        )
+
+    def _is_foreign(self, text: str) -> bool:
+        return model_names(self._settings)["verifier"] == DEFAULT_NLI and is_foreign(text)
+
+    def _load(self) -> "Models":
+        with self._lock:
+            if self._models is None:
+                from claimgraph._models import Models  # Imports torch, which `search` must not wait for.
+
+                self._models = Models.load(self._settings)
+            return self._models
+
+    @staticmethod
+    def _with_texts(stores: list[Store], texts: Texts | None) -> list[Store]:
+        return stores if texts is None else [*stores, text_store(texts)]
+
+    @contextmanager
+    def _timed(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self._seconds[stage] += time.perf_counter() - start
+
+
+def unchecked(claim: str, problem: str) -> Verdict:
+    return Verdict(claim=claim, label=None, probabilities={}, error=problem)
+
+
+def _in_order(hops: Sequence[Candidate], scored: Sequence[Candidate]) -> list[Candidate]:
+    """The ranker gives a hop its relevance but not its place: it cannot see the bridge that makes it matter."""
+    by_key = {candidate.key: candidate for candidate in scored}
+    return [by_key[hop.key] for hop in hops]

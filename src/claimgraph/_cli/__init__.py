@@ -1,0 +1,55 @@
+"""The command line. Results go to stdout; progress, warnings and errors to stderr."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from claimgraph._cli import cache, evaluate, index, models, score, search, verify
+from claimgraph._cli.console import BAD_INPUT, COULD_NOT_RUN, print_error
+from claimgraph._errors import InputError, UnavailableError
+from claimgraph._version import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(verify.verify)
+app.command()(search.search)
+app.command()(evaluate.evaluate)
+app.command()(score.score)
+app.add_typer(index.app, name="index")
+app.add_typer(models.app, name="models")
+app.add_typer(cache.app, name="cache")
+
+
+@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["--help"]})
+def _root(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
+    """Check claims against your documents, and cite the sentences that decide.
+
+    \b
+    Example:
+      claimgraph verify "The mill opened in 1902." --source reports/
+    """
+    if version:
+        typer.echo(f"claimgraph {__version__}")
+        raise typer.Exit
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    try:
+        app(arguments, prog_name="claimgraph")
+    except InputError as error:
+        print_error(str(error))
+        sys.exit(BAD_INPUT)
+    except UnavailableError as error:
+        print_error(str(error))
+        sys.exit(COULD_NOT_RUN)
+    except OSError as error:
+        print_error(
+            f"{error.filename or 'The output'}: {error.strerror or error}. Check the disk's space and permissions."
+        )
+        sys.exit(COULD_NOT_RUN)

@@ -1,0 +1,105 @@
+"""Messages, progress bars and exit codes."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, ProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.text import Text
+
+from claimgraph._batch.output import json_line
+from claimgraph._listener import Listener
+from claimgraph._report.terminal import inert
+
+BAD_INPUT = 2
+COULD_NOT_RUN = 3
+
+_UNWRAPPED = 100_000
+_DOCUMENTS_PER_UPDATE = 100
+
+
+def stdout() -> Console:
+    """Lines are wrapped only for a terminal, so that a pipe gets each citation on one."""
+    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else _UNWRAPPED)
+
+
+def print_json(row: Mapping[str, Any]) -> None:
+    sys.stdout.write(json_line(row))
+    sys.stdout.flush()
+
+
+def print_line(message: str) -> None:
+    sys.stdout.write(inert(message) + "\n")
+
+
+def print_figures(figures: Mapping[str, Any], *, as_json: bool) -> None:
+    if as_json:
+        print_json(figures)
+        return
+    width = max(map(len, figures))
+    for name, value in figures.items():
+        sys.stdout.write(f"{name:<{width}}  {_shown(value)}\n")
+
+
+def print_note(message: str) -> None:
+    _tell("", "", message)
+
+
+def print_warning(message: str) -> None:
+    _tell("Warning: ", "yellow", message)
+
+
+def print_error(message: str) -> None:
+    _tell("Error: ", "bold red", message)
+
+
+@contextmanager
+def reading_progress() -> Iterator[Listener]:
+    """A bar over the files, with a count of the documents."""
+    with _progress(TextColumn("{task.fields[documents]:,} documents"), TimeElapsedColumn()) as progress:
+        task = progress.add_task("Reading", total=None, visible=False, documents=0)
+        documents = 0
+
+        def on_file(done: int, total: int) -> None:
+            progress.update(task, completed=done, total=total if total > 1 else None, visible=True, documents=documents)
+
+        def on_document() -> None:
+            nonlocal documents
+            documents += 1
+            if documents % _DOCUMENTS_PER_UPDATE == 0:
+                progress.update(task, documents=documents)
+
+        yield Listener(print_warning, on_file, on_document)
+
+
+@contextmanager
+def claims_progress(total: int | None, *, hidden: bool = False) -> Iterator[Callable[[], None]]:
+    with _progress(TextColumn("{task.completed:,} claims"), TimeRemainingColumn(), hidden=hidden) as progress:
+        task = progress.add_task("Checking", total=total)
+        yield lambda: progress.advance(task)
+
+
+def _progress(*columns: ProgressColumn, hidden: bool = False) -> Progress:
+    return Progress(
+        TextColumn("{task.description}"),
+        BarColumn(),
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        disable=hidden or not sys.stderr.isatty(),
+    )
+
+
+def _tell(prefix: str, style: str, message: str) -> None:
+    # While a bar is showing, sys.stderr is a proxy that prints above it.
+    Console(file=sys.stderr, soft_wrap=True).print(Text.assemble((prefix, style), inert(message)))
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}: {_shown(item)}" for name, item in value.items())
+    return f"{round(value, 4):g}" if isinstance(value, float) else inert(str(value))

@@ -1,0 +1,76 @@
+"""`claimgraph evaluate`"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from claimgraph._batch.output import check_output, open_output, partial_path
+from claimgraph._cli import console, options
+from claimgraph._cli.options import DEFAULTS
+from claimgraph._errors import InputError
+from claimgraph._evaluation import evaluate as evaluation
+from claimgraph._records import Verdict
+from claimgraph._settings import Settings
+
+
+def evaluate(
+    benchmark: Annotated[Literal["fever", "scifact", "given"], typer.Argument(metavar="fever|scifact|given")],
+    claims: Annotated[Path, typer.Argument(metavar="CLAIMS", help="The benchmark's claims.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="Where the official prediction rows go.")],
+    indexes: options.Indexes = None,
+    sources: options.Sources = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Use only the first N claims.")] = None,
+    as_json: options.AsJson = False,
+    overwrite: options.Overwrite = False,
+    min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
+    verifier: options.Verifier = DEFAULTS.verifier,
+    labels: options.Labels = None,
+    ranker: options.Ranker = DEFAULTS.ranker,
+    candidates: options.Candidates = DEFAULTS.candidates,
+    device: options.Device = DEFAULTS.device,
+    precision: options.Precision = DEFAULTS.precision,
+    threads: options.Threads = None,
+) -> None:
+    """Run the checker on a benchmark, and report its scores and speed.
+
+    fever and scifact search an index of their corpus. given takes rows of claim, evidence and label.
+    """
+    settings = Settings(
+        verifier=verifier,
+        labels=options.split_labels(labels),
+        ranker=ranker,
+        candidates=candidates,
+        min_confidence=min_confidence,
+        device=device,
+        precision=precision,
+        threads=threads,
+    )
+    if benchmark == "given" and (indexes or sources):
+        raise InputError("`evaluate given` uses each row's own evidence. Leave out --index and --source.")
+    if benchmark != "given" and not (indexes or sources):
+        raise InputError(f"`evaluate {benchmark}` needs its corpus. Run `claimgraph index add`, then give --index DIR.")
+    check_output(output, overwrite=overwrite, inputs=[claims, *(sources or [])])
+    problems: list[str] = []
+
+    def on_problem(message: str) -> None:
+        problems.append(message)
+        console.print_error(message)
+
+    examples = evaluation.read_examples(benchmark, claims, limit, on_problem)
+    leave_out = [claims, output, partial_path(output)]
+    checker = options.make_checker(sources, indexes, None, encoding=None, settings=settings, leave_out=leave_out)
+    checker._load()  # Before the progress bar, since a download shows its own.
+    with open_output(output) as write, console.claims_progress(len(examples)) as advance:
+
+        def on_prediction(row: Mapping[str, Any], verdict: Verdict) -> None:
+            write(row)
+            advance()
+            if verdict.error:
+                console.print_warning(f"{verdict.error} It is predicted as not enough info.")
+
+        report = evaluation.evaluate(benchmark, checker, examples, on_prediction)
+    console.print_figures(report, as_json=as_json)
+    if problems:
+        raise typer.Exit(console.BAD_INPUT)

@@ -1,0 +1,75 @@
+"""The options that several commands share, and the checker that they describe."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from claimgraph._checker import Checker
+from claimgraph._cli.console import print_warning, reading_progress
+from claimgraph._indexing.sources import source_stores, text_store
+from claimgraph._settings import Settings
+from claimgraph._stores.embedded import EmbeddedStore
+
+DEFAULTS = Settings()
+NO_EVIDENCE = "There is no evidence. Give --source PATH, --index DIR or --evidence TEXT."
+
+
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        "a".encode(name or "ascii")
+    except (LookupError, ValueError):
+        raise typer.BadParameter(f"{name!r} is not known. Give one such as utf-8, cp1250 or shift_jis.") from None
+    return name
+
+
+Sources = Annotated[
+    list[Path] | None, typer.Option("--source", metavar="PATH", help="A file or folder of documents. Repeatable.")
+]
+Indexes = Annotated[
+    list[Path] | None, typer.Option("--index", metavar="DIR", help="An index made by `index add`. Repeatable.")
+]
+Texts = Annotated[list[str] | None, typer.Option("--evidence", metavar="TEXT", help="Evidence as text. Repeatable.")]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", callback=_known_encoding, help="The encoding of text files, if it is misjudged."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output file.")]
+Verifier = Annotated[str, typer.Option(metavar="NAME|DIR", help="nli, or another NLI model's folder or hub name.")]
+Labels = Annotated[
+    str | None, typer.Option(metavar="A,B,C", help="What the verifier's outputs mean, if its config does not say.")
+]
+Ranker = Annotated[str, typer.Option(metavar="NAME|DIR", help="The cross-encoder that ranks sentences.")]
+Candidates = Annotated[int, typer.Option(metavar="N", help="The most sentences that the ranker reads for a claim.")]
+MinConfidence = Annotated[float, typer.Option(metavar="P", help="Turn a less probable verdict into not enough info.")]
+Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
+Precision = Annotated[str, typer.Option(metavar="NAME", help="auto, float32 or bfloat16.")]
+Threads = Annotated[int | None, typer.Option(metavar="N", help="CPU threads; by default the cores or the CPU quota.")]
+
+
+def split_labels(labels: str | None) -> tuple[str, ...] | None:
+    return tuple(label.strip() for label in labels.split(",")) if labels else None
+
+
+def make_checker(
+    sources: list[Path] | None,
+    indexes: list[Path] | None,
+    texts: list[str] | None,
+    *,
+    encoding: str | None,
+    settings: Settings = DEFAULTS,
+    leave_out: Collection[Path] = (),
+) -> Checker:
+    stores = [EmbeddedStore.open(path) for path in indexes or ()]
+    for store in stores:
+        if not store.size():
+            print_warning(f"The index {store.path} is empty. Fill it with `claimgraph index add`.")
+    with reading_progress() as listener:
+        required = not (indexes or texts)
+        stores += source_stores(sources or [], listener, encoding=encoding, leave_out=leave_out, required=required)
+    for text in texts or ():
+        if len(text) < 260 and "." in text[1:-1] and " " not in text and Path(text).is_file():
+            print_warning(f"--evidence takes text, and {text} is a file. To read it, use --source.")
+    return Checker._from_stores([*stores, text_store(texts)] if texts else stores, settings)

@@ -1,0 +1,118 @@
+"""`claimgraph verify`"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from claimgraph._batch.output import check_output, open_output, partial_path
+from claimgraph._batch.run import result_row, verify_rows
+from claimgraph._cli import console, options
+from claimgraph._cli.options import DEFAULTS
+from claimgraph._errors import InputError
+from claimgraph._readers.claims import ClaimRow, read_claims
+from claimgraph._records import Verdict
+from claimgraph._report.terminal import print_verdict, summary
+from claimgraph._settings import Settings
+
+
+def verify(
+    claims: Annotated[list[str] | None, typer.Argument(metavar="[CLAIM]...", help="Claims, each in quotes.")] = None,
+    claims_file: Annotated[
+        Path | None,
+        typer.Option("--claims", metavar="FILE", help="Claims as text, CSV, TSV, JSON or JSON Lines; - for stdin."),
+    ] = None,
+    sources: options.Sources = None,
+    indexes: options.Indexes = None,
+    texts: options.Texts = None,
+    encoding: options.Encoding = None,
+    as_json: options.AsJson = False,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as JSON Lines.")] = None,
+    overwrite: options.Overwrite = False,
+    min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
+    verifier: options.Verifier = DEFAULTS.verifier,
+    labels: options.Labels = None,
+    ranker: options.Ranker = DEFAULTS.ranker,
+    candidates: options.Candidates = DEFAULTS.candidates,
+    device: options.Device = DEFAULTS.device,
+    precision: options.Precision = DEFAULTS.precision,
+    threads: options.Threads = None,
+) -> None:
+    """Say whether the evidence supports or refutes each claim.
+
+    With no --source, --index or --evidence, each row of the claims file is checked against its own "evidence".
+    """
+    settings = Settings(
+        verifier=verifier,
+        labels=options.split_labels(labels),
+        ranker=ranker,
+        candidates=candidates,
+        min_confidence=min_confidence,
+        device=device,
+        precision=precision,
+        threads=threads,
+    )
+    own_evidence = not (sources or indexes or texts)
+    if own_evidence and claims:
+        raise InputError(options.NO_EVIDENCE)
+    rows = _rows(claims or [], claims_file, encoding)
+    leave_out = [claims_file] if claims_file else []
+    if output:
+        check_output(output, overwrite=overwrite, inputs=[*leave_out, *(sources or [])])
+        leave_out += [output, partial_path(output)]
+    checker = options.make_checker(sources, indexes, texts, encoding=encoding, settings=settings, leave_out=leave_out)
+    results = verify_rows(checker, rows, own_evidence=own_evidence)
+    labels_given = _emit(results, output, as_json=as_json, total=_count(claims or [], claims_file, encoding))
+    if output or labels_given.total() > 1:
+        console.print_note(summary(labels_given) + (f". Written to {output}" if output else ""))
+    if labels_given[None]:
+        raise typer.Exit(console.BAD_INPUT)
+
+
+def _rows(claims: list[str], path: Path | None, encoding: str | None) -> Iterator[ClaimRow]:
+    typed = [ClaimRow(number, claim, None, None, f"claim {number}", None) for number, claim in enumerate(claims, 1)]
+    if path is None:
+        if not typed:
+            raise InputError(
+                'There is no claim. Give one in quotes, as in "The mill opened in 1902.", or --claims FILE.'
+            )
+        return iter(typed)
+    rows = read_claims(path, encoding=encoding)
+    return chain(typed, [next(rows)], rows)  # A file of no use is refused before any source is read.
+
+
+def _count(claims: list[str], path: Path | None, encoding: str | None) -> int | None:
+    """The length of the progress bar, if there is one and the file can be read twice."""
+    if not sys.stderr.isatty() or path is None or not path.is_file():
+        return None
+    return len(claims) + sum(1 for _ in read_claims(path, encoding=encoding))
+
+
+def _emit(
+    results: Iterable[tuple[ClaimRow, Verdict]], output: Path | None, *, as_json: bool, total: int | None
+) -> Counter[str | None]:
+    labels: Counter[str | None] = Counter()
+    screen = console.stdout()
+    with ExitStack() as stack:
+        write = stack.enter_context(open_output(output)) if output else None
+        results = iter(results)
+        first = next(results)  # The models download and load here, with bars of their own.
+        fills_terminal = sys.stdout.isatty() and (as_json or not output)
+        advance = stack.enter_context(console.claims_progress(total, hidden=fills_terminal))
+        for row, verdict in chain([first], results):
+            labels[verdict.label] += 1
+            if verdict.error:
+                console.print_error(verdict.error)
+            if write:
+                write(result_row(row, verdict))
+            if as_json:
+                console.print_json(result_row(row, verdict))
+            elif not write:
+                print_verdict(screen, verdict)
+            advance()
+    return labels

@@ -1,0 +1,1 @@
+"""Benchmarks: their files, their official metrics, and running the checker on them."""

@@ -1,0 +1,1 @@
+"""Joins readers to stores: the indexes that users keep, and the cache behind `--source`."""

@@ -1,0 +1,54 @@
+"""Evidence that is not kept in an index: files named for one run, and text given directly."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from claimgraph._errors import InputError
+from claimgraph._indexing.cache import source_store
+from claimgraph._listener import Listener
+from claimgraph._readers.builder import text_document
+from claimgraph._readers.decoding import without_surrogates
+from claimgraph._readers.names import printable
+from claimgraph._stores.embedded import EmbeddedStore
+
+
+def source_stores(
+    sources: Sequence[Path],
+    listener: Listener,
+    *,
+    encoding: str | None = None,
+    leave_out: Collection[Path] = (),
+    required: bool = True,
+) -> list[EmbeddedStore]:
+    """A store for each file or folder.
+
+    An empty folder is evidence that says nothing. Files of which none can be read are an error if they are
+    `required`, since "could not check" must not pass for "not enough info".
+    """
+    problems: list[str] = []
+
+    def warn(message: str) -> None:
+        problems.append(message)
+        listener.warn(message)
+
+    stores = [
+        source_store(source, replace(listener, warn=warn), encoding=encoding, leave_out=leave_out)
+        for source in dict.fromkeys(sources)
+    ]
+    if stores and not any(store.size() for store in stores):
+        names = ", ".join(map(printable, sources))
+        if problems and required:
+            raise InputError(f"No document could be read from {names}. {problems[0]}")
+        listener.warn(f"There are no documents in {names}. Check the path.")
+    return stores
+
+
+def text_store(evidence: str | Iterable[str]) -> EmbeddedStore:
+    """Each text is a document, with the ids "evidence-1", "evidence-2" and so on."""
+    texts = [evidence] if isinstance(evidence, str) else list(evidence)
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError("Evidence must be a string or a list of strings. For files, use `Checker.from_sources`.")
+    return EmbeddedStore.in_memory(
+        text_document(without_surrogates(text), id=f"evidence-{number}") for number, text in enumerate(texts, start=1)
+    )

@@ -1,0 +1,72 @@
+"""From what each document says to one verdict with its citations."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from claimgraph._records import LABELS, MAX_EVIDENCE, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Evidence, Verdict
+from claimgraph._text.context import held_terms
+from claimgraph._text.terms import terms
+from claimgraph._verifiers.reading import Reading
+
+_CONTEXT_SHARE = 0.15
+_UNRELATED = 0.01
+_FAR_GAP = 8.0
+
+_Key = tuple[str, str, int]
+
+
+def decide(case: Case, stances: Sequence[Reading], joint: Reading | None) -> Verdict:
+    """`stances` has a reading of each judged document; `joint` is one of several together."""
+    readings = [*stances, joint] if joint else list(stances)
+    if not readings:
+        nothing = {label: float(label == NOT_ENOUGH_INFO) for label in LABELS}
+        return Verdict(claim=case.claim, label=NOT_ENOUGH_INFO, probabilities=nothing)
+    decisive = sorted((reading for reading in readings if reading.decisive), key=lambda reading: -reading.confidence)
+    sides = list({reading.label: reading for reading in reversed(decisive)}.values())
+    # Each side speaks through its clearest reading. With no side taken, the reading nearest to one speaks.
+    speaking = sides or [min(readings, key=lambda reading: reading.confidence)]
+    probabilities = {label: sum(side.probabilities[label] for side in speaking) / len(speaking) for label in LABELS}
+    label = max((SUPPORTS, REFUTES), key=probabilities.__getitem__) if sides else NOT_ENOUGH_INFO
+    labels = {reading.premise.sentences[0].document_key: reading.label for reading in stances}
+    if joint and joint.decisive:
+        labels |= {candidate.document_key: joint.label for candidate in joint.premise.sentences}
+    behind = sorted(decisive, key=lambda reading: (reading not in sides, reading.label != label)) or speaking
+    evidence = _cite(case, behind, labels)
+    return Verdict(
+        claim=case.claim, label=label, probabilities=probabilities, conflict=len(sides) > 1, evidence=evidence
+    )
+
+
+def _cite(case: Case, readings: Sequence[Reading], labels: Mapping[tuple[str, str], str]) -> tuple[Evidence, ...]:
+    weights = _weights(readings)
+    read = [c for reading in readings for c in (*reading.premise.sentences, *reading.premise.context)]
+    known = {candidate.key: candidate for candidate in (*read, *reversed(case.candidates))}
+    keys = sorted(_cited_keys(case, readings, weights), key=lambda key: -weights.get(key, 0.0))
+    total = sum(weights.get(key, 0.0) for key in keys) or 1.0
+    return tuple(known[key].cite(weight=weights.get(key, 0.0) / total, label=labels.get(key[:2])) for key in keys)
+
+
+def _cited_keys(case: Case, readings: Sequence[Reading], weights: Mapping[_Key, float]) -> list[_Key]:
+    """Both sides, the rest of what was read, then the next best, with the last place or two kept for the second hop."""
+    wanted = set(terms(case.claim))
+    related = [c.key for c in case.candidates if not c.bridge and (c.relevance >= _UNRELATED or wanted & held_terms(c))]
+    if not related and not readings[0].decisive:
+        return []
+    leading = [reading.premise.sentences[0].key for reading in readings[:2]]
+    keys = list(dict.fromkeys([*leading, *sorted(weights, key=lambda key: -weights[key]), *related]))
+    hops = [c.key for c in case.candidates if c.bridge and c.key not in keys[: MAX_EVIDENCE - 2]]
+    near = {c.key for c in case.candidates if c.score >= case.candidates[0].score - _FAR_GAP}.union(weights)
+    weak = sum(key not in near for key in keys[MAX_EVIDENCE - 2 : MAX_EVIDENCE])
+    place = max(len(weights), MAX_EVIDENCE - min(len(hops), max(1, weak)))
+    return list(dict.fromkeys([*keys[:place], *hops, *keys[place:]]))[:MAX_EVIDENCE]
+
+
+def _weights(readings: Sequence[Reading]) -> dict[_Key, float]:
+    """A reading counts by its confidence. Within it, each sentence counts half as much as the one before."""
+    weights: dict[_Key, float] = defaultdict(float)
+    for reading in readings:
+        shares = {candidate.key: 0.5**place for place, candidate in enumerate(reading.premise.sentences)}
+        shares |= {candidate.key: _CONTEXT_SHARE for candidate in reading.premise.context}
+        for key, share in shares.items():
+            weights[key] += reading.confidence * share / sum(shares.values())
+    return dict(weights)

@@ -1,0 +1,51 @@
+"""One pass of the NLI model over one premise, turned into probabilities that can be trusted."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from claimgraph._records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS
+from claimgraph._verifiers.premise import Premise
+
+# The stock model is above 0.95 on nearly everything, right or wrong.
+_TEMPERATURE = 2.3
+# A search brings up whatever looks most like the claim, so its finds settle a claim less often than they seem to.
+_SEARCH_PENALTY = {SUPPORTS: 0.8, REFUTES: 2.4, NOT_ENOUGH_INFO: 0.0}
+# What is left of a refutation that the gate stops.
+_GATED_SHARE = 0.15
+_SURE = 0.76
+
+
+@dataclass(frozen=True)
+class Reading:
+    premise: Premise
+    probabilities: Mapping[str, float]
+
+    @property
+    def label(self) -> str:
+        return max(reversed(LABELS), key=self.probabilities.__getitem__)
+
+    @property
+    def confidence(self) -> float:
+        return self.probabilities[self.label]
+
+    @property
+    def decisive(self) -> bool:
+        return self.label != NOT_ENOUGH_INFO
+
+    @property
+    def sure(self) -> bool:
+        return self.decisive and self.confidence >= _SURE
+
+
+def calibrate(logits: Sequence[float], *, searched: bool, doubt: float, can_refute: bool) -> dict[str, float]:
+    """Probabilities from logits in the order of LABELS. `doubt` is added to the logit of not enough info."""
+    scores = {label: logit - searched * _SEARCH_PENALTY[label] for label, logit in zip(LABELS, logits, strict=True)}
+    scores[NOT_ENOUGH_INFO] += doubt
+    top = max(scores.values())
+    odds = {label: math.exp((score - top) / _TEMPERATURE) for label, score in scores.items()}
+    if not can_refute:
+        odds[NOT_ENOUGH_INFO] += odds[REFUTES] * (1 - _GATED_SHARE)
+        odds[REFUTES] *= _GATED_SHARE
+    total = sum(odds.values())
+    return {label: value / total for label, value in odds.items()}

@@ -1,0 +1,92 @@
+"""Which sentences the cascade reads at each step. Gaps are in the ranker's score."""
+
+from collections.abc import Sequence
+
+from claimgraph._records import MAX_EVIDENCE, Candidate, Case
+from claimgraph._text.context import held_terms
+from claimgraph._text.subject import refers_back, subject
+from claimgraph._text.terms import terms
+from claimgraph._verifiers.gate import has_other_subject
+
+_MAX_DOCUMENTS = 4
+_MAX_JOINED = 3
+_TIE_GAP = 1.0
+_FILL_GAP = 6.0
+_JOIN_GAP = 4.0
+_RIVAL_RELEVANCE = 0.95
+_RIVAL_COVERAGE = 0.6
+_GIVEN_RELEVANCE = 0.5
+_GIVEN_COVERAGE = 0.5
+
+
+def documents_to_judge(case: Case) -> list[list[Candidate]]:
+    """The candidates of the best document, and of each other one that might agree or disagree with it."""
+    documents: dict[tuple[str, str], list[Candidate]] = {}
+    for candidate in case.candidates:
+        if candidate.bridge is None:
+            documents.setdefault(candidate.document_key, []).append(candidate)
+    return [document for document in documents.values() if _is_rival(case, document[0])][:_MAX_DOCUMENTS]
+
+
+def covering(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
+    """The best sentence, then each one that adds a word of the claim."""
+    chosen = [ranked[0]]
+    missing = set(terms(claim)) - held_terms(ranked[0])
+    for candidate in _on_subject(claim, ranked) if missing else ():
+        if len(chosen) < _MAX_JOINED and (added := missing & held_terms(candidate)):
+            chosen.append(candidate)
+            missing -= added
+    return chosen
+
+
+def widened(case: Case, document: Sequence[Candidate]) -> list[Candidate]:
+    """The covering sentences of one document, filled up with its next best."""
+    chosen = covering(case.claim, document)
+    rest = [candidate for candidate in _on_subject(case.claim, document) if candidate not in chosen]
+    if not case.searched:
+        return (chosen + rest)[:MAX_EVIDENCE]
+    return (chosen + [other for other in rest if other.score >= document[0].score - _FILL_GAP])[:_MAX_JOINED]
+
+
+def across_documents(case: Case) -> list[Candidate]:
+    """Sentences of several documents that may settle the claim only together."""
+    best = case.candidates[0]
+    if not case.searched:
+        distinct = {candidate.key: candidate for candidate in (best, *_on_subject(case.claim, case.candidates))}
+        return list(distinct.values())[:MAX_EVIDENCE]
+    about = _subject_terms(case.claim)
+    linked = [
+        candidate
+        for candidate in case.candidates
+        if candidate.bridge
+        or candidate.document_key == best.document_key
+        or (candidate.score >= best.score - _JOIN_GAP and about <= held_terms(candidate))
+    ]
+    chosen = covering(case.claim, linked)
+    bridges = [candidate.bridge for candidate in chosen if candidate.bridge]
+    return list({candidate.key: candidate for candidate in (best, *bridges, *chosen)}.values())
+
+
+def _is_rival(case: Case, candidate: Candidate) -> bool:
+    """A source that disagrees lacks the very words at issue and ranks lower for it, so its score cannot decide."""
+    if candidate.score >= case.candidates[0].score - _TIE_GAP:
+        return True
+    wanted, about, held = set(terms(case.claim)), _subject_terms(case.claim), held_terms(candidate)
+    coverage = len(wanted & held) / max(1, len(wanted))
+    if case.searched:
+        return about <= held and coverage >= _RIVAL_COVERAGE and candidate.relevance >= _RIVAL_RELEVANCE
+    return candidate.relevance >= _GIVEN_RELEVANCE or (bool(about & held) and coverage >= _GIVEN_COVERAGE)
+
+
+def _on_subject(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
+    """The sentences after the best that speak of the claim's subject, or of something that the best one names."""
+    named = held_terms(ranked[0])
+
+    def is_named(text: str) -> bool:
+        return not refers_back(text) and _subject_terms(text) <= named
+
+    return [c for c in ranked[1:] if c.bridge or is_named(c.sentence.text) or not has_other_subject(claim, c)]
+
+
+def _subject_terms(sentence: str) -> set[str]:
+    return set(terms(" ".join(subject(sentence))))
