@@ -40,42 +40,64 @@ def add_files(store: EmbeddedStore, files: dict[Path, str], listener: Listener, 
     id_hashes = array("q")
     with store.write() as writer:
         before = store.count_documents()
-        gone: dict[str, tuple[str, ...]] = {}
+        older = _OlderDocuments(store, writer, {printable(path) for path in files}, listener)
         for done, (path, name) in enumerate(files.items()):
             listener.on_file(done, len(files))
             file = printable(path)
-            for document in read_documents(path, name, listener.warn, encoding=encoding):
+            for number, document in enumerate(read_documents(path, name, listener.warn, encoding=encoding)):
                 id = name if document.id.startswith((f"{name}#", f"{name}/")) else document.id
-                if before and (holders := store.files_holding(id)):
-                    if document.id == name and not any(Path(holder) in files for holder in holders):
-                        listener.warn(
-                            f"{file} replaces {min(holders)}, since both have the id {id!r}. "
-                            "To keep both, add the folder above them."
-                        )
-                    _make_room(writer, id, file, holders, gone)
+                if before:
+                    if not number:  # Only now, so that a file that can no longer be read keeps its documents.
+                        older.remove_file(path)
+                    older.remove_id(id, file, is_name=id == name)
                 writer.add(document, file=file, part_of=id)
                 id_hashes.append(hash(document.id))
                 listener.on_document()
-    if repeats := _count_repeats(id_hashes):
-        listener.warn(
-            f"{repeats:,} documents have the same id as another one that was just added. All are kept, and `remove` "
-            "takes all with an id. To tell them apart, give the rows distinct ids, or add the folder above the files."
-        )
+        if repeats := _count_repeats(id_hashes):
+            listener.warn(
+                f"{repeats:,} document(s) have the same id as another one that was just added. All are kept, and "
+                "`remove` takes all with an id. To tell them apart, give the rows distinct ids, or add the folder "
+                "above the files."
+            )
     return IndexUpdate(added=len(id_hashes), replaced=before + len(id_hashes) - store.count_documents())
 
 
-def _make_room(writer: Writer, id: str, file: str, holders: set[str], gone: dict[str, tuple[str, ...]]) -> None:
-    """Remove the id's older documents: those from this file if there are any, and else all.
+class _OlderDocuments:
+    """Removes what new documents replace. A removal also hits what was added before it, so none is made twice."""
 
-    A removal also hits what was added before it, so `gone` keeps any from being made twice.
-    """
-    doomed = {file} if file in holders else holders
-    if id not in gone and doomed == holders:
-        writer.remove(id)
-    else:
-        for holder in doomed.difference(gone.get(id, ())):
-            writer.remove(id, holder)
-    gone[id] = tuple(doomed.union(gone.get(id, ())))
+    def __init__(self, store: EmbeddedStore, writer: Writer, files: set[str], listener: Listener) -> None:
+        self._store = store
+        self._writer = writer
+        self._files = files
+        self._listener = listener
+        self._gone: set[tuple[str, str]] = set()
+
+    def remove_file(self, path: Path) -> None:
+        """The documents that are named after this file, from whichever folder it was added."""
+        file = printable(path)
+        for folder in path.parents:
+            name = printable(path.relative_to(folder).as_posix())
+            if self._store.holds(name, file):
+                self._remove(name, file)
+
+    def remove_id(self, id: str, file: str, *, is_name: bool) -> None:
+        """The id's documents from this file if there are any, and else from all."""
+        if (id, file) in self._gone:
+            return
+        if self._store.holds(id, file):
+            self._remove(id, file)
+            return
+        for holder in sorted(self._store.files_holding(id)):
+            if is_name and holder not in self._files and (id, holder) not in self._gone:
+                self._listener.warn(
+                    f"{file} replaces {holder}, since both have the id {id!r}. To keep both, add the folder above them."
+                )
+            self._remove(id, holder)
+
+    def _remove(self, id: str, file: str) -> None:
+        if (id, file) not in self._gone:
+            self._gone.add((id, file))
+            self._writer.remove(id, file)
 
 
 def _count_repeats(hashes: "array[int]") -> int:

@@ -12,11 +12,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypedDict
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from platformdirs import user_cache_path
 
-from claimgraph._errors import InputError
-from claimgraph._files import write_atomically
+from claimgraph._errors import InputError, UnavailableError
+from claimgraph._files import identity, write_atomically
 from claimgraph._indexing.adding import absolute, list_files
 from claimgraph._listener import Listener
 from claimgraph._readers.formats import read_documents
@@ -26,7 +26,8 @@ from claimgraph._stores.folder import folder_bytes
 from claimgraph._stores.layout import FORMAT_VERSION
 from claimgraph._version import __version__
 
-_MANIFEST = "manifest.json"
+_MANIFEST = ".manifest.json"  # Hidden, like the locks, so that a cache inside a source folder is not read as evidence.
+_CURE = "It is only a cache: run `claimgraph cache clear`, and try again."
 
 
 class _Entry(TypedDict):
@@ -35,7 +36,8 @@ class _Entry(TypedDict):
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("CLAIMGRAPH_CACHE") or user_cache_path("claimgraph", appauthor=False)) / "sources"
+    root = os.environ.get("CLAIMGRAPH_CACHE") or user_cache_path("claimgraph", appauthor=False)
+    return Path(root).expanduser() / "sources"
 
 
 def source_store(
@@ -43,20 +45,19 @@ def source_store(
 ) -> EmbeddedStore:
     """The store of a file or folder as it is now. `leave_out` names files in a folder that are not evidence."""
     files = list_files([source], listener)
-    if source.is_dir():
-        unwanted = {path.resolve() for path in leave_out}
-        names = {path.name for path in unwanted}
-        files = {path: name for path, name in files.items() if path.name not in names or path.resolve() not in unwanted}
+    if source.is_dir() and (unwanted := set(map(identity, leave_out)) - {None}):
+        files = {path: name for path, name in files.items() if identity(path) not in unwanted}
     source = absolute(source)
     folder = cache_folder() / hashlib.sha256(os.fsencode(source)).hexdigest()[:24]
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
+        with _lock(folder):
             return _synchronise(folder, source, files, listener, encoding)
-    except OSError as error:
+    except (OSError, UnavailableError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error.__cause__
         listener.warn(
-            f"The cache {folder.parent} cannot be written ({error.strerror}), so {printable(source)} is read afresh "
-            "each time. Set CLAIMGRAPH_CACHE to a folder that you can write."
+            f"The cache {folder.parent} cannot be written ({reason}), so {printable(source)} is read afresh. "
+            "Run `claimgraph cache clear`, or set CLAIMGRAPH_CACHE to a folder that you can write."
         )
         return EmbeddedStore.in_memory(
             document
@@ -78,10 +79,14 @@ def clear_cache() -> int:
     """Remove every cached index, each once no run is writing it. Returns how many there were."""
     folders = _cached_folders()
     for folder in folders:
-        with FileLock(folder.with_suffix(".lock")):
+        with _lock(folder):
             if folder.exists():
                 shutil.rmtree(folder)
     return len(folders)
+
+
+def _lock(folder: Path) -> BaseFileLock:
+    return FileLock(folder.with_name(f".{folder.name}.lock"))
 
 
 def _cached_folders() -> list[Path]:
@@ -123,13 +128,13 @@ def _open(folder: Path, header: dict[str, Any]) -> tuple[EmbeddedStore, dict[str
     manifest = _read_manifest(folder)
     if all(manifest.get(key) == value for key, value in header.items()) and (folder / "index/meta.json").exists():
         try:
-            return EmbeddedStore.open(folder / "index"), manifest["files"]
+            return EmbeddedStore.open(folder / "index", cure=_CURE), manifest["files"]
         except InputError:
             pass
     (folder / _MANIFEST).unlink(missing_ok=True)
     if folder.exists():
         shutil.rmtree(folder)
-    store = EmbeddedStore.open(folder / "index", create=True)
+    store = EmbeddedStore.open(folder / "index", create=True, cure=_CURE)
     write_atomically(folder / _MANIFEST, json.dumps({**header, "files": {}}))
     return store, {}
 
@@ -149,10 +154,11 @@ def _add(writer: Writer, path: Path, name: str, listener: Listener, encoding: st
 
 def _read_manifest(folder: Path) -> dict[str, Any]:
     try:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
-    except (OSError, ValueError):
+        manifest: dict[str, Any] = json.loads((folder / _MANIFEST).read_bytes())
+        is_whole = all(entry.keys() == {"stamp", "warnings"} for entry in manifest["files"].values())
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
-    return manifest if isinstance(manifest, dict) and "files" in manifest else {}
+    return manifest if is_whole else {}
 
 
 def _stamp(path: Path) -> list[int] | None:

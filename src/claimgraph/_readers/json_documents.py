@@ -16,11 +16,14 @@ from claimgraph._readers.scifact import is_scifact_abstract, scifact_abstract
 from claimgraph._records import Document
 
 _COLLECTIONS = {"documents", "docs", "data", "rows", "records", "items", "results", "articles", "passages", "corpus"}
+_VERDICT_KEYS = {"claim", "label", "probabilities", "conflict", "evidence"}
 
 
 def read(file: File) -> Iterator[Document]:
     rows = scan_json(file)
     top = list(islice(rows, 2))
+    if top and isinstance(first := top[0].value, dict) and first.keys() >= _VERDICT_KEYS:
+        raise InputError(f"{file.source} holds claimgraph's own verdicts, which are not evidence. Keep it elsewhere.")
     reader = _Reader(file)
     try:
         for index, (line, value, error) in enumerate(chain(top, rows)):

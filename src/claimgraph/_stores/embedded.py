@@ -7,34 +7,34 @@ from pathlib import Path
 import tantivy
 from tantivy import Occur, Query
 
-from claimgraph._cpu import usable_cores
 from claimgraph._errors import ClaimgraphError, UnavailableError
 from claimgraph._records import Document, Passage
 from claimgraph._stores import layout
-from claimgraph._stores.folder import damaged, open_folder
+from claimgraph._stores.folder import REBUILD, damaged, open_folder
 from claimgraph._stores.passages import split_passages
 from claimgraph._stores.protocol import Hit
 from claimgraph._text.terms import ANALYZER
 
-_HEAP_PER_THREAD = 128_000_000
+_HEAP_BYTES = 128_000_000
 _OPENING = Query.term_query(layout.SCHEMA, layout.OPENS, True)
-_MAX_THREADS = 2  # Python cannot feed more.
 
 
 class EmbeddedStore:
     """Searches the last commit that it made or found on opening."""
 
-    def __init__(self, index: tantivy.Index, path: Path | None) -> None:
+    def __init__(self, index: tantivy.Index, path: Path | None, cure: str = REBUILD) -> None:
         index.register_tokenizer(layout.ANALYZER_NAME, ANALYZER)
         index.config_reader(reload_policy="manual")
         self.path = path
+        self._cure = cure
         self._index = index
         self._searcher = index.searcher()
 
     @classmethod
-    def open(cls, path: Path, *, create: bool = False) -> "EmbeddedStore":
-        with _reading(path):
-            return cls(open_folder(path, create=create), path)
+    def open(cls, path: Path, *, create: bool = False, cure: str = REBUILD) -> "EmbeddedStore":
+        """`cure` is what the user is told to do if a search finds the store damaged."""
+        with _reading(path, cure):
+            return cls(open_folder(path, create=create), path, cure)
 
     @classmethod
     def in_memory(cls, documents: Iterable[Document]) -> "EmbeddedStore":
@@ -47,10 +47,12 @@ class EmbeddedStore:
     @contextmanager
     def write(self) -> Iterator["Writer"]:
         """One atomic commit: all that the block does is kept if it ends well, and nothing otherwise."""
-        threads = min(usable_cores(), _MAX_THREADS) if self.path else 1
         with _writing(self.path):
-            inner = self._index.writer(_HEAP_PER_THREAD * threads, threads)
+            # One thread keeps up with Python. More would shuffle the passages, whose order breaks ties in a search.
+            inner = self._index.writer(_HEAP_BYTES, 1)
         try:
+            with _writing(self.path):
+                inner.garbage_collect_files()  # A commit that was cut short leaves files that the next would trip on.
             self._reload()
             yield Writer(inner, self.path)
             with _writing(self.path):
@@ -68,13 +70,19 @@ class EmbeddedStore:
         return self._searcher.num_docs
 
     def count_documents(self) -> int:
-        with _reading(self.path):
+        with _reading(self.path, self._cure):
             return int(self._searcher.search(_OPENING, 1).count)  # type: ignore[attr-defined]
+
+    def holds(self, id: str, file: str) -> bool:
+        with _reading(self.path, self._cure):
+            return bool(
+                self._searcher.doc_freq(layout.ID, id) and self._searcher.search(_from(id, file), 1, False).hits
+            )
 
     def files_holding(self, id: str) -> set[str]:
         """The files that the documents with this id were read from."""
         files: set[str] = set()
-        with _reading(self.path):
+        with _reading(self.path, self._cure):
             query = _term(layout.ID, id)
             while self._searcher.doc_freq(layout.ID, id) and (hits := self._searcher.search(query, 1, False).hits):
                 files.add(file := self._searcher.doc(hits[0][1])[layout.FILE][0])
@@ -82,10 +90,12 @@ class EmbeddedStore:
         return files
 
     def frequency(self, term: str) -> int:
-        return self._searcher.doc_freq(layout.WORDS, term)
+        with _reading(self.path, self._cure):
+            return self._searcher.doc_freq(layout.WORDS, term)
 
     def known_titles(self, keys: Iterable[str]) -> set[str]:
-        return {key for key in keys if self._searcher.doc_freq(layout.TITLE, key)}
+        with _reading(self.path, self._cure):
+            return {key for key in keys if self._searcher.doc_freq(layout.TITLE, key)}
 
     def search(
         self, terms: Sequence[str], limit: int, *, title: str | None = None, required: Sequence[str] = ()
@@ -104,12 +114,12 @@ class EmbeddedStore:
         limit = min(limit, searcher.num_docs)
         if limit < 1:  # tantivy panics on 0.
             return []
-        with _reading(self.path):
+        with _reading(self.path, self._cure):
             found = searcher.search(query, limit, count=False).hits
             return [Hit(layout.from_entry(searcher.doc(address)), score) for score, address in found]
 
     def _reload(self) -> None:
-        with _reading(self.path):
+        with _reading(self.path, self._cure):
             self._index.reload()
             self._searcher = self._index.searcher()
 
@@ -132,10 +142,14 @@ class Writer:
         if file is None:
             self._inner.delete_documents_by_term(layout.ID, id)
         else:
-            self._inner.delete_documents_by_query(_term(layout.ID, id).and_must_match(_term(layout.FILE, file)))
+            self._inner.delete_documents_by_query(_from(id, file))
 
     def remove_file(self, file: str) -> None:
         self._inner.delete_documents_by_term(layout.FILE, file)
+
+
+def _from(id: str, file: str) -> Query:
+    return _term(layout.ID, id).and_must_match(_term(layout.FILE, file))
 
 
 def _term(field: str, value: str) -> Query:
@@ -143,14 +157,15 @@ def _term(field: str, value: str) -> Query:
 
 
 @contextmanager
-def _reading(path: Path | None) -> Iterator[None]:
+def _reading(path: Path | None, cure: str) -> Iterator[None]:
     try:
         yield
     except ClaimgraphError:
         raise
     except BaseException as error:
-        if isinstance(error, ValueError) or type(error).__name__ == "PanicException":  # Rust's panic is no Exception.
-            raise damaged(path, str(error)) from error
+        is_panic = type(error).__name__ == "PanicException"  # Rust's panic is no Exception.
+        if is_panic or isinstance(error, ValueError | LookupError):
+            raise damaged(path, str(error), cure) from error
         raise
 
 

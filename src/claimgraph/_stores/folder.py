@@ -12,6 +12,9 @@ from claimgraph._stores.layout import FORMAT_VERSION, SCHEMA
 from claimgraph._version import __version__
 
 MARKER = "claimgraph-index.json"
+REBUILD = "Restore it from a copy, or index its sources into a new folder."
+
+_LITTER = (f".{MARKER}.", ".DS_Store", ".gitkeep", ".gitignore")
 
 
 def open_folder(path: Path, *, create: bool) -> tantivy.Index:
@@ -43,14 +46,12 @@ def folder_bytes(path: Path) -> int:
     return total
 
 
-def damaged(path: Path | None, reason: str) -> InputError:
-    return InputError(
-        f"The index {path} is damaged ({reason[:200]}). Restore it from a copy, or index its sources into a new folder."
-    )
+def damaged(path: Path | None, reason: str, cure: str = REBUILD) -> InputError:
+    return InputError(f"The index {path} is damaged ({reason[:200]}). {cure}")
 
 
 def _is_vacant(path: Path) -> bool:
-    return not path.exists() or (path.is_dir() and all(entry.name.startswith(".") for entry in path.iterdir()))
+    return not path.exists() or (path.is_dir() and all(entry.name.startswith(_LITTER) for entry in path.iterdir()))
 
 
 def _check_marker(path: Path, *, create: bool) -> None:
@@ -60,10 +61,15 @@ def _check_marker(path: Path, *, create: bool) -> None:
         raise InputError(f"There is no index at {path}. Make one with `claimgraph index add {path} YOUR_DOCUMENTS`.")
     try:
         version = int(json.loads((path / MARKER).read_bytes())["format"])
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise damaged(path, f"{MARKER} cannot be read") from error
     if version > FORMAT_VERSION:
         raise InputError(
-            f"The index {path} has format {version}, from a newer claimgraph; version {__version__} reads up to format "
+            f"The index {path} has format {version}, from a newer claimgraph; version {__version__} reads format "
             f"{FORMAT_VERSION}. Upgrade claimgraph. The index was not changed."
+        )
+    if version < FORMAT_VERSION:
+        raise InputError(
+            f"The index {path} has format {version}, from an older claimgraph; version {__version__} reads format "
+            f"{FORMAT_VERSION}. Index its sources into a new folder. The index was not changed."
         )
