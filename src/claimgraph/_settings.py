@@ -1,5 +1,6 @@
 """All that affects a verdict, in one value."""
 
+import os
 from dataclasses import dataclass
 
 from claimgraph._encoders.hub import DEFAULT_NLI, DEFAULT_RANKER
@@ -33,16 +34,25 @@ class Settings:
     threads: int | None = None
 
     def __post_init__(self) -> None:
-        if not 0 <= self.min_confidence <= 1:
-            raise InputError(f"The minimum confidence is {self.min_confidence}. Give a probability from 0 to 1.")
-        if self.candidates < 1:
-            raise InputError(f"The number of candidates is {self.candidates}. Give 1 or more.")
-        if self.threads is not None and not 1 <= self.threads <= 1024:
-            raise InputError(f"The number of threads is {self.threads}. Give 1 to 1024.")
+        for role in ("verifier", "ranker"):
+            model = getattr(self, role)
+            if not isinstance(model, str | os.PathLike) or not model:
+                raise InputError(f"The {role} is {model!r}. Give a model's folder or its Hugging Face name.")
+            object.__setattr__(self, role, os.fspath(model))
+        if self.labels is not None:
+            if not isinstance(self.labels, tuple | list) or not all(isinstance(name, str) for name in self.labels):
+                raise InputError(f"The labels are {self.labels!r}. Give a list with a name for each output.")
+            object.__setattr__(self, "labels", tuple(self.labels))
+        if not isinstance(self.min_confidence, int | float) or not 0 <= self.min_confidence <= 1:
+            raise InputError(f"The minimum confidence is {self.min_confidence!r}. Give a probability from 0 to 1.")
+        if not isinstance(self.candidates, int) or self.candidates < 1:
+            raise InputError(f"The number of candidates is {self.candidates!r}. Give 1 or more.")
+        if self.threads is not None and not (isinstance(self.threads, int) and 1 <= self.threads <= 1024):
+            raise InputError(f"The number of threads is {self.threads!r}. Give 1 to 1024.")
         if self.precision not in _PRECISIONS:
             raise InputError(f"Unknown precision {self.precision!r}. Choose one of {', '.join(_PRECISIONS)}.")
 
 
 def model_names(settings: Settings) -> dict[str, str]:
-    verifier = DEFAULT_NLI if settings.verifier == "nli" else str(settings.verifier)
-    return {"ranker": str(settings.ranker), "verifier": verifier}
+    verifier = DEFAULT_NLI if settings.verifier == "nli" else settings.verifier
+    return {"ranker": settings.ranker, "verifier": verifier}

@@ -1,11 +1,12 @@
 """Finds a model's folder, and downloads it on first use. Imports no torch."""
 
 import errno
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from claimgraph._errors import InputError, UnavailableError
+from claimgraph._errors import ClaimgraphError, InputError, UnavailableError
 
 DEFAULT_RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -48,7 +49,7 @@ def local_folder(model: str) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    needed = _PINNED_FILES if model in PINNED_REVISIONS else ["*.safetensors", "tokenizer*.json"]
+    needed = _PINNED_FILES if model in PINNED_REVISIONS else [*_weights(folder), "tokenizer*.json"]
     return folder if all(any(folder.glob(pattern)) for pattern in needed) else None
 
 
@@ -64,26 +65,44 @@ def _name_and_revision(model: str) -> tuple[str, str | None]:
     return name, revision or PINNED_REVISIONS.get(name)
 
 
+def _weights(folder: Path) -> set[str]:
+    """The names of the weight files. An interrupted download may have left only some of a model's shards."""
+    try:
+        return set(json.loads((folder / "model.safetensors.index.json").read_bytes())["weight_map"].values())
+    except (OSError, ValueError, KeyError):
+        return {"model.safetensors"}
+
+
 def _download(model: str) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url, snapshot_download
 
     name, revision = _name_and_revision(model)
     files = _PINNED_FILES if model in PINNED_REVISIONS else _MODEL_FILES
-    unreachable = (
+    try:
+        # Asked first because `snapshot_download` waits for ever on a silent server, and offline returns what it has.
+        get_hf_file_metadata(hf_hub_url(name, "config.json", revision=revision), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns=["*/*"]))
+    except Exception as error:  # The hub lets through whatever its HTTP client raises.
+        raise _explained(model, error) from error
+    if model in PINNED_REVISIONS and local_folder(model) is None:
+        raise _unreachable(model)
+    return folder
+
+
+def _explained(model: str, error: Exception) -> ClaimgraphError:
+    from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError, RevisionNotFoundError
+
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS, errno.ENOTDIR):
+        cure = "Free some space, or set HF_HOME to a folder that you can write."
+        return UnavailableError(f"The model {model} could not be saved: {error.strerror}. {cure}")
+    is_unknown = isinstance(error, RepositoryNotFoundError | RevisionNotFoundError | RemoteEntryNotFoundError)
+    if is_unknown and model not in PINNED_REVISIONS:  # A default model exists, whatever a proxy says.
+        return InputError(f"There is no folder or public Hugging Face model named {model}. Check the name.")
+    return _unreachable(model)
+
+
+def _unreachable(model: str) -> UnavailableError:
+    return UnavailableError(
         f"The model {model} is not on this machine and could not be downloaded. Connect to huggingface.co and run "
         "`claimgraph models download`, or copy the Hugging Face cache (HF_HOME) from a machine that has it."
     )
-    try:
-        folder = Path(snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns=["*/*"]))
-    except (RepositoryNotFoundError, RevisionNotFoundError) as error:
-        raise InputError(f"There is no folder or public Hugging Face model named {model}. Check the name.") from error
-    except Exception as error:  # The hub lets through whatever its HTTP client raises.
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
-            cure = "Free some space, or set HF_HOME to a folder that you can write."
-            raise UnavailableError(f"The model {model} could not be saved: {error.strerror}. {cure}") from error
-        raise UnavailableError(unreachable) from error
-    # Offline, the hub hands back whatever part of the model it has.
-    if model in PINNED_REVISIONS and local_folder(model) is None:
-        raise UnavailableError(unreachable)
-    return folder
