@@ -1,12 +1,14 @@
 """A JSON Lines file that appears under its name only when it is finished."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from claimgraph._errors import InputError
+from claimgraph._files import identity
 
 _OTHER_FORMATS = (".csv", ".tsv", ".html", ".htm", ".xlsx", ".gz", ".zip")
 
@@ -17,30 +19,32 @@ def json_line(row: Mapping[str, Any]) -> str:
 
 
 def partial_path(path: Path) -> Path:
-    return path.with_name(path.name + ".partial")
+    return Path(os.path.realpath(path) + ".partial")
 
 
 def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse a bad output before any work is done."""
+    if path == Path("-"):
+        raise InputError("The output must be a file. To print JSON Lines, use --json.")
     if path.is_dir():
         raise InputError(f"The output {path} is a folder. Name a file, such as {path / 'results.jsonl'}.")
     if path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"The output {path} would hold JSON Lines. Name it {path.with_suffix('.jsonl').name}.")
     if not path.parent.is_dir():
         raise InputError(f"The folder of the output {path} does not exist. Make it, or name another.")
-    if path.is_file():
-        if any(other.exists() and path.samefile(other) for other in inputs):
-            raise InputError(f"The output {path} is also an input. Name another file.")
-        if path.stat().st_size and not overwrite:
-            raise InputError(f"The output {path} already exists. Add --overwrite to replace it, or name another file.")
+    read = set(map(identity, inputs))
+    for written in (path, partial_path(path)):
+        if written.is_file() and identity(written) in read:
+            raise InputError(f"The output would replace {written}, which is also an input. Name another file.")
+    if path.is_file() and path.stat().st_size and not overwrite:
+        raise InputError(f"The output {path} already exists. Add --overwrite to replace it, or name another file.")
 
 
 @contextmanager
 def open_output(path: Path) -> Iterator[Callable[[Mapping[str, Any]], None]]:
     """Rows go to NAME.partial, which an interrupted run leaves behind, with any older output untouched."""
     is_stream = path.exists() and not path.is_file()
-    final = path if is_stream else path.resolve()
-    draft = final if is_stream else partial_path(final)
+    draft = path if is_stream else partial_path(path)
     try:
         with draft.open("w", encoding="utf-8", newline="\n", buffering=1) as stream:
 
@@ -53,4 +57,4 @@ def open_output(path: Path) -> Iterator[Callable[[Mapping[str, Any]], None]]:
             draft.unlink()
         raise
     if not is_stream:
-        draft.replace(final)
+        draft.replace(draft.with_suffix(""))

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from claimgraph._cli import cache, evaluate, index, models, score, search, verify
-from claimgraph._cli.console import BAD_INPUT, COULD_NOT_RUN, print_error
+from claimgraph._cli.console import BAD_INPUT, CLOSED_PIPE, COULD_NOT_RUN, print_error
 from claimgraph._errors import InputError, UnavailableError
 from claimgraph._version import __version__
 
@@ -22,7 +22,7 @@ app.add_typer(models.app, name="models")
 app.add_typer(cache.app, name="cache")
 
 
-@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["--help"]})
+@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["--help", "-h"]})
 def _root(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
     """Check claims against your documents, and cite the sentences that decide.
 
@@ -42,14 +42,30 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     try:
         app(arguments, prog_name="claimgraph")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # typer and rich exit with 1, which means a tripped gate.
+            sys.exit(CLOSED_PIPE)
+        raise
     except InputError as error:
         print_error(str(error))
         sys.exit(BAD_INPUT)
     except UnavailableError as error:
         print_error(str(error))
         sys.exit(COULD_NOT_RUN)
+    except MemoryError:
+        print_error("There is not enough memory. Close other programs, or give fewer files at a time.")
+        sys.exit(COULD_NOT_RUN)
     except OSError as error:
         print_error(
             f"{error.filename or 'The output'}: {error.strerror or error}. Check the disk's space and permissions."
         )
+        _drop_unwritten()
         sys.exit(COULD_NOT_RUN)
+
+
+def _drop_unwritten() -> None:
+    """Python would try the output again as it exits, fail again, and change the exit code to 120."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -15,6 +15,7 @@ from claimgraph._report.terminal import inert
 
 BAD_INPUT = 2
 COULD_NOT_RUN = 3
+CLOSED_PIPE = 141
 
 _UNWRAPPED = 100_000
 _DOCUMENTS_PER_UPDATE = 100
@@ -26,12 +27,11 @@ def stdout() -> Console:
 
 
 def print_json(row: Mapping[str, Any]) -> None:
-    sys.stdout.write(json_line(row))
-    sys.stdout.flush()
+    _write(json_line(row))
 
 
 def print_line(message: str) -> None:
-    sys.stdout.write(inert(message) + "\n")
+    _write(inert(message) + "\n")
 
 
 def print_figures(figures: Mapping[str, Any], *, as_json: bool) -> None:
@@ -40,7 +40,7 @@ def print_figures(figures: Mapping[str, Any], *, as_json: bool) -> None:
         return
     width = max(map(len, figures))
     for name, value in figures.items():
-        sys.stdout.write(f"{name:<{width}}  {_shown(value)}\n")
+        _write(f"{name:<{width}}  {_shown(value)}\n")
 
 
 def print_note(message: str) -> None:
@@ -94,9 +94,17 @@ def _progress(*columns: ProgressColumn, hidden: bool = False) -> Progress:
     )
 
 
+def _write(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
 def _tell(prefix: str, style: str, message: str) -> None:
-    # While a bar is showing, sys.stderr is a proxy that prints above it.
-    Console(file=sys.stderr, soft_wrap=True).print(Text.assemble((prefix, style), inert(message)))
+    console = Console(stderr=True, soft_wrap=True)
+    with console.capture() as captured:
+        console.print(Text.assemble((prefix, style), inert(message)))
+    # While a bar is showing, sys.stderr is a proxy that prints above it, and a Console would go round that.
+    sys.stderr.write(captured.get())
 
 
 def _shown(value: Any) -> str:

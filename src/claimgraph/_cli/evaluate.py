@@ -59,6 +59,8 @@ def evaluate(
         console.print_error(message)
 
     examples = evaluation.read_examples(benchmark, claims, limit, on_problem)
+    if all(example.gold is None for example in examples):
+        console.print_note(f"{claims} holds no {benchmark} answers, so its claims are predicted and not scored.")
     leave_out = [claims, output, partial_path(output)]
     checker = options.make_checker(sources, indexes, None, encoding=None, settings=settings, leave_out=leave_out)
     checker._load()  # Before the progress bar, since a download shows its own.

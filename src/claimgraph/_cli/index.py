@@ -28,7 +28,9 @@ def add(
         index = Index.open(folder, create=True)
         update = add_files(index._store, files, listener, encoding)
     if not update.added:
-        raise InputError(f"No document could be read from {', '.join(map(str, paths))}. The index is as it was.")
+        raise InputError(
+            f"No document could be read from {', '.join(map(str, paths))}, so nothing was added or replaced."
+        )
     if as_json:
         console.print_json({"added": update.added, "replaced": update.replaced, "documents": len(index)})
     else:

@@ -1,5 +1,6 @@
 """The options that several commands share, and the checker that they describe."""
 
+import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
@@ -53,6 +54,11 @@ def split_labels(labels: str | None) -> tuple[str, ...] | None:
     return tuple(label.strip() for label in labels.split(",")) if labels else None
 
 
+def names_a_path(text: str) -> bool:
+    """Whether what was typed as text is surely meant as a file or a folder."""
+    return any(map(str.isalnum, text)) and any(mark in text[1:] for mark in "./\\") and os.path.exists(text)  # noqa: PTH110
+
+
 def make_checker(
     sources: list[Path] | None,
     indexes: list[Path] | None,
@@ -66,10 +72,11 @@ def make_checker(
     for store in stores:
         if not store.size():
             print_warning(f"The index {store.path} is empty. Fill it with `claimgraph index add`.")
+    leave_out = [*leave_out, Path("/dev/stdout"), Path("/dev/stderr")]  # The shell may have sent them into a source.
     with reading_progress() as listener:
         required = not (indexes or texts)
         stores += source_stores(sources or [], listener, encoding=encoding, leave_out=leave_out, required=required)
     for text in texts or ():
-        if len(text) < 260 and "." in text[1:-1] and " " not in text and Path(text).is_file():
-            print_warning(f"--evidence takes text, and {text} is a file. To read it, use --source.")
+        if names_a_path(text):
+            print_warning(f"--evidence takes text, and {text} is a path. To read it, use --source.")
     return Checker._from_stores([*stores, text_store(texts)] if texts else stores, settings)

@@ -61,7 +61,7 @@ def verify(
     if own_evidence and claims:
         raise InputError(options.NO_EVIDENCE)
     rows = _rows(claims or [], claims_file, encoding)
-    leave_out = [claims_file] if claims_file else []
+    leave_out = [Path("/dev/stdin") if claims_file == Path("-") else claims_file] if claims_file else []
     if output:
         check_output(output, overwrite=overwrite, inputs=[*leave_out, *(sources or [])])
         leave_out += [output, partial_path(output)]
@@ -75,6 +75,13 @@ def verify(
 
 
 def _rows(claims: list[str], path: Path | None, encoding: str | None) -> Iterator[ClaimRow]:
+    if mistaken := next(filter(options.names_a_path, claims), None):
+        raise InputError(
+            f"{mistaken} is a path, not a claim. Give a file of claims with --claims, and put --source before each "
+            "file or folder of documents."
+        )
+    if len(claims) > 1 and all(len(claim.split()) == 1 for claim in claims):
+        console.print_warning("Each word is checked as a claim of its own. Put a claim in quotes.")
     typed = [ClaimRow(number, claim, None, None, f"claim {number}", None) for number, claim in enumerate(claims, 1)]
     if path is None:
         if not typed:

@@ -1,5 +1,6 @@
 """Runs the checker that users run on a benchmark's claims. It is shown the claims alone, never the answers."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -56,7 +57,7 @@ def read_examples(name: str, path: Path, limit: int | None, on_broken: Callable[
             cited = answers.get("cited_doc_ids")
             yield Example(row, gold, frozenset(map(str, cited if isinstance(cited, list) else ())))
 
-    if found := list(islice(examples(), limit)):
+    if found := list(islice(examples(), limit and min(limit, sys.maxsize))):
         return found
     raise InputError(f"{path} holds no usable claims for `evaluate {name}`. Check the file and the benchmark's name.")
 
@@ -120,4 +121,4 @@ def _official_rows(path: Path, on_broken: Callable[[str], None]) -> Iterator[tup
     for number, (place, row) in enumerate(read_json_rows(path, on_broken), start=1):
         claim = row.get("claim")
         error = None if isinstance(claim, str) else f'{place}: the row has no claim. Put its text under "claim".'
-        yield ClaimRow(row.get("id", number), str(claim), None, None, place, error), row
+        yield ClaimRow(number if row.get("id") is None else row["id"], str(claim), None, None, place, error), row

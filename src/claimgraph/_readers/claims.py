@@ -53,9 +53,14 @@ def read_claims(path: Path, *, encoding: str | None = None) -> Iterator[ClaimRow
     """Each row, broken ones too. "-" is standard input. Raises InputError if the file as a whole is of no use."""
     with open_single(path, encoding) as file:
         number = 0
-        for number, (line, value, error) in enumerate(_raw_rows(file), 1):
-            place = f"{file.source}, line {line}"
-            yield ClaimRow(number, "", None, None, place, error) if error else _claim_row(value, number, place)
+        try:
+            for number, (line, value, error) in enumerate(_raw_rows(file), 1):
+                place = f"{file.source}, line {line}"
+                yield ClaimRow(number, "", None, None, place, error) if error else _claim_row(value, number, place)
+        except InputError as damage:
+            if not number:
+                raise
+            yield ClaimRow(number + 1, "", None, None, file.source, f"{damage} Claims after row {number} are unread.")
         if not number:
             raise InputError(f"{file.source} holds no claims. Add a row for each claim.")
 
