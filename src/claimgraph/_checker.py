@@ -17,7 +17,7 @@ from claimgraph._indexing.sources import source_stores, text_store
 from claimgraph._limits import MAX_CLAIM_CHARACTERS
 from claimgraph._listener import Listener
 from claimgraph._ranking.lexical import lexical_cut
-from claimgraph._records import NOT_ENOUGH_INFO, Candidate, Case, Evidence, Verdict
+from claimgraph._records import NOT_ENOUGH_INFO, Case, Evidence, Verdict
 from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import Settings, model_names
 from claimgraph._stores.protocol import Store
@@ -126,7 +126,6 @@ class Checker:
             ranked = models.ranker.rank(claims, cut)
         with self._timed("hop"):
             hops = [r.hop(c, best) for c, r, best in zip(claims, retrievers, ranked, strict=True)]
-            hops = [_in_order(*lists) for lists in zip(hops, models.ranker.rank(claims, hops), strict=True)]
         with self._timed("verify"):
             stages = zip(claims, ranked, hops, retrievers, strict=True)
             return models.verifier.verify([Case(c, (*best, *hop), not r.is_exhaustive()) for c, best, hop, r in stages])
@@ -179,9 +178,3 @@ class Checker:
 
 def unchecked(claim: str, problem: str) -> Verdict:
     return Verdict(claim=claim, label=None, probabilities={}, error=problem)
-
-
-def _in_order(hops: Sequence[Candidate], scored: Sequence[Candidate]) -> list[Candidate]:
-    """The ranker gives a hop its relevance but not its place: it cannot see the bridge that makes it matter."""
-    by_key = {candidate.key: candidate for candidate in scored}
-    return [by_key[hop.key] for hop in hops]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -33,15 +33,32 @@ def print_verdict(console: Console, verdict: Verdict) -> None:
     for note in _notes(verdict):
         console.print(Padding(Text(note, style="italic"), (0, 0, 0, 2), expand=False))
     shown = [item for item in verdict.evidence if item.weight]
-    for item in shown[:_CLOSEST_SHOWN] if verdict.label == NOT_ENOUGH_INFO and not verdict.conflict else shown:
-        print_evidence(console, item, with_stance=verdict.conflict)
+    if verdict.label == NOT_ENOUGH_INFO and not verdict.conflict:
+        shown = shown[:_CLOSEST_SHOWN]
+    for run in _neighbours(shown):
+        print_evidence(console, *run, with_stance=verdict.conflict)
     console.print()
 
 
-def print_evidence(console: Console, item: Evidence, *, with_stance: bool = False) -> None:
-    stance = (f"{_STANCES[item.label]}: ", _COLOURS[item.label]) if with_stance and item.label in _STANCES else ""
-    console.print(Padding(Text.assemble(stance, f'"{inert(item.text)}"'), (0, 0, 0, 2), expand=False))
-    console.print(Text(f"    {inert(_place(item))}", style="cyan"), soft_wrap=True)
+def print_evidence(console: Console, *run: Evidence, with_stance: bool = False) -> None:
+    """One sentence, or a few that follow each other, and where they stand."""
+    label = run[0].label
+    stance = (f"{_STANCES[label]}: ", _COLOURS[label]) if with_stance and label in _STANCES else ""
+    words = inert(" ".join(item.text for item in run))
+    numbers = f"sentence {run[0].sentence}" if len(run) == 1 else f"sentences {run[0].sentence}-{run[-1].sentence}"
+    console.print(Padding(Text.assemble(stance, f'"{words}"'), (0, 0, 0, 2), expand=False))
+    console.print(Text(f"    {inert(_place(run[0]))}, {numbers}", style="cyan"), soft_wrap=True)
+
+
+def _neighbours(items: Sequence[Evidence]) -> list[list[Evidence]]:
+    """Runs of sentences that follow each other in one place, the most decisive run first."""
+    runs: list[list[Evidence]] = []
+    for item in sorted(items, key=lambda item: (_place(item), item.sentence)):
+        if runs and _place(runs[-1][-1]) == _place(item) and runs[-1][-1].sentence + 1 == item.sentence:
+            runs[-1].append(item)
+        else:
+            runs.append([item])
+    return sorted(runs, key=lambda run: min(map(items.index, run)))
 
 
 def summary(labels: Counter[str | None]) -> str:
@@ -76,4 +93,4 @@ def _place(item: Evidence) -> str:
     path = Path(item.source)
     source = str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else item.source
     document = "" if path.as_posix().endswith(item.document) else item.document
-    return ", ".join(part for part in (source, document, item.location, f"sentence {item.sentence}") if part)
+    return ", ".join(part for part in (source, document, item.location) if part)

@@ -29,7 +29,7 @@ class Features(NamedTuple):
         return sum(weight * value for weight, value in zip(WEIGHTS, self, strict=True))
 
 
-# Fitted by `benchmarks/tune.py lexical`.
+# Fitted by `benchmarks/fit_lexical.py`.
 WEIGHTS = Features(bm25=10.8, named=0.2, exact=1.5, nested=-0.2, subject=2.3, coverage=7.9, bigrams=1.4, first=0.4)
 TOP_SCORE = sum(weight for weight in WEIGHTS if weight > 0)
 

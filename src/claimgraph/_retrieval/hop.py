@@ -16,7 +16,6 @@ from claimgraph._text.terms import terms, title_key, title_stems
 _NAMES_PER_BRIDGE = 10
 _PASSAGES_PER_NAME = 2
 _GAIN_WEIGHT = 4.0
-COV = 1
 _LATER_BRIDGE_PENALTY = 0.5
 _CAPITALISED_RUN = re.compile(r"(?<=[a-z,] )[A-Z][\w'-]+(?: [A-Z][\w'-]+)*")
 
@@ -31,11 +30,8 @@ def second_hop(query: Query, bridges: Sequence[Candidate], stores: Sequence[Stor
         known = held_terms(bridge)
         for passage, position, introduces in _sentences_about_names(query, bridge, stores):
             held = set(terms(passage.sentences[position].text))
-            coverage = query.coverage(held)
-            score = (
-                _GAIN_WEIGHT * query.coverage(held - known) + COV * coverage + introduces - _LATER_BRIDGE_PENALTY * rank
-            )
-            found = Candidate(passage, position, score, coverage, bridge)
+            score = _GAIN_WEIGHT * query.coverage(held - known) + introduces - _LATER_BRIDGE_PENALTY * rank
+            found = Candidate(passage, position, score, bridge.relevance / 2, bridge)
             rival = best.get(found.document_key)
             if found.key not in (bridges[0].key, bridge.key) and (rival is None or score > rival.score):
                 best[found.document_key] = found

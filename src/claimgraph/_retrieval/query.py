@@ -42,7 +42,7 @@ class Query:
 
     def coverage(self, held: Container[str]) -> float:
         """The share of the claim's IDF that these terms hold."""
-        return sum(weight for term, weight in self.weights.items() if term in held)
+        return sum((weight for term, weight in self.weights.items() if term in held), 0.0)
 
 
 def _idf(frequency: int, size: int) -> float:

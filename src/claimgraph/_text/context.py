@@ -65,12 +65,17 @@ def useful_names(names: Sequence[str], claim: str) -> list[str]:
     missing = {term for term in terms(claim) if not term.isdecimal()}
     useful = []
     for name in names:
-        if name.count(" ") < _LONGEST_NAME and (shared := missing.intersection(terms(name))):
+        if is_short(name) and (shared := missing.intersection(terms(name))):
             useful.append(plain(name))
             missing -= shared
     return useful
 
 
+def is_short(name: str) -> bool:
+    return name.count(" ") < _LONGEST_NAME
+
+
 def labelled(names: Sequence[str], text: str) -> str:
-    """The text under its names, as in `Venn mill: It closed in 1950.`"""
+    """The text under the names that it does not open with, as in `Venn mill: It closed in 1950.`"""
+    names = [name for name in names if not text.removeprefix("The ").startswith(name.removeprefix("The "))]
     return f"{', '.join(names)}: {text}" if names else text

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 _ENGLISH = """
-    the is are were be been has have had of and to by with for from at it its that this not he she they his her their
+    the is are was were be been has have had of and to by with for from at it its that this not he she they his her their
     can does did as which who
 """
 _OTHER = """
-    der die das den dem des ein eine einen und ist sind wurde wurden nicht mit von im auf für hat hatte zu sich seit
+    der das den dem des ein eine einen und ist sind wurde wurden nicht mit von im auf für hat hatte zu sich seit
     le la les un une du est sont été et en dans pour avec sur pas qui au aux ont était
     el los las una es fue son está del por con para que se y su al tiene
     il lo gli è di della nel stato stata che non sono per ha
@@ -17,6 +18,9 @@ _OTHER = """
     jest się nie został została na w z oraz je byl byla bir ve bu yılında dan yang adalah pada tahun
 """
 _ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
+_IN_NAMES = frozenset(
+    ("al", "da", "de", "del", "della", "den", "der", "des", "di", "dos", "du", "el", "la", "le", "van", "von", "y")
+)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -28,7 +32,7 @@ def is_foreign(text: str) -> bool:
     latin = sum(letter.isascii() or unicodedata.name(letter, "").startswith("LATIN") for letter in letters)
     if latin < len(letters) / 2:
         return True
-    # A small word before a capital may be part of a name, as in "Leonardo da Vinci".
-    small = [n for n, word in enumerate(words) if word in _OTHER_WORDS or (n == 0 and word.lower() in _OTHER_WORDS)]
-    in_prose = [n for n in small if n + 1 == len(words) or not words[n + 1][0].isupper() or len(words[n]) > 2 < n]
-    return len({words[n].lower() for n in small}) >= 2 and bool(in_prose) and " was " not in text
+    small = {words[0].lower()} if words else set()
+    small.update(word for word, after in pairwise(words) if not (word in _IN_NAMES and after[0].isupper()))
+    count = len(small & _OTHER_WORDS) + (words[:1] == ["Die"])
+    return count >= 2

@@ -9,19 +9,25 @@ _REFERENCE_MARK = re.compile(r"(?<=[^\W\d]|[.,;:\"”)\]])\[\^?\d{1,3}\](?=[\s.,
 _TAG = re.compile(
     r"<!--.{0,1000}?-->|</?(?:a|b|i|u|em|strong|span|code|mark|small|abbr)(?: [^<>]*=[^<>]*)?>", re.DOTALL
 )
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _BREAK = re.compile(r"<br ?/?>|\n[ \t]*(?:>[ \t]?)+")
+_PRONUNCIATION = re.compile(r"(?:\[[^\[\]]{0,80}[ˈˌːəɪʊ][^\[\]]{0,80}\]|/[^/ ]{0,40}[ˈˌːəɪʊ][^/]{0,40}/)[;,]? ?")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def plain(text: str) -> str:
-    """One line of NFC text, without Markdown's inline marks, reference marks or invisible characters."""
+    """One line of NFC text, without Markdown's inline marks, reference marks, pronunciations or invisible characters."""
+    text = without_markup(text)
     if not text.isascii() or not text.isprintable():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_QUOTES)
-    return " ".join(without_markup(text).split())
+        text = _PRONUNCIATION.sub("", text)
+    return " ".join(text.split())
 
 
 def without_markup(text: str) -> str:
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub("", text)
     if ">" in text:
         text = _BREAK.sub(" ", _TAG.sub("", text))
     if "]" in text:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from claimgraph._records import Candidate, Passage, Sentence
-from claimgraph._text.context import antecedent, labelled, opening_in_force, opening_name, useful_names
+from claimgraph._text.context import antecedent, is_short, labelled, opening_in_force, opening_name, useful_names
 from claimgraph._text.normalise import plain
-from claimgraph._text.subject import subject
+from claimgraph._text.subject import refers_back, subject
 from claimgraph._text.terms import terms
 
 
@@ -35,9 +35,16 @@ def build_premise(claim: str, sentences: Sequence[Candidate]) -> Premise:
 
 
 def _names(claim: str, candidate: Candidate) -> list[str]:
+    """Its heading, and its title if that names a part of the claim or is all that tells who "it" is."""
+    title, sentence = candidate.passage.title, candidate.sentence
     if candidate.bridge is not None:
         claim = f"{claim} {candidate.bridge.sentence.text}"
-    return useful_names([name for name in (candidate.passage.title, candidate.sentence.heading) if name], claim)
+    names = useful_names([title], claim)
+    if sentence.heading and is_short(sentence.heading):
+        names.append(plain(sentence.heading))
+    if not names and title and is_short(title) and refers_back(sentence.text) and not candidate.earlier:
+        names.append(plain(title))
+    return list(dict.fromkeys(names))
 
 
 def _context(claim: str, candidate: Candidate) -> list[Candidate]:

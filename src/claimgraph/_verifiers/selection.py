@@ -80,12 +80,17 @@ def _is_rival(case: Case, candidate: Candidate) -> bool:
 
 def _on_subject(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
     """The sentences after the best that speak of the claim's subject, or of something that the best one names."""
-    named = held_terms(ranked[0])
+    best = ranked[0]
+    named = held_terms(best)
+    in_heading = _subject_terms(claim).intersection(terms(best.sentence.heading))
 
-    def is_named(text: str) -> bool:
-        return not refers_back(text) and _subject_terms(text) <= named
+    def belongs(candidate: Candidate) -> bool:
+        text = candidate.sentence.text
+        if candidate.bridge or (not refers_back(text) and _subject_terms(text) <= named - set(terms(claim))):
+            return True
+        return in_heading <= held_terms(candidate) and not has_other_subject(claim, candidate)
 
-    return [c for c in ranked[1:] if c.bridge or is_named(c.sentence.text) or not has_other_subject(claim, c)]
+    return [candidate for candidate in ranked[1:] if belongs(candidate)]
 
 
 def _subject_terms(sentence: str) -> set[str]:

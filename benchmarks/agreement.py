@@ -1,0 +1,62 @@
+"""How often the fast pass gives the label of transformers in float32, on the pairs that the verifier really reads."""
+
+import argparse
+import json
+import time
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import torch
+
+from claimgraph import Checker, Index
+from claimgraph._encoders.encoder import Encoder
+from claimgraph._encoders.hub import DEFAULT_NLI
+from claimgraph._encoders.runtime import choose_runtime
+from claimgraph._readers.claims import read_claims
+
+Pair = tuple[str, str]
+
+
+def pairs_read(checker: Checker, claims: Sequence[str]) -> list[Pair]:
+    encoder = checker._load().verifier.encoder
+    logits, seen = encoder.logits, []
+
+    def recording(pairs: Sequence[Pair], *, claim_first: bool) -> list[list[list[float]]]:
+        seen.extend(pairs)
+        return logits(pairs, claim_first=claim_first)
+
+    encoder.logits = recording
+    list(checker.verify_many(claims))
+    return list(dict.fromkeys(seen))
+
+
+def timed_logits(pairs: Sequence[Pair], precision: str, *, fast: bool) -> tuple[torch.Tensor, float]:
+    encoder = Encoder.load(DEFAULT_NLI, choose_runtime(precision=precision), fast=fast)
+    start = time.perf_counter()
+    logits = torch.tensor([windows[0] for windows in encoder.logits(pairs, claim_first=False)])
+    return logits, len(pairs) / (time.perf_counter() - start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("index", type=Path)
+    parser.add_argument("claims", type=Path)
+    parser.add_argument("--limit", type=int, help="use only the first claims")
+    options = parser.parse_args()
+    claims = [row.claim for row in islice(read_claims(options.claims), options.limit)]
+    pairs = pairs_read(Checker.from_index(Index.open(options.index)), claims)
+    reference, reference_speed = timed_logits(pairs, "float32", fast=False)
+    report = {"pairs": len(pairs), "transformers_pairs_per_second": reference_speed}
+    for precision in ("float32", "bfloat16"):
+        logits, speed = timed_logits(pairs, precision, fast=True)
+        report[precision] = {
+            "same_label": (logits.argmax(1) == reference.argmax(1)).double().mean().item(),
+            "largest_logit_gap": (logits - reference).abs().max().item(),
+            "speed_ratio": speed / reference_speed,
+        }
+    print(json.dumps(report, indent=2))
+
+
+if __name__ == "__main__":
+    main()
