@@ -5,6 +5,7 @@ MAX_SENTENCE_CHARACTERS = 1_000
 
 # Formats that are read whole. CSV, TSV, JSON Lines, JSON arrays and MediaWiki dumps stream and may be of any size.
 MAX_FILE_BYTES = 256 * 2**20
+MAX_DOCX_PART_BYTES = 128 * 2**20
 MAX_PIPED_BYTES = 4 * 2**30
 
 MAX_ROW_CHARACTERS = 16_000_000

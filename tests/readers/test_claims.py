@@ -126,3 +126,14 @@ def test_a_missing_file_or_a_folder_is_an_error(tmp_path):
         list(read_claims(tmp_path / "gone.txt"))
     with pytest.raises(InputError, match="is a folder"):
         list(read_claims(tmp_path))
+
+
+def test_a_pandas_frame_is_read_by_row(tmp_path):
+    frame = {"id": {"0": 7, "1": 9}, "claim": dict(enumerate(CLAIMS))}
+    rows = read(tmp_path, "a.json", json.dumps(frame))
+    assert [(row.id, row.claim) for row in rows] == list(zip((7, 9), CLAIMS, strict=True))
+
+
+def test_evidence_saved_from_a_numpy_array_stays_apart(tmp_path):
+    (row,) = read(tmp_path, "a.csv", """claim,evidence\nIt ran.,"['It opened.' ""It's shut.""\n 'It fell.']"\n""")
+    assert row.evidence == ("It opened.", "It's shut.", "It fell.")

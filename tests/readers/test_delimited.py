@@ -118,3 +118,8 @@ def test_what_the_csv_module_writes_is_read_back(body, separator):
     csv.writer(written, delimiter=separator).writerows([["id", "text", "note"], *body])
     file = File("t.csv", "t.csv", lambda: io.BytesIO(written.getvalue().encode()), pytest.fail)
     assert [row.cells for row in delimited.read_table(file, ["text"]).rows] == body
+
+
+def test_a_year_above_years_is_not_a_header(tmp_path):
+    documents = read_cleanly(tmp_path, "Mills.csv", "Venn,Kent,1902\nEsk,Fife,1910\n")
+    assert texts(documents) == ["Mills. Venn; Kent; 1902", "Mills. Esk; Fife; 1910"]

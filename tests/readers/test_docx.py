@@ -169,7 +169,6 @@ def test_a_layout_table_is_read_as_paragraphs(read):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: b"", "is empty"),
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(100), "has a password"),
         (lambda: saved(docx.Document())[:3000], "is damaged"),
         (lambda: saved(docx.Document()), "has no text"),
@@ -189,6 +188,12 @@ def test_a_bad_file_is_named(read, make, message):
 
 
 def test_a_huge_part_is_refused(read, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_PART_BYTES", 2**20)
-    with pytest.raises(InputError, match="unpacks to over 1 MB"):
+    monkeypatch.setattr(reader, "MAX_DOCX_PART_BYTES", 2**20)
+    with pytest.raises(InputError, match="unpacks to over 1 MiB"):
         read(edited(docx.Document(), {"word/document.xml": lambda text: text + " " * 2**20}))
+
+
+def test_inserted_symbols_are_read(read):
+    minus, mu, spread = (f'<w:r><w:sym w:font="Symbol" w:char="{code}"/></w:r>' for code in ("F02D", "F06D", "F0B1"))
+    body = f"<w:p>{run('At ')}{minus}{run('5 it held 40')}{spread}{run('2 ')}{mu}{run('g.')}</w:p>"
+    assert texts(read(from_xml(body))) == ["At −5 it held 40±2 μg."]

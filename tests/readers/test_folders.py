@@ -118,3 +118,10 @@ def test_parsers_are_not_imported_until_needed():
     script = "import sys, claimgraph._readers.formats, claimgraph._readers.claims; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"trafilatura", "pypdfium2", "lxml", "mwparserfromhell", "charset_normalizer", "torch"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx"])
+def test_an_empty_document_is_named(tmp_path, name):
+    documents, (warning,) = read_all(save(tmp_path, name, b""))
+    assert documents == []
+    assert f"{name} is empty" in warning

@@ -152,3 +152,39 @@ def test_each_sentence_comes_once_and_in_order(tags):
     sentences = read("Shed 0 is red. " + "".join(f"{tag}Shed {n} is red. " for n, tag in enumerate(tags, 1))).sentences
     assert [item.text for item in sentences] == [f"Shed {n} is red." for n in range(len(tags) + 1)]
     assert all(one.start + len(one.text) == one.end < two.start for one, two in pairwise(sentences))
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ("3<sup>3</sup>/<sub>4</sub>", "3 3/4"),
+        ("10<sup>1</sup>&frasl;<sub>2</sub>", "10 1⁄2"),
+        ("<math><msup><mn>5</mn><mn>2</mn></msup></math>", "5^2"),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1/2"),
+    ],
+)
+def test_fractions_and_formulas_keep_their_value(markup, shown):
+    assert texts(f"<p>It rose {markup} feet.") == [f"It rose {shown} feet."]
+
+
+@pytest.mark.parametrize(
+    ("cells", "row"),
+    [
+        ('<td aria-hidden="true">-<td>520', "Town: Venn; 2023: 520"),
+        ('<td style="visibility: hidden">0<td>520', "Town: Venn; 2023: 520"),
+        ('<td style="display: none">7<td>410<td>520', "Town: Venn; 2022: 410; 2023: 520"),
+        ('<td><img alt="No"><td><img alt="Up"> 520', "Town: Venn; 2022: No; 2023: 520"),
+    ],
+)
+def test_a_cell_without_visible_text_keeps_the_others_under_their_headers(cells, row):
+    assert texts(f"<table><tr><th>Town<th>2022<th>2023<tr><td>Venn{cells}</table>") == [row]
+
+
+def test_a_footer_written_before_the_body_is_not_a_header():
+    page = "<table><thead><tr><th>Town<th>People<tfoot><tr><th>Total<th>500<tbody><tr><td>Venn<td>410</table>"
+    assert texts(page) == ["Town: Venn; People: 410", "Town: Total; People: 500"]
+
+
+def test_a_year_above_years_is_not_a_header():
+    page = "<table><tr><td>Venn<td>Kent<td>1902<tr><td>Esk<td>Fife<td>1910</table>"
+    assert texts(page) == ["Venn; Kent; 1902", "Esk; Fife; 1910"]

@@ -140,3 +140,31 @@ def test_values_survive_any_chunk_boundary(rows, as_array, chunk):
         found = list(scan_json(file))
     assert [row.value for row in found] == rows
     assert as_array or [row.line for row in found] == list(range(1, len(rows) + 1))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {"Town": {"0": "Venn", "1": "Esk"}, "People": {"0": 410, "1": 90}},
+        {"columns": ["Town", "People"], "index": [0, 1], "data": [["Venn", 410], ["Esk", 90]]},
+        {"columns": ["Town", "People"], "data": [["Venn", 410], ["Esk", 90]]},
+    ],
+)
+def test_a_pandas_frame_is_read_by_row(tmp_path, frame):
+    (document,) = read_cleanly(tmp_path, "a.json", json.dumps(frame))
+    assert [(sentence.location, sentence.text) for sentence in document.sentences] == [
+        ("row 1", "Town: Venn; People: 410"),
+        ("row 2", "Town: Esk; People: 90"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "sentences"),
+    [
+        ({"Venn": {"2022": 410}, "Esk": {"2022": 90}}, ["Venn. 2022: 410", "Esk. 2022: 90"]),
+        ({"columns": ["People"], "index": ["Venn"], "data": [[410]]}, ["index: Venn; People: 410"]),
+        ({"Town": ["Venn", "Esk"], "People": [None, 90]}, ["Town: Venn, Esk; People: null, 90"]),
+    ],
+)
+def test_values_stay_with_what_names_them(tmp_path, value, sentences):
+    assert texts(read_cleanly(tmp_path, "a.json", json.dumps(value))) == sentences

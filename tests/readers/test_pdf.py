@@ -212,7 +212,6 @@ def test_scanned_pages_are_reported_and_blank_ones_are_not(read, warned):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: b"", "is empty"),
         (lambda: drawn(lines("It opened."))[:300], "is damaged"),
         (lambda: drawn(lines("It opened."), encrypt="secret"), "is encrypted"),
         (lambda: drawn([picture]), "has no text layer; it may be scanned"),
@@ -221,3 +220,41 @@ def test_scanned_pages_are_reported_and_blank_ones_are_not(read, warned):
 def test_a_bad_file_is_named(read, make, message):
     with pytest.raises(InputError, match=rf"sources/mill\.pdf {message}"):
         read(make())
+
+
+def cells(*rows, x=200, y=700, step=30):
+    return [
+        (x + step * column, y - 18 * index, text) for index, row in enumerate(rows) for column, text in enumerate(row)
+    ]
+
+
+@pytest.mark.parametrize("cell", ["-", "–", "(3)"])
+def test_a_cell_that_looks_like_a_list_marker_stays_in_its_column(read, cell):
+    page = cells(("Mill", "Old", "New"), ("Esk", cell, "52"), ("Ure", "41", "95"))
+    assert texts(read(drawn(page))) == [f"Mill: Esk; Old: {cell}; New: 52", "Mill: Ure; Old: 41; New: 95"]
+
+
+@pytest.mark.parametrize("x", [72, 200])
+def test_a_line_between_two_tables_parts_them(read, x):
+    first = cells(("Town", "2022", "2023"), ("Venn", "410", "520"), step=80)
+    second = cells(("Year", "Staff"), ("1902", "40"), ("1903", "45"), x=240, y=646, step=80)
+    assert texts(read(drawn([*first, (x, 664, "It was good."), *second]))) == [
+        "Town: Venn; 2022: 410; 2023: 520",
+        "It was good.",
+        "Year: 1902; Staff: 40",
+        "Year: 1903; Staff: 45",
+    ]
+
+
+def test_a_new_table_on_the_next_page_has_its_own_header(read):
+    mills = cells(("Mill", "Owner", "Built"), ("Old", "Anne", "1902"), step=80)
+    rivers = cells(("River", "Length", "Depth"), ("Esk", "412", "3"), step=80)
+    assert texts(read(drawn(mills, rivers))) == [
+        "Mill: Old; Owner: Anne; Built: 1902",
+        "River: Esk; Length: 412; Depth: 3",
+    ]
+
+
+def test_a_suspended_hyphen_is_kept(read):
+    page = lines("The mill kept both its pre-", "and post-war ledgers.")
+    assert texts(read(drawn(page))) == ["The mill kept both its pre- and post-war ledgers."]

@@ -78,3 +78,18 @@ def test_a_row_keeps_its_headers_and_caption(head):
 def test_an_infobox_gives_keys_and_values():
     box = "{{Infobox river\n| image = R.jpg\n| length_km = 412\n| depth =\n| towns = {{plainlist|\n* Venn\n* Orr}}\n}}"
     assert texts(box + "It is long.") == ["Length km: 412", "Towns: Venn, Orr", "It is long."]
+
+
+def test_a_fraction_stays_apart_from_the_number_before_it():
+    assert texts("It is 1{{frac|1|2}} or 2{{frac|4}} miles.") == ["It is 1 1/2 or 2 1/4 miles."]
+
+
+def test_an_infobox_keeps_a_width_or_style_that_is_a_fact():
+    facts = "width=40 m|architectural_style=Gothic|ship_class=Venn|colours=Red"
+    styling = "box_width=22em|bodystyle=wide|label_style=color:red|color1=#fff|background_color=red"
+    assert texts(f"{{{{Infobox bridge|{facts}|{styling}}}}}") == [
+        "Width: 40 m",
+        "Architectural style: Gothic",
+        "Ship class: Venn",
+        "Colours: Red",
+    ]

@@ -124,3 +124,7 @@ PIECES = ["Mill", "it", "Ste.", "5", "1.", ". ", "? ", " ", "\n", "\r", "\x1c", 
 @given(st.lists(st.sampled_from([*PIECES, *"\"'“”()", "Long words go on " * 20]) | st.text(max_size=3), max_size=40))
 def test_any_text_is_covered_in_order(pieces):
     assert_whole("".join(pieces))
+
+
+def test_an_abbreviated_amount_ends_a_sentence_only_before_a_capital():
+    assert sentences("It paid $3.5m. in tax and £2bn. It closed.") == ["It paid $3.5m. in tax and £2bn.", "It closed."]

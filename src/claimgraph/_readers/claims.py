@@ -15,7 +15,7 @@ from claimgraph._readers.decoding import without_surrogates
 from claimgraph._readers.delimited import Table, read_table
 from claimgraph._readers.fields import field_name, find_key, keyed
 from claimgraph._readers.file import File
-from claimgraph._readers.json_rows import JsonRow, scan_json
+from claimgraph._readers.json_rows import JsonRow, frame_rows, scan_json
 from claimgraph._readers.names import FORMATS
 from claimgraph._readers.single import open_single
 
@@ -25,6 +25,7 @@ _EVIDENCE_NAMES = ("evidence", "evidences", "context", "contexts", "premise")
 _LABEL_NAMES = ("label", "goldlabel")
 _WRAPPER_NAMES = ("claims", "data", "rows", "records", "items")
 _JSON_START = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*[{"\]])')
+_STRING = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
 _PROBE_ROWS = 100
 
 
@@ -109,6 +110,8 @@ def _json_rows(file: File) -> Iterator[JsonRow]:
 
 
 def _unwrapped(value: Any) -> list[Any]:
+    if rows := frame_rows(value):
+        return rows
     if isinstance(value, dict) and not find_key(value, ("claim",)):
         lists = [key for key, item in value.items() if isinstance(item, list)]
         if key := find_key(lists, _WRAPPER_NAMES):
@@ -137,9 +140,11 @@ def _typed(cells: Mapping[str, str]) -> dict[str, Any]:
 
 def _literal(cell: str) -> Any:
     """A list or mapping as JSON or pandas writes it; any other cell is text."""
+    # A NumPy array is written without commas, and Python would run its strings together.
+    listed = _STRING.sub(lambda match: match[1] + "," * bool(match[2]), cell)
     for parse in (json.loads, ast.literal_eval):
         try:
-            value = parse(cell)
+            value = parse(listed)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
         if _is_gold(value) or (isinstance(value, list) and all(isinstance(item, str) for item in value)):

@@ -34,29 +34,32 @@ codecs.register_error(_WINDOWS_1252, _as_windows_1252)
 
 def choose_codec(sample: bytes, source: str, asked: str | None = None, declared: str | None = None) -> tuple[str, str]:
     """The codec and error handler for a file that begins with `sample`. Raises InputError if it is not text."""
-    codec = next((codec for mark, codec in _MARKS if sample.startswith(mark)), None)
+    codec = _marked_codec(sample)
     if codec is None and asked:
         if (codec := _known_codec(asked)) is None:
             raise InputError(f"{source}: {asked!r} is not a known encoding. Use a name such as utf-8 or cp1252.")
         if codec in ("utf-16", "utf-32"):
             codec = _wide_codec(sample) or f"{codec}-le"
         return codec, "strict"
-    codec = codec or _wide_codec(sample)
-    if _is_binary(sample[:SAMPLE_BYTES].decode(codec or "latin-1", "replace")):
+    if not is_text(sample):
         raise InputError(f"{source} is binary, not text. Save it as text in UTF-8, or leave it out.")
-    codec = codec or _narrow_codec(sample, declared)
+    codec = codec or _wide_codec(sample) or _narrow_codec(sample, declared)
     # A stream is judged by its start, and files are pasted together, so stray Windows bytes may turn up in UTF-8.
     return codec, _WINDOWS_1252 if codec.startswith("utf-8") else "replace"
 
 
 def is_text(sample: bytes) -> bool:
-    codec = next((codec for mark, codec in _MARKS if sample.startswith(mark)), None) or _wide_codec(sample)
-    return not _is_binary(sample.decode(codec or "latin-1", "replace"))
+    codec = _marked_codec(sample) or _wide_codec(sample) or "latin-1"
+    return not _is_binary(sample[:SAMPLE_BYTES].decode(codec, "replace"))
 
 
 def without_surrogates(text: str) -> str:
     """The text with U+FFFD for each lone surrogate, which UTF-8 cannot hold. Offsets stay the same."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _marked_codec(sample: bytes) -> str | None:
+    return next((codec for mark, codec in _MARKS if sample.startswith(mark)), None)
 
 
 def _known_codec(name: str) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any
 from lxml import etree
 
 from claimgraph._errors import InputError
+from claimgraph._limits import MAX_DOCX_PART_BYTES
 from claimgraph._readers.blocks import Heading
 from claimgraph._readers.builder import DocumentBuilder
 from claimgraph._readers.docx_body import Body
@@ -17,16 +18,12 @@ from claimgraph._readers.file import File
 from claimgraph._readers.typography import stated_title
 from claimgraph._records import Document
 
-MAX_PART_BYTES = 128 * 2**20
-
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, etree.XMLSyntaxError)
 
 
 def read(file: File) -> Iterator[Document]:
     data = file.read_bytes()
-    if not data:
-        raise InputError(f"{file.source} is empty. Copy or download it again.")
     if data.startswith(_OLE_SIGNATURE):
         raise InputError(f"{file.source} has a password or is an old .doc file. Save it as .docx without a password.")
     try:
@@ -71,10 +68,12 @@ class _Package:
         """The root element of a part; None if the package lacks it."""
         if (info := self._members.get(name.lower())) is None:
             return None
-        if info.file_size > MAX_PART_BYTES:
-            raise InputError(f"{self._source}: {name} unpacks to over {MAX_PART_BYTES >> 20} MB. Split the document.")
+        if info.file_size > MAX_DOCX_PART_BYTES:
+            raise InputError(
+                f"{self._source}: {name} unpacks to over {MAX_DOCX_PART_BYTES >> 20} MiB. Split the document."
+            )
         with self._archive.open(info) as stream:
-            data = stream.read(MAX_PART_BYTES)
+            data = stream.read(MAX_DOCX_PART_BYTES)
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         root = etree.fromstring(data, parser)
         if root.getroottree().docinfo.doctype:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from claimgraph._readers.blocks import Block, Heading, Paragraph, Table
-from claimgraph._readers.grid import Cell, is_layout
+from claimgraph._readers.grid import TABLE_CAPTION, Cell, is_layout
 from claimgraph._readers.typography import BREAK, LOWER, RAISE, join_lines, tidy, tidy_lines
 
 Element = Any
@@ -13,6 +13,14 @@ Element = Any
 # Fallback repeats a text box for old versions of Word.
 _UNREAD = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": BREAK, "cr": BREAK, "noBreakHyphen": "-"}
+# Insert > Symbol stores a position in the Symbol font, not a character.
+_SYMBOL_FONT = dict(
+    zip(
+        "abcdefghiklmnpqrstuwxyzDFGLPQSWY-<=>+%£³±´¸°»¹®¥¢²",
+        "αβχδεφγηικλμνπθρστυωξψζΔΦΓΛΠΘΣΩΨ−<=>+%≤≥±×÷°≈≠→∞′″",
+        strict=True,
+    )
+)
 
 
 class Body:
@@ -78,7 +86,7 @@ class Body:
         styles = self._style_chain(_value(element, "pPr/pStyle"))
         if any((_value(style, "name") or "").lower() == "caption" for style in styles):
             return bool(text) and not text.startswith("Fig")
-        return len(text) <= 200 and bool(re.match(r"Table \d+(\.\d+)*( ?[.:–—-] |$)", text))
+        return len(text) <= 200 and bool(TABLE_CAPTION.match(text))
 
     def _style_chain(self, style_id: str | None) -> list[Element]:
         chain: list[Element] = []
@@ -96,6 +104,8 @@ class Body:
                 pieces.append(child.text or "")
             elif name in _CHARACTERS:
                 pieces.append(_CHARACTERS[name])
+            elif name == "sym":
+                pieces.append(_symbol(child))
             elif name in ("txbxContent", "footnoteReference", "endnoteReference"):
                 asides.append(child)
             elif name == "r":
@@ -164,6 +174,12 @@ def _lines(blocks: list[Block]) -> Iterator[str]:
             yield from filter(None, (" ".join(cell.text for cell in row).strip() for row in block.rows))
         else:
             yield block.text
+
+
+def _symbol(element: Element) -> str:
+    """A space for a picture from any other font, so that the numbers round it do not run together."""
+    code = int(_value(element, ".", "char") or "0", 16) & 0xFF
+    return _SYMBOL_FONT.get(chr(code), " ") if _value(element, ".", "font") == "Symbol" else " "
 
 
 def _name(element: Element) -> str:

@@ -101,7 +101,9 @@ def _plain(value: Any) -> str | None:
     if isinstance(value, list):
         if any(isinstance(item, dict | list) or (isinstance(item, str) and item.count(" ") > 4) for item in value):
             return None
-        return ", ".join(text for item in value if (text := _plain(item)))
+        # A gap keeps its place, since the list may run beside another.
+        texts = [_plain(item) for item in value]
+        return ", ".join(text or "null" for text in texts) if any(texts) else ""
     if isinstance(value, bool):
         return "true" if value else "false"
     return "" if value is None else str(value)

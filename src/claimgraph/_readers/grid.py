@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 MAX_COLUMNS = 1000
+TABLE_CAPTION = re.compile(r"Table \d+(\.\d+)*( ?[.:–—-] |$)")
 
 _NUMBER = re.compile(r"\W*\d")
 _YEAR = re.compile(r"(1[89]|20)\d\d")
@@ -54,6 +55,14 @@ def is_layout(rows: Rows) -> bool:
 def is_key(text: str) -> bool:
     """Whether a cell plainly labels the value beside it, as "Opened" and "Owner:" do."""
     return text.endswith(":") or bool(_EVENT.fullmatch(text))
+
+
+def is_dated_row(top: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row's only year stands above more years, and so is a value and not a column's name."""
+    years = [column for column, text in enumerate(top) if _YEAR.fullmatch(text)]
+    if len(years) != 1 or not body or not top[0]:
+        return False
+    return all(years[0] < len(row) and _YEAR.fullmatch(row[years[0]].strip()) for row in body)
 
 
 def row_texts(rows: Rows, caption: str = "") -> list[str]:
@@ -139,6 +148,8 @@ def _unmarked_header(grid: list[list[Cell]], wide: list[int]) -> set[int]:
         if any(cell.header and cell is not row[0] for row in grid[: wide[0] + 1] for cell in row):
             return set()
         if top[0].text and any(_AMOUNT.fullmatch(cell.text) for cell in top):
+            return set()
+        if is_dated_row([cell.text for cell in top], [[cell.text for cell in row] for row in body]):
             return set()
         if all(len(_filled(row)) == 2 for row in (top, *body)) and top[0].text and not _heads_pairs(top, body):
             return set()

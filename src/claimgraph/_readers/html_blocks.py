@@ -52,6 +52,8 @@ def parse(markup: str, warn: Callable[[str], None] | None = None) -> Element:
 def html_blocks(root: Element) -> Iterator[Block]:
     for element in root.xpath("//*[@role]"):
         element.tag = _TABLE_ROLES.get(element.get("role"), element.tag)
+    for element in root.xpath("//msup/*[2] | //mfrac/*[2]"):
+        element.text = ("^" if element.getparent().tag == "msup" else "/") + (element.text or "")
     if root.xpath("//main | //article"):
         for element in root.xpath(_SITE_FRAME):
             element.set("hidden", "")
@@ -177,9 +179,9 @@ def _table(table: Element) -> list[Block] | None:
     """None if the table only lays out the page."""
     if table.get("role") in ("presentation", "none"):
         return None
-    found = table.xpath("tr | *[not(self::table)]/tr")
+    found = sorted(table.xpath("tr | *[not(self::table)]/tr"), key=lambda row: row.getparent().tag == "tfoot")
     elements = [
-        [cell for cell in row.xpath("td | th | *[not(self::table)]/td") if not _is_unread(cell)]
+        [cell for cell in row.xpath("td | th | *[not(self::table)]/td") if _takes_room(cell)]
         for row in found
         if not _is_unread(row) and (row.getparent() is table or not _is_unread(row.getparent()))
     ]
@@ -198,8 +200,14 @@ def _table(table: Element) -> list[Block] | None:
     return [Table(rows, caption), *(Paragraph(line) for stray in strays for line in _lines(stray))]
 
 
+def _takes_room(cell: Element) -> bool:
+    """A cell that is only invisible still fills its column."""
+    removed = {"hidden", "d-none"} & set(cell.get("class", "").split()) or "display" in cell.get("style", "").lower()
+    return not (_is_unread(cell) and (removed or cell.get("hidden") is not None))
+
+
 def _cell(element: Element) -> Cell:
-    lines = _lines(element)
+    lines = [] if _is_unread(element) else _lines(element) or tidy_lines(element.xpath("string(.//img/@alt)"))
     header = element.tag == "th" or element.getparent().getparent().tag == "thead"
     text = " ".join(lines) if header else join_lines(lines)
     return Cell(text, header, _span(element.get("colspan")) or 1, _span(element.get("rowspan")) or 65534)

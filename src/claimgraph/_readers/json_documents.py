@@ -10,7 +10,7 @@ from claimgraph._readers.fever import fever_page, is_fever_page
 from claimgraph._readers.fields import field_name
 from claimgraph._readers.file import File
 from claimgraph._readers.flatten import flatten
-from claimgraph._readers.json_rows import scan_json
+from claimgraph._readers.json_rows import frame_rows, scan_json
 from claimgraph._readers.rows import TEXT_NAMES, RowDocuments, text_key
 from claimgraph._readers.scifact import is_scifact_abstract, scifact_abstract
 from claimgraph._records import Document
@@ -49,6 +49,10 @@ class _Reader:
 
     def read(self, value: Any, path: str, line: int) -> Iterator[Document]:
         try:
+            if rows := frame_rows(value):
+                for number, row in enumerate(rows, self.number + 1):
+                    yield from self._read_row(row, f"row {number}")
+                return
             if key := _collection_key(value):
                 for index, row in enumerate(value.pop(key)):
                     yield from self._read_row(row, f"{path}.{key}[{index}]")

@@ -48,6 +48,25 @@ def read_json_rows(path: Path, on_broken: Callable[[str], None] = _refuse) -> It
                     on_broken(f'{place}: a row must be a JSON object, such as {{"id": 1, ...}}.')
 
 
+def frame_rows(value: Any) -> list[dict[str, Any]] | None:
+    """The rows of a table that pandas saved by column, as it does by default, or as "columns" and "data"."""
+    if not isinstance(value, dict):
+        return None
+    first = next(iter(value.values()), None)
+    if isinstance(first, dict) and first and list(first) == [str(number) for number in range(len(first))]:
+        if all(isinstance(column, dict) and column.keys() == first.keys() for column in value.values()):
+            return [{name: column[key] for name, column in value.items()} for key in first]
+    elif isinstance(first, list) and list(value) in (["columns", "data"], ["columns", "index", "data"]):
+        rows, index = value["data"], value.get("index")
+        if isinstance(rows, list) and all(isinstance(row, list) and len(row) == len(first) for row in rows):
+            named = isinstance(index, list) and len(index) == len(rows) and index != list(range(len(rows)))
+            return [
+                ({"index": value["index"][number]} if named else {}) | dict(zip(map(str, first), row, strict=True))
+                for number, row in enumerate(rows)
+            ]
+    return None
+
+
 def scan_json(file: File) -> Iterator[JsonRow]:
     """Each top-level value, or each item of a top-level array of objects. Reading goes on after a broken one."""
     with file.open_text() as stream:

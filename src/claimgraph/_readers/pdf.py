@@ -1,6 +1,5 @@
 """PDF files with a text layer."""
 
-import re
 import threading
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ import pypdfium2.raw as pdfium
 from claimgraph._errors import InputError
 from claimgraph._readers.builder import DocumentBuilder
 from claimgraph._readers.file import File
+from claimgraph._readers.grid import TABLE_CAPTION
 from claimgraph._readers.pdf_flow import Flow, Grid, Line
 from claimgraph._readers.pdf_text import Page, read_page
 from claimgraph._readers.typography import stated_title
@@ -22,13 +22,10 @@ from claimgraph._text.sentences import sentence_spans
 # PDFium is not thread-safe, even between documents.
 _PDFIUM = threading.Lock()
 _OCR = "Run OCR on it first, for example with ocrmypdf."
-_CAPTION = re.compile(r"Table \d+(\.\d+)*( ?[.:–—-] |$)")
 
 
 def read(file: File) -> Iterator[Document]:
     data = file.read_bytes()
-    if not data:
-        raise InputError(f"{file.source} is empty. Copy or download it again.")
     with _PDFIUM, closing(_open(data, file.source)) as pdf:
         stated = stated_title(_metadata_title(pdf))
         pages, pictured, damaged = _read_pages(pdf)
@@ -84,7 +81,7 @@ def _build(flow: Flow) -> DocumentBuilder:
     for index, block in enumerate(flow.blocks):
         if isinstance(block, Grid):
             around = [*flow.blocks[max(0, index - 1) : index], *flow.blocks[index + 1 : index + 2]]
-            captions = [other for other in around if isinstance(other, list) and _CAPTION.match(other[0].text)]
+            captions = [other for other in around if isinstance(other, list) and TABLE_CAPTION.match(other[0].text)]
             claimed = next((other for other in captions if other is not claimed and len(other) <= 3), None)
             caption = flow.join(claimed)[0] if claimed else ""
             builder.add_table(block.rows, caption=caption, locations=[f"page {page}" for page in block.pages])

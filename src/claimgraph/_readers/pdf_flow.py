@@ -17,6 +17,8 @@ _CAPTION = re.compile(r"(Table|Figure|Fig\.) \d+(\.\d+)*( ?[.:–—-] |$)")
 _LABELLED = re.compile(rf"[A-Z][\w ]{{0,24}}: |{_CAPTION.pattern}")
 _LEADER = re.compile(r" ?(\. ?){5,}")
 _KEEPS_HYPHEN = re.compile(r"well|self|half|non|ill|all|(twen|thir|for|fif|six|seven|eigh|nine)ty|.*[\d-].*")
+# As in "pre- and post-war".
+_SUSPENDED = re.compile(r"[-‐](and|or|to) \w+[-‐]\w")
 _COMPOUND_END = re.compile(r"based|owned|known|built|scale|term|wide|free|related|making|year|old|class|powered")
 
 
@@ -82,7 +84,7 @@ class Flow:
         """The lines as one text, with broken words mended, and where each line starts in it."""
         pieces = []
         for line, following in pairwise(lines):
-            if not re.search(r"\w[-‐–—/]$", line.text[-2:]):
+            if not re.search(r"\w[-‐–—/]$", line.text[-2:]) or _SUSPENDED.match(line.text[-1] + following.text):
                 pieces.append(line.text + " ")
             else:
                 pieces.append(line.text[:-1] if self._is_broken_word(line.text, following.text) else line.text)
@@ -119,8 +121,8 @@ class Flow:
 
     def _add_table(self, rows: list[list[Cell]], page: int) -> None:
         last = self.blocks[-1] if self.blocks else None
-        if isinstance(last, Grid) and last.pages[-1] == page - 1 and len(last.rows[-1]) == len(rows[0]):
-            if [cell.text for cell in rows[0]] == [cell.text for cell in last.rows[0]]:
+        if isinstance(last, Grid) and last.pages[-1] == page - 1 and _continues(last.rows, rows):
+            if _texts(rows[0]) == _texts(last.rows[0]):
                 rows = rows[1:]
             last.rows += rows
             last.pages += [page] * len(rows)
@@ -166,6 +168,20 @@ class Flow:
                 is_open = line.page - end.page <= 1 and not _FINISHED.search(end.text)
                 return block if is_open and (full or runs_on(end.text, line.text)) else None
         return None
+
+
+def _texts(row: list[Cell]) -> list[str]:
+    return [cell.text for cell in row]
+
+
+def _continues(table: list[list[Cell]], rows: list[list[Cell]]) -> bool:
+    """Whether the rows go on with the table of the page before, and do not open with a header of their own."""
+    if len(table[-1]) != len(rows[0]):
+        return False
+    if _texts(rows[0]) == _texts(table[0]):
+        return True
+    has_figures = [any(cell.text[:1].isdigit() for cell in row) for row in (rows[0], rows[-1], table[-1])]
+    return has_figures[0] or not any(has_figures)
 
 
 def _line(row: Row, page: int, fill: float) -> Line | None:

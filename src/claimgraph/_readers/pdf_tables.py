@@ -35,7 +35,9 @@ def _extent(rows: list[Row], start: int) -> int:
             break
         if len(row) == 1:
             inside = sum(_overlaps(row[0], (span.left, span.right)) for span in widest) <= 1
-            goes_on = end + 1 < len(rows) and len(rows[end + 1]) > 1 and not row[0].text.startswith("Table")
+            is_sentence = row[0].text.endswith((".", ":")) and row[0].text.count(" ") > 1 and pitch > 1.45
+            is_between = is_sentence or row[0].text.startswith("Table") or row[0].right < widest[0].left
+            goes_on = end + 1 < len(rows) and len(rows[end + 1]) > 1 and not is_between
             wraps = pitch < 1.45 and (row[0].left > widest[0].right or row[0].text[0].islower())
             if not inside or not (wraps or (goes_on and pitch < 2.2 and row[0].size < 1.1 * widest[0].size)):
                 break

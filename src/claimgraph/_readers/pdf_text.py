@@ -68,7 +68,9 @@ def _append(spans: list[Span], piece: Span, *, spaced: bool) -> None:
     last = spans[-1]
     size = max(last.size, piece.size)
     gap, rise = piece.left - last.right, last.y - piece.y
-    reach = 3 if len(last.text) < 5 and LIST_MARKER.fullmatch(last.text) else 0.8
+    # Between the figures of a row, "-" and "(3)" are cells and not the markers of a list.
+    in_row = len(spans) > 1 and abs(spans[-2].y - last.y) < 1 and not piece.text[0].isalpha()
+    reach = 3 if len(last.text) < 5 and LIST_MARKER.fullmatch(last.text) and not in_row else 0.8
     if abs(rise) > 0.65 * size or not -0.5 * size < gap < reach * size:
         # Some producers make bold type by printing twice.
         if piece.text != last.text or abs(rise) > 1 or abs(piece.left - last.left) > 1:

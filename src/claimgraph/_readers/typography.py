@@ -17,6 +17,7 @@ _SUPERSCRIPT = re.compile(f"{RAISE}([^{RAISE}{LOWER}]*){LOWER}|([{_DIGITS}]+(?:,
 _MARKER = re.compile(r"[\[(]?(\d{1,3}|[a-z]|[ivx]+|[*†‡§¶]+)([,;–-] ?\d{1,3})*[\])]?,?|(\[[^\[\]]*\])+")
 _TAKES_POWER = re.compile(r"(?<![^\W\d])([kcmdµμn]?m|ft|in|mi|yd|kg|ha|mc|[b-zA-Z])$")
 _ELEMENT = re.compile(r"(?!(A|I|It|In|As|At|He|We|No|On|An|By|Of|To)\b)[A-Z][a-z]?\b|[/⁄]")
+_DENOMINATOR = re.compile(r"[/⁄]\d")
 _UNFINISHED = re.compile(
     r"([,&(–-]|\b(an?|the|of|in|on|at|to|by|for|from|with|and|or|but|as|than|that|is|was|are|were|has|had|about|"
     r"since|until|between|Mr\.|Mrs\.|Dr\.|St\.))$"
@@ -73,6 +74,8 @@ def _superscript(match: re.Match[str]) -> str:
     text = written.strip()
     before = match.string[max(0, match.start() - 8) : match.start()]
     if re.fullmatch(r"[-−]?\d{1,3}", text):
+        if _DENOMINATOR.match(match.string, match.end()) and not before[-1:].isalpha():
+            return " " * before[-1:].isdigit() + text
         if re.search(r"(?<![\d.,])10$", before):
             return "^" + text
         if re.fullmatch(r"[-−]?[23]|[-−]\d", text) and _TAKES_POWER.search(before):

@@ -42,10 +42,14 @@ _SYMBOLS = {"ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " �
     "pi": "π",
 }
 _NOT_A_FACT = re.compile(
-    r"image|img|logo|caption|(^|[ _])alt($|[ _\d])|map|signature|footnote|colou?r|style|class$|link$|"
-    r"upright|pushpin|module|"
-    r"embed|(^|[ _])(ref|flag|seal|width|px)($|[ _])|^(lat|long?)[ _]?([dms]|ns|ew|deg|min|sec)$|^coordinates_",
+    r"image|img|logo|caption|(^|[ _])alt($|[ _\d])|map|signature|footnote|link$|"
+    r"upright|pushpin|module|[a-z](style|class)$|(background|bg|text|header|font)[ _]?colou?r|"
+    r"embed|(^|[ _])(ref|flag|seal|px)($|[ _])|^(lat|long?)[ _]?([dms]|ns|ew|deg|min|sec)$|^coordinates_",
     re.IGNORECASE,
+)
+# These keys hold a fact ("width = 40 m", "style = Gothic") or a style, so the value decides.
+_STYLING = re.compile(
+    r"(colou?r|style|width)[^=]*=(#?[\da-f]{6}|#\w+|[\d.]+ ?(px|em|%)?|auto|[a-z-]+:.*)$", re.IGNORECASE
 )
 
 
@@ -109,9 +113,10 @@ def _value(values: Values, named: Named) -> str:
 
 
 def _fraction(values: Values, _: Named) -> str:
-    if len(values) == 1:
-        return f"1/{values[0]}"
-    return " ".join([*values[:-2], "/".join(values[-2:])])
+    """The numerator is raised, which keeps it apart from a whole number written before the template."""
+    *whole, numerator, denominator = ["1"] * (2 - len(values)) + values
+    raised = f"<sup>{numerator}</sup>" if numerator.isdecimal() and len(numerator) < 4 and not whole else numerator
+    return " ".join([*whole, f"{raised}/{denominator}"])
 
 
 def _coordinates(values: Values, named: Named) -> str:
@@ -146,7 +151,10 @@ def _infobox(_: Values, named: Named) -> str:
     rows = "".join(
         f"<tr><th>{_label(key)}</th><td>{value}\n</td></tr>"
         for key, value in named.items()
-        if value and not _NOT_A_FACT.search(key) and not re.search(r"(?i)\.(jpe?g|png|svg|gif|ogg|tiff?)$", value)
+        if value
+        and not _NOT_A_FACT.search(key)
+        and not _STYLING.search(f"{key}={value}")
+        and not re.search(r"(?i)\.(jpe?g|png|svg|gif|ogg|tiff?)$", value)
     )
     return f"<table>{rows}</table>"
 

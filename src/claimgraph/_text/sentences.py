@@ -26,6 +26,7 @@ _BEFORE_LOWER_CASE = re.compile(
     r"\b(?:approx|appx|vols?|est|ca|incl|excl|esp|resp|avg|max|min|pop|etc|eqs?|figs?|ch|sec|para|spp?|var|cf)\.$",
     re.IGNORECASE,
 )
+_AMOUNT = re.compile(r"\d ?(?:m|bn|k)\.$")
 _LIST_NUMBER = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z])[.)]")
 _CUTS = [
     re.compile(pattern) for pattern in (r"[.!?。][\"'”’)\]]*\s", r"[;；]", r":\s|\s[–—|-]\s", r",\s|[，、]", r"\s")
@@ -109,6 +110,8 @@ def _runs_on(block: str, span: _Span, following: str) -> bool:
     start, end = span
     near = max(start, end - 10)
     if _BEFORE_NAME.search(block, near, end) or (start == 0 and _LIST_NUMBER.fullmatch(block, start, end)):
+        return True
+    if following.islower() and _AMOUNT.search(block, near, end):
         return True
     return not following.isupper() and _BEFORE_LOWER_CASE.search(block, near, end) is not None
 
