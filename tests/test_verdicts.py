@@ -93,6 +93,12 @@ def test_a_neighbouring_section_lends_no_facts(tmp_path):
         ("Jon Reyes was born in 1975 in Leeds.", "Mara Holt was born in 1961 in Leeds."),
         ("The south plant produces 500 tonnes a year.", "The north plant produces 400 tonnes a year."),
         ("Venn had 520 people in 2023.", "Venn had 410 people in 2022."),
+        ("300 kettles were sold in Q3.", "130 kettles were sold in Q1."),
+        ("Acme employed 900 people.", MILL),
+        ("The Lark X3 costs $599.", "The Lark X2 costs $449."),
+        ("The population of Venn was 520.", "The population of Orwell was 900."),
+        ("Carol was born in York.", "Bob was born in York."),
+        ("The Venn mill closed in 1975.", "The Venn mill opened in 1902. The school closed in 1950."),
     ],
 )
 def test_text_about_something_else_is_no_contradiction(check, claim, evidence):
@@ -103,6 +109,11 @@ def test_text_about_something_else_is_no_contradiction(check, claim, evidence):
 @pytest.mark.parametrize(
     ("claim", "evidence"),
     [
+        ("Anita Patel joined the clinic in 2015.", "Dr Patel joined the clinic in 2010."),
+        ("The Korr dam was built in 1975 for $90 million.", "The Korr dam was built in 1961 for $40 million."),
+        ("The Studio plan costs $5 a month.", "The Basic plan costs $5 a month. The Studio plan costs $19 a month."),
+        ("Cheques are accepted.", "We accept:\n- Cards\n- Cash\n\nWe do not accept:\n- Cheques\n- Vouchers"),
+        ("Parking is free.", "Q: Is parking free?\nA: No.\nQ: Is breakfast included?\nA: Yes."),
         ("Jon Reyes wrote Salt Roads.", "Mara Holt wrote Salt Roads."),
         ("The Venn mill opened in 1902 and closed in 1975.", MILL),
         ("Mara Holt studied medicine in Leeds.", "Mara Holt was born in 1961. She studied law in Leeds."),
@@ -144,6 +155,39 @@ def test_sources_that_disagree_are_both_cited(check, other, copies):
 def test_another_subject_event_or_year_is_no_conflict(check, claim, other):
     verdict = check(claim, claim, other)
     assert (verdict.label, verdict.conflict) == (SUPPORTS, False)
+
+
+def test_many_sources_that_agree_do_not_hide_one_that_does_not(check):
+    agreeing = [f"The Harbour Museum was founded in 1931, says volume {letter}." for letter in "BCDEFGH"]
+    verdict = check("The Harbour Museum was founded in 1931.", *agreeing, "The Harbour Museum was founded in 1964.")
+    assert verdict.conflict
+
+
+def test_shared_evidence_and_a_claims_own_are_different_documents(checker):
+    claim = "The Venn mill opened in 1902."
+    (verdict,) = checker.verify_many([(claim, "The Venn mill opened in 1920.")], claim)
+    assert verdict.conflict
+    assert {item.document for item in verdict.evidence} == {"evidence-1", "evidence-2"}
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("5200", "5,200"), ("5,200", "5200")])
+def test_a_thousands_comma_changes_nothing(checker, ours, theirs):
+    assert checker.verify(f"The firm employs {ours} people.", f"The firm employs {theirs} people.").label == SUPPORTS
+
+
+def test_a_row_is_matched_by_its_whole_key(tmp_path):
+    table = "Town,County,Population\nAshby,Kent,5200\nBrill,Essex,870\nNew Ashby,Kent,640\n"
+    checker = Checker.from_sources(write_files(tmp_path, {"towns.csv": table}))
+    claims = ["Ashby has a population of 640.", "New Ashby has a population of 640.", "Corfe has a population of 90."]
+    assert [verdict.label for verdict in checker.verify_many(claims)] == [REFUTES, SUPPORTS, NEI]
+
+
+@pytest.mark.parametrize("evidence", [[None], float("nan"), {"text": MILL}, 5])
+def test_evidence_that_is_not_text_fails_only_its_own_claim(checker, evidence):
+    claim = "The Venn mill opened in 1902."
+    bad, good = checker.verify_many([(claim, evidence), (claim, MILL)])
+    assert (bad.label, good.label) == (None, SUPPORTS)
+    assert "list of strings" in bad.error
 
 
 def test_two_documents_settle_a_claim_together(check):

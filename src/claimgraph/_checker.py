@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from claimgraph._encoders.hub import DEFAULT_NLI
 from claimgraph._errors import InputError
 from claimgraph._indexing.index import Index, StrPath
-from claimgraph._indexing.sources import source_stores, text_store
+from claimgraph._indexing.sources import as_texts, source_stores, text_store
 from claimgraph._limits import MAX_CLAIM_CHARACTERS
 from claimgraph._listener import Listener
 from claimgraph._ranking.lexical import lexical_cut
@@ -32,6 +32,11 @@ Texts = str | Sequence[str]
 _BATCH_CLAIMS = 64
 _SPLIT_IT = "Split it into claims of a sentence each."
 _ENGLISH_ONLY = "and the default models know only English. Translate it, or name a multilingual verifier and ranker."
+
+
+class _Job(NamedTuple):
+    claim: str
+    retriever: Retriever
 
 
 class Checker:
@@ -76,7 +81,7 @@ class Checker:
         Raises:
             InputError: The claim cannot be checked: it is empty, too long or not English, or has no evidence at all.
         """
-        (verdict,) = self.verify_many([claim], evidence)
+        (verdict,) = self.verify_many([(claim, None)], evidence)
         if verdict.error:
             raise InputError(verdict.error)
         return verdict
@@ -90,52 +95,61 @@ class Checker:
         """
         if isinstance(claims, str):
             raise InputError("`verify_many` takes a list of claims. For one claim, call `verify`.")
-        shared = self._with_texts(self._stores, evidence)
-        pairs = ((item, None) if not isinstance(item, tuple) else item for item in claims)
-        while batch := list(islice(pairs, _BATCH_CLAIMS)):
+        texts = [] if evidence is None else as_texts(evidence)
+        shared = self._stores if evidence is None else [*self._stores, text_store(texts)]
+        items = iter(claims)
+        while batch := list(islice(items, _BATCH_CLAIMS)):
             with self._lock:
-                verdicts = self._verify_batch(batch, shared)
-            yield from verdicts
+                jobs = [self._prepare(item, shared, len(texts)) for item in batch]
+                verdicts = iter(self._run([job for job in jobs if isinstance(job, _Job)]))
+            yield from (self._qualified(next(verdicts)) if isinstance(job, _Job) else job for job in jobs)
 
     def search(self, query: str, evidence: Texts | None = None, *, k: int = 10) -> list[Evidence]:
         """The `k` sentences that best match the query's words. No model is loaded."""
         if k < 1:
             raise InputError(f"{k} sentences were asked for. Ask for 1 or more.")
+        if not isinstance(query, str):
+            raise InputError(f"A query must be a string, not {type(query).__name__}.")
         if len(query) > MAX_CLAIM_CHARACTERS:
-            raise InputError(f"The query has {len(query):,} characters, past the limit of {MAX_CLAIM_CHARACTERS:,}.")
+            raise InputError(f"The query is past the limit of {MAX_CLAIM_CHARACTERS:,} characters. Shorten it.")
+        stores = self._stores if evidence is None else [*self._stores, text_store(as_texts(evidence))]
         with self._lock:
-            return [found.cite() for found in Retriever(self._with_texts(self._stores, evidence)).search(query, k)]
+            return [found.cite() for found in Retriever(stores).search(query, k)]
 
-    def _verify_batch(self, batch: Sequence[tuple[str, Texts | None]], shared: list[Store]) -> list[Verdict]:
-        problems = [self._problem(claim, has_evidence=bool(shared) or own is not None) for claim, own in batch]
-        sound = [pair for pair, problem in zip(batch, problems, strict=True) if not problem]
-        verdicts = iter(self._run(sound, shared) if sound else ())
-        return [
-            unchecked(str(claim), problem) if problem else self._qualified(next(verdicts))
-            for (claim, _), problem in zip(batch, problems, strict=True)
-        ]
+    def _prepare(self, item: Any, shared: list[Store], shared_texts: int) -> _Job | Verdict:
+        """The claim with all its evidence, or the verdict that says why it cannot be checked."""
+        claim, own = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
+        try:
+            stores = shared if own is None else [*shared, text_store(as_texts(own), first=shared_texts + 1)]
+        except InputError as error:
+            return unchecked(str(claim), str(error))
+        problem = self._problem(claim, has_evidence=bool(stores))
+        return unchecked(str(claim), problem) if problem else _Job(claim, Retriever(stores))
 
-    def _run(self, batch: Sequence[tuple[str, Texts | None]], shared: list[Store]) -> list[Verdict]:
+    def _run(self, jobs: Sequence[_Job]) -> list[Verdict]:
+        if not jobs:
+            return []
         models = self._load()
-        claims = [claim for claim, _ in batch]
         with self._timed("retrieve"):
-            retrievers = [Retriever(self._with_texts(shared, own)) for _, own in batch]
-            limit = self._settings.candidates
-            cut = [lexical_cut(c, r.retrieve(c), limit) for c, r in zip(claims, retrievers, strict=True)]
+            cut = [
+                lexical_cut(claim, retriever.retrieve(claim), self._settings.candidates) for claim, retriever in jobs
+            ]
         with self._timed("rank"):
-            ranked = models.ranker.rank(claims, cut)
+            ranked = models.ranker.rank([job.claim for job in jobs], cut)
         with self._timed("hop"):
-            hops = [r.hop(c, best) for c, r, best in zip(claims, retrievers, ranked, strict=True)]
+            cases = [
+                Case(claim, (*best, *retriever.hop(claim, best)), searched=not retriever.is_exhaustive())
+                for (claim, retriever), best in zip(jobs, ranked, strict=True)
+            ]
         with self._timed("verify"):
-            stages = zip(claims, ranked, hops, retrievers, strict=True)
-            return models.verifier.verify([Case(c, (*best, *hop), not r.is_exhaustive()) for c, best, hop, r in stages])
+            return models.verifier.verify(cases)
 
     def _problem(self, claim: str, *, has_evidence: bool) -> str | None:
         if not isinstance(claim, str):
             return f"A claim must be a string, not {type(claim).__name__}."
         if len(claim) > MAX_CLAIM_CHARACTERS:
             return f"The claim has {len(claim):,} characters, past the limit of {MAX_CLAIM_CHARACTERS:,}. {_SPLIT_IT}"
-        if not any(map(str.isalnum, claim)):
+        if not any(map(str.isalnum, plain(claim))):
             return "The claim has no words. Give a sentence to check."
         if not has_evidence:
             return "The claim has no evidence to be checked against. Give it some, or name a source or an index."
@@ -147,12 +161,12 @@ class Checker:
 
     def _qualified(self, verdict: Verdict) -> Verdict:
         """The verdict, unless it is too weak or rests on text that the models cannot be trusted to read."""
-        if verdict.label != NOT_ENOUGH_INFO and self._is_foreign(verdict.evidence[0].text):
+        if verdict.evidence and self._is_foreign(verdict.evidence[0].text):
             problem = f"The evidence in {verdict.evidence[0].document} does not seem to be in English, {_ENGLISH_ONLY}"
-            return unchecked(verdict.claim, problem)
-        return (
-            replace(verdict, label=NOT_ENOUGH_INFO) if verdict.confidence < self._settings.min_confidence else verdict
-        )
+            if verdict.label != NOT_ENOUGH_INFO or all(self._is_foreign(item.text) for item in verdict.evidence):
+                return unchecked(verdict.claim, problem)
+        is_weak = verdict.confidence < self._settings.min_confidence
+        return replace(verdict, label=NOT_ENOUGH_INFO) if is_weak else verdict
 
     def _is_foreign(self, text: str) -> bool:
         return model_names(self._settings)["verifier"] == DEFAULT_NLI and is_foreign(text)
@@ -164,10 +178,6 @@ class Checker:
 
                 self._models = Models.load(self._settings)
             return self._models
-
-    @staticmethod
-    def _with_texts(stores: list[Store], texts: Texts | None) -> list[Store]:
-        return stores if texts is None else [*stores, text_store(texts)]
 
     @contextmanager
     def _timed(self, stage: str) -> Iterator[None]:

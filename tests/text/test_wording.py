@@ -20,6 +20,8 @@ from claimgraph._text.terms import terms
         ("Mara Holt (born 1961) is a novelist.", "Mara Holt"),
         ("Born in Leeds, Yorkshire, she writes novels.", "she"),
         ("There is only one bridge in Venn.", "one bridge"),
+        ("The Bank of the Sele failed.", "Bank of the Sele"),
+        ("Population. Town: New Ashby; 2022: 410", "New Ashby"),
         ("", ""),
     ],
 )
@@ -84,6 +86,7 @@ def test_other_languages_are_noticed(text):
         "La vie en rose is a song.",
         "Ludwig van Beethoven met Carl von Weber.",
         "Zoë saw 東京 🙂",
+        "Las Vegas earns $5bn per year.",
         "Plants die in de facto deserts.",
         "Town: Venn; 2022: 410",
     ],

@@ -1,6 +1,6 @@
 """Evidence that is not kept in an index: files named for one run, and text given directly."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,11 +44,18 @@ def source_stores(
     return stores
 
 
-def text_store(evidence: str | Iterable[str]) -> EmbeddedStore:
-    """Each text is a document, with the ids "evidence-1", "evidence-2" and so on."""
-    texts = [evidence] if isinstance(evidence, str) else list(evidence)
+def as_texts(evidence: object) -> list[str]:
+    if isinstance(evidence, str):
+        return [evidence]
+    texts = list(evidence) if isinstance(evidence, Iterable) and not isinstance(evidence, Mapping) else [None]
     if not all(isinstance(text, str) for text in texts):
         raise InputError("Evidence must be a string or a list of strings. For files, use `Checker.from_sources`.")
+    return [str(text) for text in texts]
+
+
+def text_store(texts: Sequence[str], *, first: int = 1) -> EmbeddedStore:
+    """Each text is a document, with the ids "evidence-1", "evidence-2" and so on."""
     return EmbeddedStore.in_memory(
-        text_document(without_surrogates(text), id=f"evidence-{number}") for number, text in enumerate(texts, start=1)
+        text_document(without_surrogates(text), id=f"evidence-{number}")
+        for number, text in enumerate(texts, start=first)
     )

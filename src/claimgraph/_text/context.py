@@ -1,29 +1,65 @@
-"""What a sentence leaves unsaid: whom "it" stands for, and what its document is about."""
+"""What a sentence leaves unsaid: whom "it" stands for, which list it is in, and what its document is about."""
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from claimgraph._records import Candidate, Passage, Sentence
 from claimgraph._text.normalise import plain
-from claimgraph._text.subject import proper_names, refers_back, subject
+from claimgraph._text.subject import inner_names, proper_names, refers_back, subject
 from claimgraph._text.terms import bare_title, terms
 
 _LONGEST_NAME = 10
-_PRONOUN = re.compile(r"\b(?:it|its|him|his|her|them|their)\b")
+_LONGEST_ITEM = 5
+_REACH = 2
+_BULLET = re.compile(r"[-*•–]\s|\(?\w{1,2}[.)]\s")
 
 
-def antecedent(sentence: Sentence, earlier: Sequence[Sentence]) -> Sentence | None:
+def antecedent(candidate: Candidate) -> Sentence | None:
     """The nearest earlier sentence of the section that names its subject, if this one has only a pronoun."""
+    sentence = candidate.sentence
     if not refers_back(sentence.text):
         return None
-    named = (other for other in reversed(earlier) if other.heading == sentence.heading and not refers_back(other.text))
-    return next(named, None)
+    section = (other for other in reversed(candidate.earlier) if other.heading == sentence.heading)
+    nearest = list(islice((other for other in section if not refers_back(other.text)), _REACH))
+    # In "The museum is in York. Entry is free. It holds maps.", "it" is the museum.
+    definite = [other for other in nearest if other.text.startswith("The ") or inner_names(other.text)]
+    return next(iter(definite + nearest if _is_it(sentence) else nearest), None)
+
+
+def _is_it(sentence: Sentence) -> bool:
+    return subject(sentence.text)[0].lower() in ("it", "its")
+
+
+def lead_in(candidate: Candidate) -> Sentence | None:
+    """The line such as "We do not accept:" that governs an item of a list, or the question that a sentence answers."""
+    follower = candidate.sentence
+    for other in candidate.earlier[-1:]:
+        if other.text.endswith("?") and other.heading == follower.heading and not is_lead_in(follower.text):
+            return other
+    for other in reversed(candidate.earlier) if _is_item(follower.text) else ():
+        if other.heading != follower.heading:
+            break
+        if is_lead_in(other.text):
+            return None if other.text.endswith("?") else other
+        if not _is_item(other.text):
+            break
+    return None
+
+
+def is_lead_in(text: str) -> bool:
+    return text.rstrip("*_").endswith((":", "?"))
+
+
+def _is_item(text: str) -> bool:
+    is_fragment = text[-1] not in '.!?"”)' or text[0].islower() or text.count(" ") < _LONGEST_ITEM - 1
+    return not is_lead_in(text) and (is_fragment or bool(_BULLET.match(text)))
 
 
 def opening_name(title: str, opening: str) -> str:
     """The subject of a document's first sentence, which stands in for a title such as "scan 0042"."""
     words = bare_title(title).split()
-    if (words and words[-1] in opening) or refers_back(opening):
+    if (words and len(words[-1]) > 2 and words[-1][0].isupper() and words[-1] in opening) or refers_back(opening):
         return ""
     return " ".join(subject(opening))
 
@@ -31,28 +67,31 @@ def opening_name(title: str, opening: str) -> str:
 def titles(passage: Passage) -> list[str]:
     """What a claim may call the passage's document."""
     opening = (passage.before or passage.sentences)[0].text
-    return [title for title in (bare_title(passage.title), opening_name(passage.title, opening)) if title]
+    return list(dict.fromkeys(filter(None, (bare_title(passage.title), opening_name(passage.title, opening)))))
 
 
-def names(candidate: Candidate) -> list[str]:
-    """What the sentence may be about: its title, its heading, and the subjects that it follows."""
-    passage, sentence, earlier = candidate.passage, candidate.sentence, candidate.earlier
-    found = [passage.title, sentence.heading]
-    if previous := antecedent(sentence, earlier):
+def local_names(candidate: Candidate) -> list[str]:
+    """What the sentence stands under: its heading, its list, and whatever its pronoun may mean."""
+    found = [candidate.sentence.heading]
+    if governor := lead_in(candidate):
+        found.append(governor.text.rstrip(":*_"))
+    if previous := antecedent(candidate):
         found.append(" ".join(subject(previous.text)))
-    if opening := opening_in_force(candidate):
-        found.append(opening_name(passage.title, opening.text))
+        if not proper_names(previous.text) or _is_it(candidate.sentence):
+            found += inner_names(previous.text)[:2]
     return [name for name in found if name]
 
 
-def opening_in_force(candidate: Candidate) -> Sentence | None:
-    """The document's first sentence, unless this one has turned to something else that it names."""
-    earlier = candidate.earlier
-    if not earlier:
-        return None
-    speaker = (antecedent(candidate.sentence, earlier) or candidate.sentence).text
-    turned = proper_names(speaker) and not _PRONOUN.search(speaker)
-    return None if turned and not any(word in speaker for word in proper_names(earlier[0].text)) else earlier[0]
+def names(candidate: Candidate) -> list[str]:
+    """All that the sentence may be about. The opening counts until the text turns to something else that it names."""
+    title, earlier = candidate.passage.title, candidate.earlier
+    found = [title, *local_names(candidate)]
+    if earlier and (name := opening_name(title, earlier[0].text)):
+        previous = antecedent(candidate)
+        others = proper_names(previous.text) if previous else []
+        if not others or any(word in earlier[0].text for word in others):
+            found.append(name)
+    return [name for name in found if name]
 
 
 def held_terms(candidate: Candidate) -> set[str]:
@@ -61,7 +100,7 @@ def held_terms(candidate: Candidate) -> set[str]:
 
 
 def useful_names(names: Sequence[str], claim: str) -> list[str]:
-    """The short names that each add a word of the claim. A file name or a paper's title would only mislead a model."""
+    """The short names that each add a word of the claim. A file name would only mislead a model."""
     missing = {term for term in terms(claim) if not term.isdecimal()}
     useful = []
     for name in names:

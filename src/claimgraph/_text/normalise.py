@@ -17,7 +17,7 @@ _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def plain(text: str) -> str:
-    """One line of NFC text, without Markdown's inline marks, reference marks, pronunciations or invisible characters."""
+    """One line of NFC text, without inline markup, reference marks, pronunciations or invisible characters."""
     text = without_markup(text)
     if not text.isascii() or not text.isprintable():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_QUOTES)

@@ -23,6 +23,9 @@ _PRONOUNS = frozenset(("it", "its", "he", "his", "she", "her", "they", "their", 
 _LONGEST_SUBJECT = 8
 
 _TOKEN = re.compile(r"[^\W_]+(?:['’.&-][^\W_]+)*|[,;:(]")
+_OF_NAME = re.compile(r"of (?:the )?[A-Z]|(?<=of )the [A-Z]")
+_INNER_NAME = re.compile(r"(?<= )[A-Z][\w'-]+(?: [A-Z][\w'-]*)*")
+_ROW = re.compile(r"[^:;]{1,200}: ([^:;]{1,200}); [^:;]{1,200}: ")
 _ENDS_IN_S = re.compile(r"[^'’isu]s$")
 _OPENING_PHRASE = re.compile(
     r"(?:Born|[A-Z][a-z]+ed) (?:in|on|at|by|as)\b.{0,80}?[,\d] (?=(?:he|she|it|they) )"
@@ -34,19 +37,37 @@ _OPENING_PHRASE = re.compile(
 )
 
 
-@lru_cache(maxsize=4096)
 def subject(sentence: str) -> tuple[str, ...]:
     """The words of the first noun phrase, without its article: "In 1902 the Venn mill opened" gives Venn, mill."""
+    return _subject_and_verb(sentence)[0]
+
+
+def verb(sentence: str) -> str:
+    """The word after the subject."""
+    return _subject_and_verb(sentence)[1]
+
+
+def row_key(text: str) -> str:
+    """The first cell of a table's row, as in "Population. Town: Venn; 2022: 410"; empty for prose."""
+    row = _ROW.match(text) if "; " in text and text[-1] != "." else None
+    return row[1] if row else ""
+
+
+@lru_cache(maxsize=4096)
+def _subject_and_verb(sentence: str) -> tuple[tuple[str, ...], str]:
+    if key := row_key(sentence):
+        return tuple(key.split()[:_LONGEST_SUBJECT]), ""
     opening = _OPENING_PHRASE.match(sentence)
     words: list[str] = []
     for match in _TOKEN.finditer(sentence, opening.end() if opening else 0):
         token = match[0]
         if not words and (token.lower() in _ARTICLES or not token[0].isalnum()):
             continue
-        if words and (not token[0].isalnum() or _ends_subject(token, words[-1]) or len(words) == _LONGEST_SUBJECT):
-            break
+        ends = words and (not token[0].isalnum() or _ends_subject(token, words[-1]))
+        if len(words) == _LONGEST_SUBJECT or (ends and not _OF_NAME.match(sentence, match.start())):
+            return tuple(words), token
         words.append(token)
-    return tuple(words)
+    return tuple(words), ""
 
 
 def _ends_subject(word: str, previous: str) -> bool:
@@ -69,3 +90,8 @@ def proper_names(sentence: str) -> list[str]:
     """The words of the subject that are names. A capital that only opens the sentence proves nothing."""
     capitalised = [word for word in subject(sentence) if word[0].isupper()]
     return [] if len(capitalised) == 1 and sentence.startswith(capitalised[0]) else capitalised
+
+
+def inner_names(sentence: str) -> list[str]:
+    """The runs of capitalised words after the first word."""
+    return _INNER_NAME.findall(sentence)

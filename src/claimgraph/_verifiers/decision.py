@@ -10,7 +10,7 @@ from claimgraph._verifiers.reading import Reading
 
 _CONTEXT_SHARE = 0.15
 _UNRELATED = 0.01
-_FAR_GAP = 8.0
+_SAME_DOCUMENT = 3
 
 _Key = tuple[str, str, int]
 
@@ -47,17 +47,16 @@ def _cite(case: Case, readings: Sequence[Reading], labels: Mapping[tuple[str, st
 
 
 def _cited_keys(case: Case, readings: Sequence[Reading], weights: Mapping[_Key, float]) -> list[_Key]:
-    """Both sides, the rest of what was read, then the next best, with the last place or two kept for the second hop."""
+    """Both sides, the rest of what was read, then the next best, with the last place kept for the second hop."""
     wanted = set(terms(case.claim))
     related = [c.key for c in case.candidates if not c.bridge and (c.relevance >= _UNRELATED or wanted & held_terms(c))]
     if not related and not readings[0].decisive:
         return []
     leading = [reading.premise.sentences[0].key for reading in readings[:2]]
-    keys = list(dict.fromkeys([*leading, *sorted(weights, key=lambda key: -weights[key]), *related]))
-    hops = [c.key for c in case.candidates if c.bridge and c.key not in keys[: MAX_EVIDENCE - 2]]
-    near = {c.key for c in case.candidates if c.score >= case.candidates[0].score - _FAR_GAP}.union(weights)
-    weak = sum(key not in near for key in keys[MAX_EVIDENCE - 2 : MAX_EVIDENCE])
-    place = max(len(weights), MAX_EVIDENCE - min(len(hops), max(1, weak)))
+    neighbours = [key for key in related if key[:2] == leading[0][:2]][:_SAME_DOCUMENT]
+    keys = list(dict.fromkeys([*leading, *sorted(weights, key=lambda key: -weights[key]), *neighbours, *related]))
+    place = max(len(weights), MAX_EVIDENCE - 1)
+    hops = [candidate.key for candidate in case.candidates if candidate.bridge and candidate.key not in keys[:3]]
     return list(dict.fromkeys([*keys[:place], *hops, *keys[place:]]))[:MAX_EVIDENCE]
 
 

@@ -5,21 +5,25 @@ NLI models learn from pairs that describe one scene, so they take "The Orwell br
 """
 
 import re
-from collections.abc import Iterable
 
 from claimgraph._records import Candidate
-from claimgraph._text.context import antecedent, held_terms
 from claimgraph._text.dates import without_days
-from claimgraph._text.normalise import plain
-from claimgraph._text.subject import proper_names, refers_back, subject
+from claimgraph._text.subject import proper_names, refers_back, subject, verb
 from claimgraph._text.terms import terms
 from claimgraph._verifiers.premise import Premise
+from claimgraph._verifiers.topic import (
+    MANY_WORDS,
+    has_other_subject,
+    only_subject_differs,
+    shared_words,
+    speaker,
+    terms_of,
+)
 
-# The ranker's relevance below which a sentence that lacks the claim's subject is about something else.
+# The ranker's relevance that counts as one more word in common.
 _ON_TOPIC = 0.5
-_MANY_WORDS = 3
-_YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
-_INNER_NAME = re.compile(r"(?<= )[A-Z][\w'-]*")
+_PERIODS = (re.compile(r"1[0-9]{3}|20[0-9]{2}"), re.compile(r"q[1-4]"))
+_HAPPENS_ONCE = re.compile(r"\b(?:born|died|founded|built|established|opened|closed|released|published|launched)\b")
 
 
 def can_refute(claim: str, premise: Premise) -> bool:
@@ -27,67 +31,39 @@ def can_refute(claim: str, premise: Premise) -> bool:
     return not (has_other_subject(claim, best) or _is_off_topic(claim, premise) or _has_other_time(claim, premise))
 
 
-def has_other_subject(claim: str, candidate: Candidate) -> bool:
-    """Whether the sentence lacks the claim's subject and plainly has another."""
-    speaker = _speaker(candidate)
-    held, wanted = held_terms(candidate).union(terms(speaker)), set(terms(claim))
-    ours, theirs = subject(claim), subject(speaker)
-    missing, foreign = _terms(ours) - held, _terms(theirs) - wanted
-    if not missing or not foreign or _only_subject_differs(claim, held):
-        return False
-    # The Venn bridge is not the Venn mill, nor John Brown John Smith.
-    if len(ours) == len(theirs) and _terms(ours) & _terms(theirs):
-        return True
-    our_names = _terms(proper_names(claim))
-    both_named = bool(our_names and our_names <= missing and _terms(proper_names(speaker)) & foreign)
-    return both_named and len(_shared_words(claim, held)) < _MANY_WORDS
-
-
 def _is_off_topic(claim: str, premise: Premise) -> bool:
     """Whether the premise lacks the claim's subject, and has too little else in common with it."""
     best = premise.sentences[0]
-    held = held_terms(best).union(terms(premise.text))
-    if held & _terms(subject(claim)) or _only_subject_differs(claim, held):
+    held, ours = terms_of([premise.text, best.passage.title]), terms_of(subject(claim))
+    if held & ours or only_subject_differs(claim, held):
         return False
-    shared = len(_shared_words(claim, held))
-    if refers_back(claim) or _could_be_anything(claim, best):
+    shared = len(shared_words(claim, held))
+    if not ours or _could_be_anything(claim, best):
         return not shared and best.relevance < _ON_TOPIC
-    return shared + (best.relevance >= _ON_TOPIC) < _MANY_WORDS
+    # The same verb after another subject is how a sentence on another thing looks.
+    needed = MANY_WORDS if verb(claim) == verb(best.sentence.text) else MANY_WORDS - 1
+    return shared + (best.relevance >= _ON_TOPIC) < needed
 
 
 def _could_be_anything(claim: str, candidate: Candidate) -> bool:
     """With no earlier sentence to tell, "it" may be the claim's subject, and "the film" one that the claim names."""
-    speaker = _speaker(candidate)
-    if candidate.earlier or proper_names(speaker):
+    text = speaker(candidate)
+    if candidate.earlier or proper_names(text):
         return False
     has_article = claim.startswith(("The ", "A ", "An "))
-    return refers_back(speaker) or bool(proper_names(claim)) or (speaker.startswith("The ") and not has_article)
-
-
-def _only_subject_differs(claim: str, held: set[str]) -> bool:
-    """A sentence on Berlin refutes "Paris is the capital of Germany": all else is there, and it names something."""
-    rest = set(terms(claim)) - _terms(subject(claim))
-    return rest <= held and bool(rest & _terms(_INNER_NAME.findall(claim)))
-
-
-def _speaker(candidate: Candidate) -> str:
-    return plain((antecedent(candidate.sentence, candidate.earlier) or candidate.sentence).text)
-
-
-def _shared_words(claim: str, held: set[str]) -> set[str]:
-    return {term for term in held.intersection(terms(claim)) if not term.isdecimal()}
+    return refers_back(text) or bool(proper_names(claim)) or (text.startswith("The ") and not has_article)
 
 
 def _has_other_time(claim: str, premise: Premise) -> bool:
-    """Whether the claim gives a figure for one year, and the evidence another figure for another year."""
-    ours, theirs = _numbers(claim), _numbers(premise.text)
-    years, their_years = ({number for number in side if _YEAR.fullmatch(number)} for side in (ours, theirs))
-    return bool(years and their_years and not years & theirs and ours - years - theirs and theirs - their_years)
+    """Whether the claim gives a figure for one year or quarter, and the evidence another figure for another."""
+    if _HAPPENS_ONCE.search(claim):
+        return False
+    ours, theirs = set(terms(without_days(claim))), set(terms(without_days(premise.text)))
+    if not _figures(ours) - theirs or not _figures(theirs):
+        return False
+    periods = ([set(filter(period.fullmatch, side)) for side in (ours, theirs)] for period in _PERIODS)
+    return any(mine and others and not mine & others for mine, others in periods)
 
 
-def _numbers(text: str) -> set[str]:
-    return {term for term in terms(without_days(text)) if term[0].isdigit()}
-
-
-def _terms(texts: Iterable[str]) -> set[str]:
-    return set(terms(" ".join(texts)))
+def _figures(words: set[str]) -> set[str]:
+    return {word for word in words if word[0].isdigit() and not _PERIODS[0].fullmatch(word)}

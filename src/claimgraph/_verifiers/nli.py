@@ -10,11 +10,11 @@ from claimgraph._verifiers.gate import can_refute
 from claimgraph._verifiers.labels import label_columns
 from claimgraph._verifiers.premise import Premise, build_premise
 from claimgraph._verifiers.reading import Reading, calibrate
-from claimgraph._verifiers.selection import across_documents, covering, documents_to_judge, widened
+from claimgraph._verifiers.selection import across_documents, covering, documents_to_judge, subject_first, widened
 
 # Each further reading is another chance to be wrong, so it has to be this much clearer, in logits.
 _RIVAL_DOUBT = 1.5
-_JOINT_DOUBT = 2.0
+_JOINT_DOUBT = 3.0
 
 _Logits = list[list[float]]
 
@@ -26,7 +26,7 @@ class NliVerifier:
 
     def verify(self, cases: Sequence[Case]) -> list[Verdict]:
         """Run the cascades side by side, so that the model reads each step of all of them in one batch."""
-        cascades = [_cascade(case) for case in cases]
+        cascades = [_cascade(subject_first(case)) for case in cases]
         wanted = {number: next(cascade) for number, cascade in enumerate(cascades)}
         verdicts: dict[int, Verdict] = {}
         while wanted:
@@ -68,7 +68,7 @@ def _cascade(case: Case) -> Generator[list[Premise], _Logits, Verdict]:
     if stances and not any(stance.decisive if case.searched else stance.sure for stance in stances):
         group = across_documents(case)
         if len({candidate.document_key for candidate in group}) > 1:
-            (joint,) = yield from _read(case, [group], _JOINT_DOUBT * case.searched)
+            (joint,) = yield from _read(case, [group], _JOINT_DOUBT if case.searched else 0.0)
             stances = [stance for stance in stances if not stance.decisive or stance.label == joint.label]
     return decide(case, stances, joint)
 

@@ -1,13 +1,19 @@
 """The text that the NLI model reads: chosen sentences, each with the context that it needs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from claimgraph._records import Candidate, Passage, Sentence
-from claimgraph._text.context import antecedent, is_short, labelled, opening_in_force, opening_name, useful_names
+from claimgraph._text.context import antecedent, is_short, labelled, lead_in, names, opening_name, useful_names
 from claimgraph._text.normalise import plain
 from claimgraph._text.subject import refers_back, subject
 from claimgraph._text.terms import terms
+from claimgraph._verifiers.topic import leaves_opening, terms_of
+
+_TITLE_WORDS = 2
+_LONGEST_TITLE = 300
+_NUMBER = re.compile(r"\b(?:\d{1,3}(?:,\d{3})+|\d{4,})\b")
 
 
 @dataclass(frozen=True)
@@ -30,36 +36,47 @@ def build_premise(claim: str, sentences: Sequence[Candidate]) -> Premise:
     for section in sections.values():
         section.sort(key=lambda candidate: candidate.sentence.number)
         text = " ".join(_closed(plain(candidate.sentence.text)) for candidate in section)
-        parts.append(labelled(_names(claim, section[0]), text))
-    return Premise(" ".join(parts), tuple(chosen.values()), tuple(context.values()))
+        parts.append(labelled(_labels(claim, section[0]), text))
+    return Premise(_with_spelling_of(claim, " ".join(parts)), tuple(chosen.values()), tuple(context.values()))
 
 
-def _names(claim: str, candidate: Candidate) -> list[str]:
+def _labels(claim: str, candidate: Candidate) -> list[str]:
     """Its heading, and its title if that names a part of the claim or is all that tells who "it" is."""
     title, sentence = candidate.passage.title, candidate.sentence
     if candidate.bridge is not None:
         claim = f"{claim} {candidate.bridge.sentence.text}"
-    names = useful_names([title], claim)
+    labels = useful_names([title], claim)
+    if not labels and len(terms_of([title]) & terms_of([claim])) >= _TITLE_WORDS and len(title) < _LONGEST_TITLE:
+        labels.append(plain(title).rstrip("."))  # A paper's title often states its finding.
     if sentence.heading and is_short(sentence.heading):
-        names.append(plain(sentence.heading))
-    if not names and title and is_short(title) and refers_back(sentence.text) and not candidate.earlier:
-        names.append(plain(title))
-    return list(dict.fromkeys(names))
+        labels.append(plain(sentence.heading))
+    if not labels and title and is_short(title) and refers_back(sentence.text) and not candidate.earlier:
+        labels.append(plain(title))
+    return list(dict.fromkeys(labels))
 
 
 def _context(claim: str, candidate: Candidate) -> list[Candidate]:
-    """The antecedent, unless a title says as much; and the opening, if only it names what the claim is about."""
-    sentence, earlier = candidate.sentence, candidate.earlier
-    labels = set(terms(" ".join(_names(claim, candidate))))
-    needed: list[Sentence] = []
-    previous = antecedent(sentence, earlier)
-    if previous and not labels.issuperset(terms(" ".join(subject(previous.text)[-1:]))):
-        needed.append(previous)
-    missing = set(terms(claim)) - labels - set(terms(" ".join(line.text for line in (sentence, *needed))))
-    opening = opening_in_force(candidate)
-    if opening and missing.intersection(terms(opening_name(candidate.passage.title, opening.text))):
-        needed.append(opening)
-    return [_as_candidate(candidate, line) for line in needed]
+    """Its list's lead-in; its antecedent, unless a title says as much; the opening, if only that names the subject."""
+    labels = terms_of(_labels(claim, candidate))
+    missing = set(terms(claim)) - labels - set(terms(candidate.sentence.text))
+    needed = [governor] if (governor := lead_in(candidate)) else []
+    if previous := antecedent(candidate):
+        named = terms_of(subject(previous.text))
+        if missing & named or not labels & named:
+            needed.append(previous)
+    missing -= terms_of(sentence.text for sentence in needed)
+    if candidate.earlier and not leaves_opening(claim, candidate):
+        opening = candidate.earlier[0]
+        name = opening_name(candidate.passage.title, opening.text)
+        if name in names(candidate) and missing.intersection(terms(name)):
+            needed.append(opening)
+    return [_as_candidate(candidate, sentence) for sentence in needed]
+
+
+def _with_spelling_of(claim: str, text: str) -> str:
+    """The model takes 5200 and 5,200 for different numbers."""
+    spellings = {number.replace(",", ""): number for number in _NUMBER.findall(claim)}
+    return _NUMBER.sub(lambda match: spellings.get(match[0].replace(",", ""), match[0]), text) if spellings else text
 
 
 def _as_candidate(follower: Candidate, sentence: Sentence) -> Candidate:

@@ -10,7 +10,7 @@ from claimgraph._verifiers.premise import Premise
 # The stock model is above 0.95 on nearly everything, right or wrong.
 _TEMPERATURE = 2.3
 # A search brings up whatever looks most like the claim, so its finds settle a claim less often than they seem to.
-_SEARCH_PENALTY = {SUPPORTS: 0.8, REFUTES: 2.4, NOT_ENOUGH_INFO: 0.0}
+_SEARCH_PENALTY = {SUPPORTS: 0.4, REFUTES: 2.2, NOT_ENOUGH_INFO: 0.0}
 # What is left of a refutation that the gate stops.
 _GATED_SHARE = 0.15
 _SURE = 0.76
@@ -40,7 +40,9 @@ class Reading:
 
 def calibrate(logits: Sequence[float], *, searched: bool, doubt: float, can_refute: bool) -> dict[str, float]:
     """Probabilities from logits in the order of LABELS. `doubt` is added to the logit of not enough info."""
-    scores = {label: logit - searched * _SEARCH_PENALTY[label] for label, logit in zip(LABELS, logits, strict=True)}
+    scores = dict(zip(LABELS, logits, strict=True))
+    if searched:
+        scores = {label: score - _SEARCH_PENALTY[label] for label, score in scores.items()}
     scores[NOT_ENOUGH_INFO] += doubt
     top = max(scores.values())
     odds = {label: math.exp((score - top) / _TEMPERATURE) for label, score in scores.items()}

@@ -1,22 +1,36 @@
 """Which sentences the cascade reads at each step. Gaps are in the ranker's score."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from claimgraph._records import MAX_EVIDENCE, Candidate, Case
-from claimgraph._text.context import held_terms
-from claimgraph._text.subject import refers_back, subject
+from claimgraph._text.context import held_terms, is_lead_in
+from claimgraph._text.subject import refers_back, row_key, subject
 from claimgraph._text.terms import terms
-from claimgraph._verifiers.gate import has_other_subject
+from claimgraph._verifiers.topic import has_other_subject
 
 _MAX_DOCUMENTS = 4
 _MAX_JOINED = 3
-_TIE_GAP = 1.0
-_FILL_GAP = 6.0
+_TIE_GAP = 0.5
+_FILL_GAP = 8.0
 _JOIN_GAP = 4.0
 _RIVAL_RELEVANCE = 0.95
 _RIVAL_COVERAGE = 0.6
 _GIVEN_RELEVANCE = 0.5
 _GIVEN_COVERAGE = 0.5
+
+
+def subject_first(case: Case) -> Case:
+    """The case with sentences on other things last. "The Basic plan costs $5" must not lead for the Premium plan."""
+    wanted = set(terms(case.claim))
+
+    def place(candidate: Candidate) -> tuple[bool, bool, bool]:
+        if candidate.bridge:
+            return True, False, False
+        return False, has_other_subject(case.claim, candidate), _is_other_row(candidate, wanted)
+
+    return replace(case, candidates=tuple(sorted(case.candidates, key=place)))
 
 
 def documents_to_judge(case: Case) -> list[list[Candidate]]:
@@ -25,7 +39,14 @@ def documents_to_judge(case: Case) -> list[list[Candidate]]:
     for candidate in case.candidates:
         if candidate.bridge is None:
             documents.setdefault(candidate.document_key, []).append(candidate)
-    return [document for document in documents.values() if _is_rival(case, document[0])][:_MAX_DOCUMENTS]
+    wanted, alike, judged = set(terms(case.claim)), Counter[frozenset[str]](), []
+    for document in documents.values():
+        if _is_rival(case, document[0]):
+            # Sources that hold the same words of the claim most likely agree; one that does not needs room.
+            alike[words := frozenset(wanted & held_terms(document[0]))] += 1
+            if alike[words] < _MAX_DOCUMENTS:
+                judged.append(document)
+    return judged[:_MAX_DOCUMENTS]
 
 
 def covering(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
@@ -80,17 +101,25 @@ def _is_rival(case: Case, candidate: Candidate) -> bool:
 
 def _on_subject(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
     """The sentences after the best that speak of the claim's subject, or of something that the best one names."""
-    best = ranked[0]
-    named = held_terms(best)
+    best, wanted = ranked[0], set(terms(claim))
+    named = held_terms(best) - wanted
     in_heading = _subject_terms(claim).intersection(terms(best.sentence.heading))
+    has_its_row = bool(row_key(best.sentence.text)) and not _is_other_row(best, wanted)
 
     def belongs(candidate: Candidate) -> bool:
         text = candidate.sentence.text
-        if candidate.bridge or (not refers_back(text) and _subject_terms(text) <= named - set(terms(claim))):
+        if candidate.bridge or (not refers_back(text) and _subject_terms(text) <= named):
             return True
+        if is_lead_in(text) or (has_its_row and _is_other_row(candidate, wanted)):
+            return False
         return in_heading <= held_terms(candidate) and not has_other_subject(claim, candidate)
 
     return [candidate for candidate in ranked[1:] if belongs(candidate)]
+
+
+def _is_other_row(candidate: Candidate, wanted: set[str]) -> bool:
+    """Whether it is a table's row whose key has a word that the claim lacks: New Ashby, for a claim on Ashby."""
+    return not wanted.issuperset(term for term in terms(row_key(candidate.sentence.text)) if term.isalpha())
 
 
 def _subject_terms(sentence: str) -> set[str]:

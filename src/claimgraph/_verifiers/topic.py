@@ -1,0 +1,95 @@
+"""Whether a sentence is about the claim's subject, or about something like it."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from claimgraph._records import Candidate
+from claimgraph._text.context import antecedent, local_names
+from claimgraph._text.normalise import plain
+from claimgraph._text.subject import inner_names, proper_names, refers_back, row_key, subject, verb
+from claimgraph._text.terms import terms
+
+MANY_WORDS = 3
+
+# Words by which a text calls its own subject again, and words that vary between spellings of one name.
+_STAND_INS = "company firm business group organisation organization team club band building site project product"
+_STAND_INS += " device film movie show series album song book novel game city town country author study"
+_NAME_TRIMMINGS = "mr mrs ms dr prof professor sir dame president mayor inc corp corporation co company ltd plc llc"
+_GENERIC, _TRIMMINGS = frozenset(terms(_STAND_INS)), frozenset(terms(_NAME_TRIMMINGS))
+_OBJECT_PRONOUN = re.compile(r"\b(?:it|its|he|him|his|she|her|they|them|their)\b")
+_PLACE = re.compile(r"\b(?:in|at|from|on|to|near|with|for)(?: the)?(?: [A-Z][\w'-]*)+")
+
+
+def has_other_subject(claim: str, candidate: Candidate) -> bool:
+    """Whether the sentence lacks the claim's subject and plainly has another."""
+    text = plain(candidate.sentence.text)
+    near = [speaker(candidate), text, *local_names(candidate)]
+    held = terms_of([*near, candidate.passage.title])
+    if row_key(text):
+        first_name = terms_of((_names(claim) or inner_names(claim))[:1])
+        if first_name and not first_name & held:
+            return True
+    if not (missing := terms_of(subject(claim)) - held - _TRIMMINGS) or only_subject_differs(claim, held):
+        return False
+    if _has_sibling(claim, candidate, missing):
+        return True
+    has_little_in_common = len(shared_words(claim, held)) < MANY_WORDS
+    if candidate.earlier and has_little_in_common and not held & terms_of(subject(claim)):
+        return leaves_opening(claim, candidate) or _has_other_name(claim, candidate, missing)
+    return _has_other_name(claim, candidate, missing) and (has_little_in_common or verb(claim) == verb(text))
+
+
+def _has_other_name(claim: str, candidate: Candidate, missing: set[str]) -> bool:
+    ours, theirs = terms_of(_names(claim)) - _TRIMMINGS, terms_of(_names(speaker(candidate))) - set(terms(claim))
+    return bool(ours and ours <= missing and theirs)
+
+
+def leaves_opening(claim: str, candidate: Candidate) -> bool:
+    """Whether the sentence has a subject of its own: "The school closed" does not go on about the mill."""
+    text = speaker(candidate)
+    known = terms_of([claim, candidate.earlier[0].text, candidate.passage.title]) | _GENERIC
+    is_known = any(word.endswith(term) for term in terms_of(subject(text)) for word in known)  # "footbridge", "bridge"
+    return not is_known and not refers_back(text) and not _OBJECT_PRONOUN.search(text)
+
+
+def only_subject_differs(claim: str, held: set[str]) -> bool:
+    """A sentence on Berlin refutes "Paris is the capital of Germany": all else is there, and it names something.
+
+    A place does not count, since many can be born in one town.
+    """
+    rest = set(terms(claim)) - terms_of(subject(claim))
+    return rest <= held and bool(rest & terms_of(inner_names(_PLACE.sub("", claim))))
+
+
+def speaker(candidate: Candidate) -> str:
+    """The sentence that names this one's subject: itself, or its antecedent."""
+    return plain((antecedent(candidate) or candidate.sentence).text)
+
+
+def shared_words(claim: str, held: set[str]) -> set[str]:
+    return {term for term in held.intersection(terms(claim)) if not term.isdecimal()}
+
+
+def terms_of(texts: Iterable[str]) -> set[str]:
+    return set(terms("\n".join(texts)))
+
+
+def _has_sibling(claim: str, candidate: Candidate, missing: set[str]) -> bool:
+    """The Derby plant is not the Hull plant: a word of the claim's subject stands beside another than its own."""
+    wanted = set(terms(claim)) | _TRIMMINGS
+    phrases = [" ".join(subject(speaker(candidate))), candidate.sentence.heading, candidate.passage.title]
+    theirs = [pair for phrase in phrases if phrase.count(" ") < 8 for pair in pairwise(terms(phrase))]
+    return any(
+        (ours[0] in missing and ours[1] == other[1] and other[0] not in wanted)
+        or (ours[1] in missing and ours[0] == other[0] and other[1] not in wanted)
+        for ours in pairwise(terms(" ".join(subject(claim))))
+        for other in theirs
+    )
+
+
+def _names(sentence: str) -> list[str]:
+    """The names in the subject. One word with a capital that is no plural passes for one here."""
+    words = subject(sentence)
+    is_bare = len(words) == 1 and words[0][0].isupper() and not words[0].endswith("s") and not refers_back(sentence)
+    return list(words) if is_bare else proper_names(sentence)
