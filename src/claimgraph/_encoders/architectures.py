@@ -63,9 +63,10 @@ def _is_deberta_v3(config: Mapping[str, Any]) -> bool:
 
 
 class _Checkpoint:
-    """Weights by name. They are mapped from disk, so rows of the vocabulary that go unused take no memory."""
+    """Weights by name, mapped from disk."""
 
     def __init__(self, path: Path, config: Mapping[str, Any], runtime: Runtime) -> None:
+        self.path = path
         self.tensors = load_file(path)
         self.config = config
         self.runtime = runtime
@@ -74,8 +75,14 @@ class _Checkpoint:
         self.packed = can_pack(runtime)
 
     def affine(self, name: str, runtime: Runtime = _FLOAT32) -> tuple[Tensor, Tensor]:
-        weight, bias = (self.tensors[f"{name}.{part}"].to(runtime.device, runtime.dtype) for part in ("weight", "bias"))
+        """Copies, so that the mapping and its memory are let go once the model is built."""
+        parts = (self.tensors[f"{name}.{part}"] for part in ("weight", "bias"))
+        weight, bias = (part.to(runtime.device, runtime.dtype, copy=True) for part in parts)
         return weight, bias
+
+    def table(self, name: str) -> Tensor:
+        """An embedding table in a mapping of its own, where rows that go unused take no memory."""
+        return load_file(self.path)[f"{name}.weight"]
 
     def linear(self, name: str) -> Linear:
         return Linear(*self.affine(name, self.runtime), self.runtime, packed=self.packed)
@@ -109,7 +116,7 @@ class _Checkpoint:
 
 def _bert(checkpoint: _Checkpoint) -> FastClassifier:
     runtime = checkpoint.runtime
-    tables = [checkpoint.tensors[f"bert.embeddings.{n}_embeddings.weight"] for n in ("word", "token_type", "position")]
+    tables = [checkpoint.table(f"bert.embeddings.{n}_embeddings") for n in ("word", "token_type", "position")]
     norm = checkpoint.norm("bert.embeddings.LayerNorm")
 
     def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:
@@ -125,7 +132,7 @@ def _bert(checkpoint: _Checkpoint) -> FastClassifier:
 
 def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
     runtime, config = checkpoint.runtime, checkpoint.config
-    words = checkpoint.tensors["deberta.embeddings.word_embeddings.weight"]
+    words = checkpoint.table("deberta.embeddings.word_embeddings")
     norm = checkpoint.norm("deberta.embeddings.LayerNorm")
 
     def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:

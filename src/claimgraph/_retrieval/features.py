@@ -6,7 +6,6 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from claimgraph._records import Candidate, Passage
-from claimgraph._retrieval.mentions import passes_title_filter
 from claimgraph._retrieval.query import Query
 from claimgraph._text.context import names, titles
 from claimgraph._text.terms import terms, title_key, title_stems
@@ -17,7 +16,6 @@ _K1, _B, _TYPICAL_LENGTH = 0.9, 0.4, 100
 
 class Features(NamedTuple):
     bm25: float  # of the passage, with the claim's IDF summing to 1
-    named: float  # the title passes the filter
     exact: float  # the claim spells the title letter for letter
     nested: float  # but only inside a longer title
     subject: float  # overlap of the title and the claim's subject
@@ -30,7 +28,7 @@ class Features(NamedTuple):
 
 
 # Fitted by `benchmarks/fit_lexical.py`.
-WEIGHTS = Features(bm25=10.8, named=0.2, exact=1.5, nested=-0.2, subject=2.3, coverage=7.9, bigrams=1.4, first=0.4)
+WEIGHTS = Features(bm25=10.9, exact=1.4, nested=0.6, subject=2.4, coverage=7.9, bigrams=1.4, first=0.4)
 TOP_SCORE = sum(weight for weight in WEIGHTS if weight > 0)
 
 
@@ -40,7 +38,7 @@ def sentence_features(query: Query, passage: Passage) -> Iterator[Features]:
     counts = Counter(chain(terms(passage.title), *sentences))
     saturation = _K1 * (1 - _B + _B * counts.total() / _TYPICAL_LENGTH)
     bm25 = sum(weight * counts[term] / (counts[term] + saturation) for term, weight in query.weights.items())
-    page = max((_title_features(query, title) for title in titles(passage)), default=(False, False, False, 0.0))
+    page = max((_title_features(query, title) for title in titles(passage)), default=(False, False, 0.0))
     name_terms: dict[str, list[str]] = {}
     for position, words in enumerate(sentences):
         held = set(words)
@@ -52,11 +50,10 @@ def sentence_features(query: Query, passage: Passage) -> Iterator[Features]:
         yield Features(bm25, *page, query.coverage(held), bigrams, passage.sentences[position].number == 0)
 
 
-def _title_features(query: Query, title: str) -> tuple[bool, bool, bool, float]:
+def _title_features(query: Query, title: str) -> tuple[bool, bool, float]:
     mention = query.mentions.get(title_key(title_stems(title)))
     words = set(terms(title))
     return (
-        passes_title_filter(title, query.title_stems),
         mention is not None and mention.text == title,
         mention is not None and mention.nested,
         len(words & query.subject) / max(1, len(words | query.subject)),

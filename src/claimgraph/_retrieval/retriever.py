@@ -6,12 +6,14 @@ from dataclasses import replace
 from claimgraph._records import Candidate, Passage
 from claimgraph._retrieval.features import TOP_SCORE, sentence_features
 from claimgraph._retrieval.hop import second_hop
+from claimgraph._retrieval.mentions import passes_title_filter
 from claimgraph._retrieval.query import Query
 from claimgraph._stores.protocol import Store
 from claimgraph._text.context import held_terms
 from claimgraph._text.terms import terms
 
 _BM25_PASSAGES = 12
+_FILTERED_PASSAGES = 24
 _PASSAGES_PER_NAME = 4
 _SMALL_STORE = 12
 _BRIDGES = 2
@@ -51,13 +53,16 @@ class Retriever:
         return second_hop(Query.parse(claim, self._stores), best[:_BRIDGES], self._stores)[:_HOPS]
 
     def passages(self, query: Query, depth: int = 0) -> list[Passage]:
+        """BM25's best, those of its next best whose titles the claim holds, and the documents that it mentions."""
         words = list(query.weights)
         found: list[Passage] = []
         for store in self._stores:
             if store.size() <= _SMALL_STORE:
                 found += store.passages()
                 continue
-            hits = store.search(words, max(depth, _BM25_PASSAGES))
+            kept = max(depth, _BM25_PASSAGES)
+            hits = store.search(words, max(kept, _FILTERED_PASSAGES))
+            hits[kept:] = [hit for hit in hits[kept:] if passes_title_filter(hit.passage.title, query.title_stems)]
             for mention in query.mentions.values():
                 if mention.capitalised or not mention.nested:
                     limit = _PASSAGES_PER_NAME if mention.capitalised and not mention.nested else 1
