@@ -109,6 +109,8 @@ def test_text_about_something_else_is_no_contradiction(check, claim, evidence):
 @pytest.mark.parametrize(
     ("claim", "evidence"),
     [
+        ("Chris D. Hale was born in 1962.", "Christopher David Hale was born in 1950."),
+        ("The Sele Rowing Union has 900 members.", "The SRU has 40 members."),
         ("Anita Patel joined the clinic in 2015.", "Dr Patel joined the clinic in 2010."),
         ("The Korr dam was built in 1975 for $90 million.", "The Korr dam was built in 1961 for $40 million."),
         ("The Studio plan costs $5 a month.", "The Basic plan costs $5 a month. The Studio plan costs $19 a month."),

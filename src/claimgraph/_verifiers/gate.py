@@ -15,6 +15,7 @@ from claimgraph._verifiers.topic import (
     MANY_WORDS,
     has_other_subject,
     only_subject_differs,
+    respelled,
     shared_words,
     speaker,
     terms_of,
@@ -35,7 +36,7 @@ def _is_off_topic(claim: str, premise: Premise) -> bool:
     """Whether the premise lacks the claim's subject, and has too little else in common with it."""
     best = premise.sentences[0]
     held, ours = terms_of([premise.text, best.passage.title]), terms_of(subject(claim))
-    if held & ours or only_subject_differs(claim, held):
+    if held & ours or respelled(subject(claim), subject(speaker(best))) or only_subject_differs(claim, held):
         return False
     shared = len(shared_words(claim, held))
     if not ours or _could_be_anything(claim, best):

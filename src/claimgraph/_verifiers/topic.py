@@ -1,7 +1,7 @@
 """Whether a sentence is about the claim's subject, or about something like it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from claimgraph._records import Candidate
@@ -30,7 +30,8 @@ def has_other_subject(claim: str, candidate: Candidate) -> bool:
         first_name = terms_of((_names(claim) or inner_names(claim))[:1])
         if first_name and not first_name & held:
             return True
-    if not (missing := terms_of(subject(claim)) - held - _TRIMMINGS) or only_subject_differs(claim, held):
+    missing = terms_of(subject(claim)) - held - _TRIMMINGS - respelled(subject(claim), subject(near[0]))
+    if not missing or only_subject_differs(claim, held):
         return False
     if _has_sibling(claim, candidate, missing):
         return True
@@ -73,6 +74,24 @@ def shared_words(claim: str, held: set[str]) -> set[str]:
 
 def terms_of(texts: Iterable[str]) -> set[str]:
     return set(terms("\n".join(texts)))
+
+
+def respelled(ours: Sequence[str], theirs: Sequence[str]) -> set[str]:
+    """Our terms that are theirs in another form: Chris for Christopher, D. for Delano, United Kingdom for UK."""
+    ours, theirs = ([word for word in side if word[0].isupper()] for side in (ours, theirs))
+    if _initials(ours) in theirs or _initials(theirs) in ours:
+        return terms_of(ours)
+    others = terms_of(theirs) - terms_of(ours)
+    return {
+        term
+        for term in terms_of(ours)
+        for other in others
+        if (term + other).isalpha() and (other.startswith(term) or term.startswith(other))
+    }
+
+
+def _initials(words: Sequence[str]) -> str:
+    return "".join(word[0] for word in words)
 
 
 def _has_sibling(claim: str, candidate: Candidate, missing: set[str]) -> bool:
