@@ -3,8 +3,9 @@
 import shutil
 from pathlib import Path
 
-from claimgraph import Checker, Index
 from support import write_rows
+
+from claimgraph import Checker, Index
 
 
 def test_an_index_of_format_1_is_searched_and_changed(tmp_path):
