@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+# Holds an index's format version, and tells the readers to pass its folder by.
+INDEX_MARKER = "claimgraph-index.json"
+
 
 def write_atomically(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}")

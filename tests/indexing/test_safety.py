@@ -10,7 +10,7 @@ import pytest
 from support import MILL, write_files, write_rows
 
 from claimgraph import Checker, Index, InputError
-from claimgraph._stores.folder import MARKER
+from claimgraph._files import INDEX_MARKER
 from claimgraph._stores.layout import FORMAT_VERSION
 
 
@@ -62,7 +62,7 @@ def test_a_locked_index_is_searched_but_not_written(index, stalled_writer, cli):
 
 @pytest.mark.parametrize(("step", "word"), [(1, "newer"), (-1, "older")])
 def test_another_format_is_refused_and_left_alone(index, cli, step, word):
-    Path("index", MARKER).write_text(json.dumps({"format": FORMAT_VERSION + step}))
+    Path("index", INDEX_MARKER).write_text(json.dumps({"format": FORMAT_VERSION + step}))
     before = snapshot("index")
     for command in (["index", "add", "index", "rows.jsonl"], ["search", "barge", "--index", "index"]):
         run = cli(*command)
@@ -72,7 +72,14 @@ def test_another_format_is_refused_and_left_alone(index, cli, step, word):
 
 @pytest.mark.parametrize(
     ("pattern", "content"),
-    [(MARKER, b"{"), ("meta.json", b""), ("meta.json", None), ("*.store", None), ("*.term", b"x"), ("*.idx", b"")],
+    [
+        (INDEX_MARKER, b"{"),
+        ("meta.json", b""),
+        ("meta.json", None),
+        ("*.store", None),
+        ("*.term", b"x"),
+        ("*.idx", b""),
+    ],
 )
 def test_a_damaged_index_is_named(index, cli, pattern, content):
     for path in Path("index").glob(pattern):

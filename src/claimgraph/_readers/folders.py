@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from claimgraph._errors import InputError
+from claimgraph._files import INDEX_MARKER
 from claimgraph._readers.decoding import is_text
 from claimgraph._readers.names import Selection, is_clutter, printable, split_name
 
-_INDEX_MARKER = "claimgraph-index.json"
-_FOLDER_MARKERS = {_INDEX_MARKER, "pyvenv.cfg", "conda-meta"}
+_FOLDER_MARKERS = {INDEX_MARKER, "pyvenv.cfg", "conda-meta"}
 _SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x1f\x8b", b"BZh")
 
 
@@ -25,7 +25,7 @@ def find_files(path: Path, warn: Callable[[str], None]) -> Iterator[tuple[Path, 
     if not stat.S_ISDIR(mode):
         yield path, printable(path.name)
         return
-    if os.path.exists(path / _INDEX_MARKER):  # noqa: PTH110  Path.exists raises in an unreadable folder.
+    if os.path.exists(path / INDEX_MARKER):  # noqa: PTH110  Path.exists raises in an unreadable folder.
         warn(f"{printable(path)} is an index, not a folder of documents. Give it with --index.")
         return
     selection = Selection(printable(path), warn)

@@ -13,12 +13,10 @@ _LONGEST_TITLE = 14
 
 @dataclass(frozen=True)
 class Mention:
-    """`key` looks the title up; `start` and `end` count words; `nested` means inside a longer mention."""
+    """`key` looks the title up; `nested` means inside a longer mention."""
 
     key: str
     text: str
-    start: int
-    end: int
     nested: bool
 
     @property
@@ -49,8 +47,6 @@ def find_mentions(text: str, stores: Sequence[Store]) -> list[Mention]:
         Mention(
             key,
             text[words[start].start() : words[end - 1].end()],
-            start,
-            end,
             nested=any(a <= start and end <= b and (a, b) != (start, end) for a, b in found.values()),
         )
         for key, (start, end) in found.items()

@@ -8,7 +8,7 @@ from itertools import pairwise
 from claimgraph._retrieval.mentions import Mention, find_mentions
 from claimgraph._stores.protocol import Store
 from claimgraph._text.normalise import plain
-from claimgraph._text.subject import subject
+from claimgraph._text.subject import subject_terms
 from claimgraph._text.terms import terms, title_stems
 
 # Word counts from a handful of passages say nothing, so they are drawn towards "every word is equally rare".
@@ -35,7 +35,7 @@ class Query:
         return cls(
             weights={term: value / total for term, value in idf.items()},
             bigrams=frozenset(pairwise(words)),
-            subject=frozenset(terms(" ".join(subject(claim)))),
+            subject=frozenset(subject_terms(claim)),
             title_stems=frozenset(title_stems(claim)),
             mentions={mention.key: mention for mention in find_mentions(claim, stores)},
         )

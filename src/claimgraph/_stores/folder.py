@@ -7,21 +7,20 @@ from pathlib import Path
 import tantivy
 
 from claimgraph._errors import InputError, UnavailableError
-from claimgraph._files import write_atomically
+from claimgraph._files import INDEX_MARKER, write_atomically
 from claimgraph._stores.layout import FORMAT_VERSION, SCHEMA
 from claimgraph._version import __version__
 
-MARKER = "claimgraph-index.json"
 REBUILD = "Restore it from a copy, or index its sources into a new folder."
 
-_LITTER = (f".{MARKER}.", ".DS_Store", ".gitkeep", ".gitignore")
+_LITTER = (f".{INDEX_MARKER}.", ".DS_Store", ".gitkeep", ".gitignore")
 
 
 def open_folder(path: Path, *, create: bool) -> tantivy.Index:
     try:
         if create and _is_vacant(path):
             path.mkdir(parents=True, exist_ok=True)
-            write_atomically(path / MARKER, json.dumps({"format": FORMAT_VERSION, "created_by": __version__}))
+            write_atomically(path / INDEX_MARKER, json.dumps({"format": FORMAT_VERSION, "created_by": __version__}))
         _check_marker(path, create=create)
         # A kill right after the marker was written leaves no meta.json, and no data either.
         if not (path / "meta.json").exists() and any(path.glob("*.store")):
@@ -55,14 +54,14 @@ def _is_vacant(path: Path) -> bool:
 
 
 def _check_marker(path: Path, *, create: bool) -> None:
-    if not (path / MARKER).is_file():
+    if not (path / INDEX_MARKER).is_file():
         if create:
             raise InputError(f"{path} is neither an index nor an empty folder. Name a new folder for the index.")
         raise InputError(f"There is no index at {path}. Make one with `claimgraph index add {path} YOUR_DOCUMENTS`.")
     try:
-        version = int(json.loads((path / MARKER).read_bytes())["format"])
+        version = int(json.loads((path / INDEX_MARKER).read_bytes())["format"])
     except (ValueError, KeyError, TypeError, OverflowError) as error:
-        raise damaged(path, f"{MARKER} cannot be read") from error
+        raise damaged(path, f"{INDEX_MARKER} cannot be read") from error
     if version > FORMAT_VERSION:
         raise InputError(
             f"The index {path} has format {version}, from a newer claimgraph; version {__version__} reads format "

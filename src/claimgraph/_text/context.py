@@ -7,10 +7,10 @@ from itertools import islice
 from claimgraph._records import Candidate, Passage, Sentence
 from claimgraph._text.normalise import plain
 from claimgraph._text.subject import inner_names, proper_names, refers_back, subject
-from claimgraph._text.terms import bare_title, terms
+from claimgraph._text.terms import bare_title, terms, terms_of
 
 _LONGEST_NAME = 10
-_LONGEST_ITEM = 5
+_LONGEST_ITEM = 4
 _REACH = 2
 _BULLET = re.compile(r"[-*•–]\s|\(?\w{1,2}[.)]\s")
 
@@ -52,7 +52,7 @@ def is_lead_in(text: str) -> bool:
 
 
 def _is_item(text: str) -> bool:
-    is_fragment = text[-1] not in '.!?"”)' or text[0].islower() or text.count(" ") < _LONGEST_ITEM - 1
+    is_fragment = text[-1] not in '.!?"”)' or text[0].islower() or text.count(" ") < _LONGEST_ITEM
     return not is_lead_in(text) and (is_fragment or bool(_BULLET.match(text)))
 
 
@@ -96,7 +96,7 @@ def names(candidate: Candidate) -> list[str]:
 
 def held_terms(candidate: Candidate) -> set[str]:
     """The terms of the sentence and of its names."""
-    return set(terms("\n".join([*names(candidate), candidate.sentence.text])))
+    return terms_of([*names(candidate), candidate.sentence.text])
 
 
 def useful_names(names: Sequence[str], claim: str) -> list[str]:

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from claimgraph._text.terms import terms_of
+
 _AUXILIARIES = """
     is are was were has have had does do did can could will would may might must shall should cannot
     isn't aren't wasn't weren't hasn't haven't hadn't doesn't don't didn't can't won't
@@ -40,6 +42,10 @@ _OPENING_PHRASE = re.compile(
 def subject(sentence: str) -> tuple[str, ...]:
     """The words of the first noun phrase, without its article: "In 1902 the Venn mill opened" gives Venn, mill."""
     return _subject_and_verb(sentence)[0]
+
+
+def subject_terms(sentence: str) -> set[str]:
+    return terms_of(subject(sentence))
 
 
 def verb(sentence: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -40,6 +41,10 @@ def searchable(text: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of the text's words, in order, without stop words."""
     return ANALYZER.analyze(searchable(text))
+
+
+def terms_of(texts: Iterable[str]) -> set[str]:
+    return set(terms("\n".join(texts)))
 
 
 def title_stems(text: str) -> list[str]:

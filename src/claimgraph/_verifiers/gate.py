@@ -8,8 +8,8 @@ import re
 
 from claimgraph._records import Candidate
 from claimgraph._text.dates import without_days
-from claimgraph._text.subject import proper_names, refers_back, subject, verb
-from claimgraph._text.terms import terms
+from claimgraph._text.subject import proper_names, refers_back, subject, subject_terms, verb
+from claimgraph._text.terms import terms, terms_of
 from claimgraph._verifiers.premise import Premise
 from claimgraph._verifiers.topic import (
     MANY_WORDS,
@@ -18,7 +18,6 @@ from claimgraph._verifiers.topic import (
     respelled,
     shared_words,
     speaker,
-    terms_of,
 )
 
 # The ranker's relevance that counts as one more word in common.
@@ -35,7 +34,7 @@ def can_refute(claim: str, premise: Premise) -> bool:
 def _is_off_topic(claim: str, premise: Premise) -> bool:
     """Whether the premise lacks the claim's subject, and has too little else in common with it."""
     best = premise.sentences[0]
-    held, ours = terms_of([premise.text, best.passage.title]), terms_of(subject(claim))
+    held, ours = terms_of([premise.text, best.passage.title]), subject_terms(claim)
     if held & ours or respelled(subject(claim), subject(speaker(best))) or only_subject_differs(claim, held):
         return False
     shared = len(shared_words(claim, held))

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from claimgraph._records import Candidate, Passage, Sentence
 from claimgraph._text.context import antecedent, is_short, labelled, lead_in, names, opening_name, useful_names
 from claimgraph._text.normalise import plain
-from claimgraph._text.subject import refers_back, subject
-from claimgraph._text.terms import terms
-from claimgraph._verifiers.topic import leaves_opening, terms_of
+from claimgraph._text.subject import refers_back, subject_terms
+from claimgraph._text.terms import terms, terms_of
+from claimgraph._verifiers.topic import leaves_opening
 
 _TITLE_WORDS = 2
 _LONGEST_TITLE = 300
@@ -61,7 +61,7 @@ def _context(claim: str, candidate: Candidate) -> list[Candidate]:
     missing = set(terms(claim)) - labels - set(terms(candidate.sentence.text))
     needed = [governor] if (governor := lead_in(candidate)) else []
     if previous := antecedent(candidate):
-        named = terms_of(subject(previous.text))
+        named = subject_terms(previous.text)
         if missing & named or not labels & named:
             needed.append(previous)
     missing -= terms_of(sentence.text for sentence in needed)

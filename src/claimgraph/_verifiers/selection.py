@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from claimgraph._records import MAX_EVIDENCE, Candidate, Case
 from claimgraph._text.context import held_terms, is_lead_in
-from claimgraph._text.subject import refers_back, row_key, subject
+from claimgraph._text.subject import refers_back, row_key, subject_terms
 from claimgraph._text.terms import terms
 from claimgraph._verifiers.topic import has_other_subject
 
@@ -75,7 +75,7 @@ def across_documents(case: Case) -> list[Candidate]:
     if not case.searched:
         distinct = {candidate.key: candidate for candidate in (best, *_on_subject(case.claim, case.candidates))}
         return list(distinct.values())[:MAX_EVIDENCE]
-    about = _subject_terms(case.claim)
+    about = subject_terms(case.claim)
     linked = [
         candidate
         for candidate in case.candidates
@@ -92,7 +92,7 @@ def _is_rival(case: Case, candidate: Candidate) -> bool:
     """A source that disagrees lacks the very words at issue and ranks lower for it, so its score cannot decide."""
     if candidate.score >= case.candidates[0].score - _TIE_GAP:
         return True
-    wanted, about, held = set(terms(case.claim)), _subject_terms(case.claim), held_terms(candidate)
+    wanted, about, held = set(terms(case.claim)), subject_terms(case.claim), held_terms(candidate)
     coverage = len(wanted & held) / max(1, len(wanted))
     if case.searched:
         return about <= held and coverage >= _RIVAL_COVERAGE and candidate.relevance >= _RIVAL_RELEVANCE
@@ -103,12 +103,12 @@ def _on_subject(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
     """The sentences after the best that speak of the claim's subject, or of something that the best one names."""
     best, wanted = ranked[0], set(terms(claim))
     named = held_terms(best) - wanted
-    in_heading = _subject_terms(claim).intersection(terms(best.sentence.heading))
+    in_heading = subject_terms(claim).intersection(terms(best.sentence.heading))
     has_its_row = bool(row_key(best.sentence.text)) and not _is_other_row(best, wanted)
 
     def belongs(candidate: Candidate) -> bool:
         text = candidate.sentence.text
-        if candidate.bridge or (not refers_back(text) and _subject_terms(text) <= named):
+        if candidate.bridge or (not refers_back(text) and subject_terms(text) <= named):
             return True
         if is_lead_in(text) or (has_its_row and _is_other_row(candidate, wanted)):
             return False
@@ -120,7 +120,3 @@ def _on_subject(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
 def _is_other_row(candidate: Candidate, wanted: set[str]) -> bool:
     """Whether it is a table's row whose key has a word that the claim lacks: New Ashby, for a claim on Ashby."""
     return not wanted.issuperset(term for term in terms(row_key(candidate.sentence.text)) if term.isalpha())
-
-
-def _subject_terms(sentence: str) -> set[str]:
-    return set(terms(" ".join(subject(sentence))))

@@ -1,14 +1,14 @@
 """Whether a sentence is about the claim's subject, or about something like it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from claimgraph._records import Candidate
 from claimgraph._text.context import antecedent, local_names
 from claimgraph._text.normalise import plain
-from claimgraph._text.subject import inner_names, proper_names, refers_back, row_key, subject, verb
-from claimgraph._text.terms import terms
+from claimgraph._text.subject import inner_names, proper_names, refers_back, row_key, subject, subject_terms, verb
+from claimgraph._text.terms import terms, terms_of
 
 MANY_WORDS = 3
 
@@ -30,13 +30,13 @@ def has_other_subject(claim: str, candidate: Candidate) -> bool:
         first_name = terms_of((_names(claim) or inner_names(claim))[:1])
         if first_name and not first_name & held:
             return True
-    missing = terms_of(subject(claim)) - held - _TRIMMINGS - respelled(subject(claim), subject(near[0]))
+    missing = subject_terms(claim) - held - _TRIMMINGS - respelled(subject(claim), subject(near[0]))
     if not missing or only_subject_differs(claim, held):
         return False
     if _has_sibling(claim, candidate, missing):
         return True
     has_little_in_common = len(shared_words(claim, held)) < MANY_WORDS
-    if candidate.earlier and has_little_in_common and not held & terms_of(subject(claim)):
+    if candidate.earlier and has_little_in_common and not held & subject_terms(claim):
         return leaves_opening(claim, candidate) or _has_other_name(claim, candidate, missing)
     return _has_other_name(claim, candidate, missing) and (has_little_in_common or verb(claim) == verb(text))
 
@@ -50,7 +50,7 @@ def leaves_opening(claim: str, candidate: Candidate) -> bool:
     """Whether the sentence has a subject of its own: "The school closed" does not go on about the mill."""
     text = speaker(candidate)
     known = terms_of([claim, candidate.earlier[0].text, candidate.passage.title]) | _GENERIC
-    is_known = any(word.endswith(term) for term in terms_of(subject(text)) for word in known)  # "footbridge", "bridge"
+    is_known = any(word.endswith(term) for term in subject_terms(text) for word in known)  # "footbridge", "bridge"
     return not is_known and not refers_back(text) and not _OBJECT_PRONOUN.search(text)
 
 
@@ -59,7 +59,7 @@ def only_subject_differs(claim: str, held: set[str]) -> bool:
 
     A place does not count, since many can be born in one town.
     """
-    rest = set(terms(claim)) - terms_of(subject(claim))
+    rest = set(terms(claim)) - subject_terms(claim)
     return rest <= held and bool(rest & terms_of(inner_names(_PLACE.sub("", claim))))
 
 
@@ -70,10 +70,6 @@ def speaker(candidate: Candidate) -> str:
 
 def shared_words(claim: str, held: set[str]) -> set[str]:
     return {term for term in held.intersection(terms(claim)) if not term.isdecimal()}
-
-
-def terms_of(texts: Iterable[str]) -> set[str]:
-    return set(terms("\n".join(texts)))
 
 
 def respelled(ours: Sequence[str], theirs: Sequence[str]) -> set[str]:
