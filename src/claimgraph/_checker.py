@@ -8,16 +8,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from claimgraph._cases import NOTHING_CHOSEN, Chosen, Job, find_cases
 from claimgraph._encoders.hub import DEFAULT_NLI
 from claimgraph._errors import InputError
 from claimgraph._indexing.index import Index, StrPath
 from claimgraph._indexing.sources import as_texts, source_stores, text_store
 from claimgraph._limits import MAX_CLAIM_CHARACTERS
 from claimgraph._listener import Listener
-from claimgraph._ranking.lexical import lexical_cut
-from claimgraph._records import NOT_ENOUGH_INFO, Case, Evidence, Verdict
+from claimgraph._records import NOT_ENOUGH_INFO, Evidence, Verdict
 from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import Settings, model_names
 from claimgraph._stores.protocol import Store
@@ -32,11 +32,6 @@ Texts = str | Sequence[str]
 _BATCH_CLAIMS = 64
 _SPLIT_IT = "Split it into claims of a sentence each."
 _ENGLISH_ONLY = "and the default models know only English. Translate it, or name a multilingual verifier and ranker."
-
-
-class _Job(NamedTuple):
-    claim: str
-    retriever: Retriever
 
 
 class Checker:
@@ -101,8 +96,8 @@ class Checker:
         while batch := list(islice(items, _BATCH_CLAIMS)):
             with self._lock:
                 jobs = [self._prepare(item, shared, len(texts)) for item in batch]
-                verdicts = iter(self._run([job for job in jobs if isinstance(job, _Job)]))
-            yield from (self._qualified(next(verdicts)) if isinstance(job, _Job) else job for job in jobs)
+                verdicts = iter(self._run([job for job in jobs if isinstance(job, Job)]))
+            yield from (self._qualified(next(verdicts)) if isinstance(job, Job) else job for job in jobs)
 
     def search(self, query: str, evidence: Texts | None = None, *, k: int = 10) -> list[Evidence]:
         """The `k` sentences that best match the query's words. No model is loaded."""
@@ -116,31 +111,22 @@ class Checker:
         with self._lock:
             return [found.cite() for found in Retriever(stores).search(query, k)]
 
-    def _prepare(self, item: Any, shared: list[Store], shared_texts: int) -> _Job | Verdict:
+    def _prepare(self, item: Any, shared: list[Store], shared_texts: int) -> Job | Verdict:
         """The claim with all its evidence, or the verdict that says why it cannot be checked."""
         claim, own = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
+        chosen, own = (own, None) if isinstance(own, Chosen) else (NOTHING_CHOSEN, own)
         try:
             stores = shared if own is None else [*shared, text_store(as_texts(own), first=shared_texts + 1)]
         except InputError as error:
             return unchecked(str(claim), str(error))
         problem = self._problem(claim, has_evidence=bool(stores))
-        return unchecked(str(claim), problem) if problem else _Job(claim, Retriever(stores))
+        return unchecked(str(claim), problem) if problem else Job(claim, Retriever(stores), chosen)
 
-    def _run(self, jobs: Sequence[_Job]) -> list[Verdict]:
+    def _run(self, jobs: Sequence[Job]) -> list[Verdict]:
         if not jobs:
             return []
         models = self._load()
-        with self._timed("retrieve"):
-            cut = [
-                lexical_cut(claim, retriever.retrieve(claim), self._settings.candidates) for claim, retriever in jobs
-            ]
-        with self._timed("rank"):
-            ranked = models.ranker.rank([job.claim for job in jobs], cut)
-        with self._timed("hop"):
-            cases = [
-                Case(claim, (*best, *retriever.hop(claim, best)), searched=not retriever.is_exhaustive())
-                for (claim, retriever), best in zip(jobs, ranked, strict=True)
-            ]
+        cases = find_cases(jobs, models.ranker, self._settings, self._timed)
         with self._timed("verify"):
             return models.verifier.verify(cases)
 

@@ -1,26 +1,55 @@
 """Loads the stages that need a model. Importing this imports torch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
+from claimgraph._cases import Ranker
 from claimgraph._encoders.encoder import Encoder
 from claimgraph._encoders.runtime import Runtime, choose_runtime
+from claimgraph._encoders.saved import is_saved
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
+from claimgraph._records import Case, Verdict
 from claimgraph._settings import Settings, model_names
+from claimgraph._verifiers.cascade import Cascade
 from claimgraph._verifiers.nli import NliVerifier
+
+
+class Verifier(Protocol):
+    def fits(self, claim: str) -> bool:
+        """Whether the model can read the claim whole."""
+
+    def verify(self, cases: Sequence[Case]) -> list[Verdict]: ...
 
 
 @dataclass(frozen=True)
 class Models:
-    ranker: CrossEncoderRanker
-    verifier: NliVerifier
+    ranker: Ranker
+    verifier: Verifier
     runtime: Runtime
 
     @classmethod
     def load(cls, settings: Settings) -> "Models":
         runtime = choose_runtime(settings.device, settings.precision, settings.threads)
-        names = model_names(settings)
-        verifier = NliVerifier(Encoder.load(names["verifier"], runtime), settings.labels)
-        return cls(CrossEncoderRanker(Encoder.load(names["ranker"], runtime)), verifier, runtime)
+        verifier = _load_verifier(settings, runtime)
+        return cls(load_ranker(settings.ranker, runtime), verifier, runtime)
 
     def fits(self, claim: str) -> bool:
-        return self.ranker.encoder.fits(claim) and self.verifier.encoder.fits(claim)
+        return self.ranker.fits(claim) and self.verifier.fits(claim)
+
+
+def load_ranker(name: str, runtime: Runtime) -> Ranker:
+    if is_saved(name):
+        from claimgraph._ranking.trained import load_trained_ranker  # Importing transformers takes seconds.
+
+        return load_trained_ranker(name, runtime)
+    return CrossEncoderRanker(Encoder.load(name, runtime))
+
+
+def _load_verifier(settings: Settings, runtime: Runtime) -> Verifier:
+    name = model_names(settings)["verifier"]
+    if is_saved(name):
+        from claimgraph._verifiers.graphs.verifier import GraphVerifier
+
+        return GraphVerifier.load(name, runtime)
+    return NliVerifier(Cascade(Encoder.load(name, runtime), settings.labels))

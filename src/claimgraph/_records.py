@@ -1,6 +1,6 @@
 """The values that pass between the stages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -9,6 +9,9 @@ REFUTES = "REFUTES"
 NOT_ENOUGH_INFO = "NOT ENOUGH INFO"
 LABELS = (SUPPORTS, REFUTES, NOT_ENOUGH_INFO)
 MAX_EVIDENCE = 5
+
+Key = tuple[str, str, int]
+"""A sentence's source, document and number."""
 
 
 class Sentence(NamedTuple):
@@ -79,7 +82,7 @@ class Candidate:
         return self.passage.source, self.passage.document
 
     @property
-    def key(self) -> tuple[str, str, int]:
+    def key(self) -> Key:
         return self.passage.source, self.passage.document, self.sentence.number
 
     def cite(self, *, weight: float = 0.0, label: str | None = None) -> "Evidence":
@@ -97,6 +100,14 @@ class Candidate:
             weight=weight,
             label=label,
         )
+
+
+def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The first of each sentence."""
+    first: dict[Key, Candidate] = {}
+    for candidate in candidates:
+        first.setdefault(candidate.key, candidate)
+    return list(first.values())
 
 
 @dataclass(frozen=True, slots=True)

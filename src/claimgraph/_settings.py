@@ -18,6 +18,7 @@ class Settings:
         labels: What the verifier's outputs mean, in order, if its config does not say.
         ranker: The folder or Hugging Face name of the cross-encoder that ranks sentences.
         candidates: The most sentences that the ranker reads for a claim.
+        threshold: A sentence with a smaller share of the softmax over the ranker's scores is dropped: GEAR's τ.
         min_confidence: A verdict less probable than this becomes not enough info.
         device: "auto", "cpu", "cuda", "cuda:N" or "mps".
         precision: "auto" (bfloat16 where the hardware has it), "float32" or "bfloat16".
@@ -28,6 +29,7 @@ class Settings:
     labels: tuple[str, ...] | None = None
     ranker: str = DEFAULT_RANKER
     candidates: int = 12
+    threshold: float = 0.0
     min_confidence: float = 0.0
     device: str = "auto"
     precision: str = "auto"
@@ -43,8 +45,9 @@ class Settings:
             if not isinstance(self.labels, tuple | list) or not all(isinstance(name, str) for name in self.labels):
                 raise InputError(f"The labels are {self.labels!r}. Give a list with a name for each output.")
             object.__setattr__(self, "labels", tuple(self.labels))
-        if not isinstance(self.min_confidence, int | float) or not 0 <= self.min_confidence <= 1:
-            raise InputError(f"The minimum confidence is {self.min_confidence!r}. Give a probability from 0 to 1.")
+        for name, value in (("minimum confidence", self.min_confidence), ("threshold", self.threshold)):
+            if not isinstance(value, int | float) or not 0 <= value <= 1:
+                raise InputError(f"The {name} is {value!r}. Give a probability from 0 to 1.")
         if not isinstance(self.candidates, int) or self.candidates < 1:
             raise InputError(f"The number of candidates is {self.candidates!r}. Give 1 or more.")
         if self.threads is not None and not (isinstance(self.threads, int) and 1 <= self.threads <= 1024):

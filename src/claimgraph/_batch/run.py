@@ -24,8 +24,11 @@ def verify_rows(
         if row.error:
             yield row, unchecked(row.claim, row.error)
         else:
-            verdict = next(verdicts)
-            yield row, replace(verdict, error=f"{row.place}: {verdict.error}") if verdict.error else verdict
+            yield row, with_place(row, next(verdicts))
+
+
+def with_place(row: ClaimRow, verdict: Verdict) -> Verdict:
+    return replace(verdict, error=f"{row.place}: {verdict.error}") if verdict.error else verdict
 
 
 def result_row(row: ClaimRow, verdict: Verdict) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Messages, progress bars and exit codes."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -19,6 +20,7 @@ CLOSED_PIPE = 141
 
 _UNWRAPPED = 100_000
 _DOCUMENTS_PER_UPDATE = 100
+_SECONDS_PER_LINE = 60
 
 
 def stdout() -> Console:
@@ -40,7 +42,10 @@ def print_figures(figures: Mapping[str, Any], *, as_json: bool) -> None:
         return
     width = max(map(len, figures))
     for name, value in figures.items():
-        _write(f"{name:<{width}}  {_shown(value)}\n")
+        is_table = isinstance(value, Mapping) and value and all(isinstance(v, Mapping | list) for v in value.values())
+        lines = [f"{key}: {_shown(item)}" for key, item in value.items()] if is_table else [_shown(value)]
+        for number, line in enumerate(lines):
+            _write(f"{'' if number else name:<{width}}  {line}\n")
 
 
 def print_note(message: str) -> None:
@@ -81,6 +86,31 @@ def claims_progress(total: int | None, *, hidden: bool = False) -> Iterator[Call
         yield lambda: progress.advance(task)
 
 
+class TrainingObserver:
+    """Shows a run on stderr. Where that is a log and not a terminal, a line now and then stands in for the bar."""
+
+    def note(self, message: str) -> None:
+        print_note(message)
+
+    def warn(self, message: str) -> None:
+        print_warning(message)
+
+    @contextmanager
+    def progress(self, title: str, total: int) -> Iterator[Callable[[int], None]]:
+        with _progress(TextColumn("{task.completed:,}/{task.total:,}"), TimeRemainingColumn()) as progress:
+            task, done, told = progress.add_task(title, total=total), 0, time.monotonic()
+
+            def advance(more: int) -> None:
+                nonlocal done, told
+                done += more
+                progress.advance(task, more)
+                if progress.disable and time.monotonic() - told > _SECONDS_PER_LINE:
+                    print_note(f"{title}: {done:,} of {total:,}")
+                    told = time.monotonic()
+
+            yield advance
+
+
 def _progress(*columns: ProgressColumn, hidden: bool = False) -> Progress:
     return Progress(
         TextColumn("{task.description}"),
@@ -110,4 +140,6 @@ def _tell(prefix: str, style: str, message: str) -> None:
 def _shown(value: Any) -> str:
     if isinstance(value, Mapping):
         return ", ".join(f"{name}: {_shown(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return " to ".join(map(_shown, value))
     return f"{round(value, 4):g}" if isinstance(value, float) else inert(str(value))

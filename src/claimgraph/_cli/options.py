@@ -1,6 +1,7 @@
 """The options that several commands share, and the checker that they describe."""
 
 import os
+import sys
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
@@ -44,6 +45,13 @@ Labels = Annotated[
 ]
 Ranker = Annotated[str, typer.Option(metavar="NAME|DIR", help="The cross-encoder that ranks sentences.")]
 Candidates = Annotated[int, typer.Option(metavar="N", help="The most sentences that the ranker reads for a claim.")]
+Threshold = Annotated[
+    float, typer.Option(metavar="P", help="Drop a sentence with a smaller share of the ranker's probability.")
+]
+Limit = Annotated[int | None, typer.Option(metavar="N", min=1, max=sys.maxsize, help="Use only the first N claims.")]
+Retrieved = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Each claim's sentences, as prediction rows, in place of a search.")
+]
 MinConfidence = Annotated[float, typer.Option(metavar="P", help="Turn a less probable verdict into not enough info.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 Precision = Annotated[str, typer.Option(metavar="NAME", help="auto, float32 or bfloat16.")]
@@ -68,6 +76,17 @@ def make_checker(
     settings: Settings = DEFAULTS,
     leave_out: Collection[Path] = (),
 ) -> Checker:
+    return Checker._from_stores(open_stores(sources, indexes, texts, encoding=encoding, leave_out=leave_out), settings)
+
+
+def open_stores(
+    sources: list[Path] | None,
+    indexes: list[Path] | None,
+    texts: list[str] | None,
+    *,
+    encoding: str | None,
+    leave_out: Collection[Path],
+) -> list[EmbeddedStore]:
     stores = [EmbeddedStore.open(path) for path in indexes or ()]
     for store in stores:
         if not store.size():
@@ -79,4 +98,4 @@ def make_checker(
     for text in texts or ():
         if names_a_path(text):
             print_warning(f"--evidence takes text, and {text} is a path. To read it, use --source.")
-    return Checker._from_stores([*stores, text_store(texts)] if texts else stores, settings)
+    return [*stores, text_store(texts)] if texts else stores

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from tokenizers import Tokenizer
@@ -12,11 +12,24 @@ from torch import Tensor
 from claimgraph._encoders.architectures import fast_classifier
 from claimgraph._encoders.hub import model_folder
 from claimgraph._encoders.runtime import Runtime
-from claimgraph._encoders.tokens import Tokens, batches_by_length
+from claimgraph._encoders.tokens import (
+    BATCH_TOKENS,
+    Tokens,
+    batches_by_length,
+    max_tokens,
+    overlapping_halves,
+    read_text_as_text,
+)
 from claimgraph._errors import InputError
 
-_MAX_TOKENS = 512
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384, "mps": 4096}
+Classify = Callable[[Sequence[Tokens]], tuple[Tensor, Tensor]]
+
+
+class Output(NamedTuple):
+    """`state` is [CLS] in the last layer."""
+
+    logits: list[float]
+    state: Tensor
 
 
 class Encoder:
@@ -32,7 +45,7 @@ class Encoder:
         name: str,
         labels: Sequence[str],
         tokenizer: Tokenizer,
-        classify: Callable[[Sequence[Tokens]], Tensor],
+        classify: Classify,
         *,
         max_tokens: int,
         batch_tokens: int,
@@ -59,32 +72,30 @@ class Encoder:
                 f"{name} could not be loaded as a sequence classifier ({reason}). "
                 f"If it is one, its files in {folder} are damaged: save or download it again."
             ) from error
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True  # A "[SEP]" in a user's text is text.
-        positions = config.get("max_position_embeddings", _MAX_TOKENS)
-        max_tokens = min(_MAX_TOKENS, positions - 2 * ("roberta" in config.get("model_type", "")))
-        batch_tokens = _BATCH_TOKENS[runtime.device.type]
-        return cls(name, labels, tokenizer, classify, max_tokens=max_tokens, batch_tokens=batch_tokens)
+        tokenizer, batch_tokens = read_text_as_text(tokenizer), BATCH_TOKENS[runtime.device.type]
+        return cls(name, labels, tokenizer, classify, max_tokens=max_tokens(config), batch_tokens=batch_tokens)
 
     def fits(self, claim: str) -> bool:
         """Whether the claim leaves a quarter of the model's input for evidence."""
         return len(self._tokenizer.encode(claim, "")) <= self._max_tokens * 3 // 4
 
     def logits(self, pairs: Sequence[tuple[str, str]], *, claim_first: bool) -> list[list[list[float]]]:
-        """For each (claim, evidence), the logits of each window of the evidence. Most evidence is one window."""
+        return [[output.logits for output in windows] for windows in self.read(pairs, claim_first=claim_first)]
+
+    def read(self, pairs: Sequence[tuple[str, str]], *, claim_first: bool) -> list[list[Output]]:
+        """For each (claim, evidence), the output for each window of the evidence. Most evidence is one window."""
         owners, sequences = [], []
         unique = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
         for (claim, evidence), number in unique.items():
             for tokens in self._windows(claim, evidence, claim_first=claim_first):
                 owners.append(number)
                 sequences.append(tokens)
-        results: list[list[list[float]]] = [[] for _ in unique]
+        results: list[list[Output]] = [[] for _ in unique]
         with torch.inference_mode():
             for batch in batches_by_length(sequences, self._batch_tokens):
-                rows = self._classify([sequences[position] for position in batch]).tolist()
-                for position, row in zip(batch, rows, strict=True):
-                    results[owners[position]].append(row)
+                logits, states = self._classify([sequences[position] for position in batch])
+                for position, row, state in zip(batch, logits.tolist(), states, strict=True):
+                    results[owners[position]].append(Output(row, state))
         return [results[unique[pair]] for pair in pairs]
 
     def _windows(self, claim: str, evidence: str, *, claim_first: bool) -> list[Tokens]:
@@ -93,20 +104,11 @@ class Encoder:
             return [Tokens(encoding.ids, encoding.type_ids)]
         if len(evidence) <= 1:
             raise InputError(f"A claim is too long for {self.name}. Split it into shorter claims.")
-        halves = _overlapping_halves(evidence)
+        halves = overlapping_halves(evidence)
         return [window for half in halves for window in self._windows(claim, half, claim_first=claim_first)]
 
 
-def _overlapping_halves(text: str) -> tuple[str, str]:
-    words = text.split()
-    parts, joint = (words, " ") if len(words) > 1 else (list(text), "")
-    size = max(len(parts) * 3 // 5, (len(parts) + 1) // 2)
-    return joint.join(parts[:size]), joint.join(parts[-size:])
-
-
-def _load_parts(
-    folder: Path, config: dict[str, Any], runtime: Runtime, *, fast: bool
-) -> tuple[Tokenizer, Callable[[Sequence[Tokens]], Tensor]]:
+def _load_parts(folder: Path, config: dict[str, Any], runtime: Runtime, *, fast: bool) -> tuple[Tokenizer, Classify]:
     if fast and (folder / "tokenizer.json").is_file() and (classifier := fast_classifier(folder, config, runtime)):
         return Tokenizer.from_file(str(folder / "tokenizer.json")), classifier
     from claimgraph._encoders.plain import PlainClassifier  # Importing transformers takes seconds.

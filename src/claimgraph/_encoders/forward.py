@@ -61,8 +61,8 @@ class FastClassifier:
     head: TensorFunction
     runtime: Runtime
 
-    def __call__(self, batch: Sequence[Tokens]) -> Tensor:
-        """Logits, [sequences, labels]. Sequences of one length should be neighbours."""
+    def __call__(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Logits and last [CLS] states, a row for each sequence. Sequences of one length should be neighbours."""
         lengths = [len(tokens.ids) for tokens in batch]
         ids = torch.tensor([token for tokens in batch for token in tokens.ids])
         types = torch.tensor([kind for tokens in batch for kind in tokens.types])
@@ -73,4 +73,5 @@ class FastClassifier:
             states = layer(states, lengths, None)
         cls_rows = functional.pad((positions == 0).nonzero()[:, 0], (0, -len(batch) % _ROW_STEP))
         states = self.layers[-1](states, lengths, cls_rows.to(self.runtime.device))
-        return self.head(states[: len(batch)].cpu().float())
+        states = states[: len(batch)].cpu().float()
+        return self.head(states), states

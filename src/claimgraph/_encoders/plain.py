@@ -25,7 +25,7 @@ class PlainClassifier:
         self._device = runtime.device
         self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, **options)
 
-    def __call__(self, batch: Sequence[Tokens]) -> Tensor:
+    def __call__(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         def padded(rows: Sequence[list[int]], value: int) -> Tensor:
             return pad_sequence([torch.tensor(row) for row in rows], True, value).to(self._device)
 
@@ -35,5 +35,6 @@ class PlainClassifier:
         }
         if "token_type_ids" in self.tokenizer.model_input_names:
             inputs["token_type_ids"] = padded([tokens.types for tokens in batch], 0)
-        logits: Tensor = self._model(**inputs).logits
-        return logits.cpu().float()
+        output = self._model(**inputs, output_hidden_states=True)
+        layers = getattr(output, "hidden_states", None) or output.encoder_hidden_states
+        return output.logits.cpu().float(), layers[-1][:, 0].to("cpu", torch.float32, copy=True)

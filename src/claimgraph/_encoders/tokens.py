@@ -1,7 +1,12 @@
 """A tokenised pair, and batches of them."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from tokenizers import Tokenizer
+
+BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384, "mps": 4096}
+_MAX_TOKENS = 512
 
 
 class Tokens(NamedTuple):
@@ -9,7 +14,32 @@ class Tokens(NamedTuple):
     types: list[int]
 
 
-def batches_by_length(sequences: Sequence[Tokens], budget: int) -> Iterator[list[int]]:
+class _HasIds(Protocol):
+    @property
+    def ids(self) -> list[int]: ...
+
+
+def max_tokens(config: Mapping[str, Any]) -> int:
+    positions: int = config.get("max_position_embeddings", _MAX_TOKENS)
+    return min(_MAX_TOKENS, positions - 2 * ("roberta" in config.get("model_type", "")))
+
+
+def read_text_as_text(tokenizer: Tokenizer) -> Tokenizer:
+    """The tokenizer, set to pad nothing, cut nothing, and take a "[SEP]" in a user's text for text."""
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+def overlapping_halves(text: str) -> tuple[str, str]:
+    words = text.split()
+    parts, joint = (words, " ") if len(words) > 1 else (list(text), "")
+    size = max(len(parts) * 3 // 5, (len(parts) + 1) // 2)
+    return joint.join(parts[:size]), joint.join(parts[-size:])
+
+
+def batches_by_length(sequences: Sequence[_HasIds], budget: int) -> Iterator[list[int]]:
     """Positions in `sequences`, shortest first, in batches of at most `budget` tokens (or of one sequence)."""
     batch: list[int] = []
     size = 0

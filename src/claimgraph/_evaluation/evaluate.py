@@ -1,31 +1,38 @@
-"""Runs the checker that users run on a benchmark's claims. It is shown the claims alone, never the answers."""
+"""Runs the checker that users run on a benchmark's claims. Only `with_gold_evidence` shows it any answer."""
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from statistics import mean
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from claimgraph._batch.run import verify_rows
+from claimgraph._batch.run import with_place
+from claimgraph._cases import NOTHING_CHOSEN, Chosen
 from claimgraph._checker import Checker
 from claimgraph._encoders.hub import describe
 from claimgraph._errors import InputError
 from claimgraph._evaluation import fever, given, scifact
-from claimgraph._evaluation.rows import parsed
+from claimgraph._evaluation.analysis import calibration_error, confusion, intervals
+from claimgraph._evaluation.lookup import MissingEvidenceError, read_retrieved, whole_groups
+from claimgraph._evaluation.rows import Line, parsed
 from claimgraph._readers.claims import ClaimRow, read_claims
 from claimgraph._readers.json_rows import read_json_rows
-from claimgraph._records import Verdict
+from claimgraph._records import NOT_ENOUGH_INFO, Verdict, distinct
 from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import model_names
+from claimgraph._stores.protocol import Store
 from claimgraph._version import __version__
 
 
 class Benchmark(Protocol):
     def has_gold(self, row: Mapping[str, Any]) -> bool: ...
     def parse_gold(self, row: Mapping[str, Any]) -> Any: ...
+    def claim_label(self, gold: Any) -> str: ...
+    def groups(self, gold: Any) -> list[tuple[Line, ...]]: ...
     def prediction_row(self, verdict: Verdict) -> dict[str, Any]: ...
     def parse_prediction(self, row: Mapping[str, Any]) -> Any: ...
     def score(self, pairs: Sequence[tuple[Any, Any]]) -> dict[str, float]: ...
@@ -41,6 +48,13 @@ class Example:
     row: ClaimRow
     gold: Any
     cited: frozenset[str]
+    chosen: Chosen = NOTHING_CHOSEN
+
+
+class Outcome(NamedTuple):
+    prediction: Any
+    gold: Any
+    verdict: Verdict
 
 
 def read_examples(name: str, path: Path, limit: int | None, on_broken: Callable[[str], None]) -> list[Example]:
@@ -62,6 +76,32 @@ def read_examples(name: str, path: Path, limit: int | None, on_broken: Callable[
     raise InputError(f"{path} holds no usable claims for `evaluate {name}`. Check the file and the benchmark's name.")
 
 
+def with_retrieved(stores: Sequence[Store], examples: Sequence[Example], retrieved: Path) -> list[Example]:
+    """The examples with the sentences of a `--retrieved` file in place of a search."""
+    found = read_retrieved(retrieved, [example.row for example in examples], stores)
+    return [replace(item, chosen=Chosen(own, search=False)) for item, own in zip(examples, found, strict=True)]
+
+
+def with_gold_evidence(
+    name: str, stores: Sequence[Store], examples: Sequence[Example], warn: Callable[[str], None]
+) -> list[Example]:
+    """The examples that have answers, each with its gold sentences ahead of its other evidence."""
+    led, missing = [], []
+    for example in examples:
+        if example.gold is None:
+            continue
+        try:
+            groups = whole_groups(stores, BENCHMARKS[name].groups(example.gold), example.row.place)
+        except MissingEvidenceError as error:
+            groups = ()
+            missing.append(error)
+        sentences = distinct(chain(*groups, example.chosen.sentences))
+        led.append(replace(example, chosen=example.chosen._replace(sentences=tuple(sentences))))
+    if missing:
+        warn(f"{missing[0]} {len(missing):,} such claim(s) get no gold evidence.")
+    return led
+
+
 def evaluate(
     name: str,
     checker: Checker,
@@ -72,29 +112,66 @@ def evaluate(
 
     The official formats have no "could not check", so such a claim is predicted as not enough info, and counted.
     """
-    benchmark = BENCHMARKS[name]
     runtime = checker._load().runtime
-    pairs, unchecked = [], 0
     start = time.perf_counter()
-    results = verify_rows(checker, (example.row for example in examples), own_evidence=name == "given")
-    for example, (row, verdict) in zip(examples, results, strict=True):
-        prediction = {"id": row.id, **benchmark.prediction_row(verdict)}
-        on_prediction(prediction, verdict)
-        unchecked += verdict.error is not None
-        if example.gold is not None:
-            pairs.append((benchmark.parse_prediction(prediction), example.gold))
+    outcomes = predict(name, checker, examples, on_prediction)
     seconds = time.perf_counter() - start
+    scored = [outcome for outcome in outcomes if outcome.gold is not None]
     return {
-        **(benchmark.score(pairs) if pairs else {}),
-        **_document_ranking(checker, examples),
+        **(scores(name, scored) if scored else {}),
+        **_document_ranking(checker, [example for example in examples if example.chosen.search]),
+        **(_analysis(name, scored) if scored else {}),
         "claims": len(examples),
-        "scored": len(pairs),
-        "unchecked": unchecked,
+        "scored": len(scored),
+        "unchecked": sum(outcome.verdict.error is not None for outcome in outcomes),
         "claims_per_second": len(examples) / seconds,
         "seconds": {stage: round(value, 3) for stage, value in checker._seconds.items()},
         "version": __version__,
         "models": {role: describe(model) for role, model in model_names(checker.settings).items()},
         "settings": asdict(checker.settings) | runtime.describe(),
+    }
+
+
+def predict(
+    name: str,
+    checker: Checker,
+    examples: Sequence[Example],
+    on_prediction: Callable[[Mapping[str, Any], Verdict], None],
+) -> list[Outcome]:
+    benchmark = BENCHMARKS[name]
+    claims: Iterable[Any] = (
+        (item.row.claim, item.row.evidence if name == "given" else item.chosen) for item in examples
+    )
+    outcomes = []
+    for example, verdict in zip(examples, checker.verify_many(claims), strict=True):
+        prediction = {"id": example.row.id, **benchmark.prediction_row(verdict)}
+        on_prediction(prediction, with_place(example.row, verdict))
+        outcomes.append(Outcome(benchmark.parse_prediction(prediction), example.gold, verdict))
+    return outcomes
+
+
+def scores(name: str, outcomes: Sequence[Outcome]) -> dict[str, float]:
+    return BENCHMARKS[name].score([(outcome.prediction, outcome.gold) for outcome in outcomes])
+
+
+def _analysis(name: str, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    benchmark = BENCHMARKS[name]
+    labels = [(item.verdict.label or NOT_ENOUGH_INFO, benchmark.claim_label(item.gold)) for item in outcomes]
+    judged = [
+        (item.verdict.confidence, predicted == gold)
+        for item, (predicted, gold) in zip(outcomes, labels, strict=True)
+        if item.verdict.label
+    ]
+    kinds: dict[str, list[Outcome]] = {"single": [], "multiple": [], "none": []}
+    for outcome in outcomes:
+        fewest = min(map(len, benchmark.groups(outcome.gold)), default=0)
+        kinds[("none", "single", "multiple")[min(fewest, 2)]].append(outcome)
+    by_evidence = {kind: {"claims": len(own), **scores(name, own)} for kind, own in kinds.items() if own}
+    return {
+        **({"calibration_error": calibration_error(judged)} if judged else {}),
+        "intervals": intervals(partial(scores, name), outcomes),
+        "confusion": confusion(labels),
+        **({} if name == "given" else {"by_evidence": by_evidence}),
     }
 
 

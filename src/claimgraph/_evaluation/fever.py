@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from claimgraph._errors import InputError
-from claimgraph._evaluation.rows import f1, ratio
+from claimgraph._evaluation.rows import Line, f1, ratio
 from claimgraph._records import LABELS, NOT_ENOUGH_INFO, Verdict
-
-Line = tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -16,7 +14,7 @@ class Gold:
     """Any one whole group of lines settles the claim."""
 
     label: str
-    groups: tuple[frozenset[Line], ...]
+    groups: tuple[tuple[Line, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ def score(pairs: Sequence[tuple[Prediction, Gold]], max_evidence: int | None = 5
     precision = recall = 0.0
     for prediction, gold in pairs:
         lines = prediction.lines[:max_evidence]
-        covered = any(group.issubset(lines) for group in gold.groups)
+        covered = any(set(group).issubset(lines) for group in gold.groups)
         right += prediction.label == gold.label
         strict += prediction.label == gold.label and (covered or gold.label == NOT_ENOUGH_INFO)
         if gold.label != NOT_ENOUGH_INFO:
@@ -46,6 +44,15 @@ def score(pairs: Sequence[tuple[Prediction, Gold]], max_evidence: int | None = 5
         "recall": recall,
         "f1": f1(precision, recall),
     }
+
+
+def claim_label(gold: Gold) -> str:
+    return gold.label
+
+
+def groups(gold: Gold) -> list[tuple[Line, ...]]:
+    """The distinct gold groups, smallest first."""
+    return sorted(dict.fromkeys(gold.groups), key=len)
 
 
 def prediction_row(verdict: Verdict) -> dict[str, Any]:
@@ -68,7 +75,7 @@ def parse_gold(row: Mapping[str, Any]) -> Gold:
         for group in groups
     ):
         raise InputError('"evidence" must be groups of [annotation, evidence, page, line]. Give FEVER\'s own file.')
-    return Gold(label, tuple(frozenset((item[-2], item[-1]) for item in group) for group in groups))
+    return Gold(label, tuple(tuple(dict.fromkeys((item[-2], item[-1]) for item in group)) for group in groups))
 
 
 def parse_prediction(row: Mapping[str, Any]) -> Prediction:

@@ -4,12 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from claimgraph._errors import InputError
+from claimgraph._evaluation.rows import Line
 from claimgraph._records import LABELS, NOT_ENOUGH_INFO, Verdict
 from claimgraph._verifiers.labels import standard_label
 
 
 def score(pairs: Sequence[tuple[str, str]]) -> dict[str, float]:
     return {"label_accuracy": sum(prediction == gold for prediction, gold in pairs) / len(pairs)}
+
+
+def claim_label(gold: str) -> str:
+    return gold
+
+
+def groups(gold: str) -> list[tuple[Line, ...]]:
+    return []
 
 
 def prediction_row(verdict: Verdict) -> dict[str, Any]:

@@ -8,6 +8,9 @@ from claimgraph._errors import InputError
 Row = tuple[str, Mapping[str, Any]]
 """A row's place, for messages, and its content."""
 
+Line = tuple[str, int]
+"""A document's id and a sentence's number."""
+
 _Parsed = TypeVar("_Parsed")
 
 
@@ -28,7 +31,8 @@ def join(predictions: Iterable[Row], gold: Iterable[Row], *, by_position: bool) 
         if len(predictions) != len(gold):
             raise InputError(f"There are {len(predictions)} predictions for {len(gold)} gold rows. Give one for each.")
         return list(zip(predictions, gold, strict=True))
-    answers, guesses = _by_id(gold), _by_id(predictions)
+    cure = "Give each row an id of its own, or pair the rows in order with --by-position."
+    answers, guesses = by_id(gold, cure), by_id(predictions, cure)
     if missing := [id for id in answers if id not in guesses]:
         others = f" (and {len(missing) - 1} more: {', '.join(missing[1:6])})" if len(missing) > 1 else ""
         raise InputError(
@@ -41,9 +45,8 @@ def join(predictions: Iterable[Row], gold: Iterable[Row], *, by_position: bool) 
     return [(guesses[id], answers[id]) for id in answers]
 
 
-def _by_id(rows: Iterable[Row]) -> dict[str, Row]:
+def by_id(rows: Iterable[Row], cure: str) -> dict[str, Row]:
     found: dict[str, Row] = {}
-    cure = "Give each row an id of its own, or pair the rows in order with --by-position."
     for place, row in rows:
         if row.get("id") is None:
             raise InputError(f"{place}: the row has no id. {cure}")

@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any
 
 from claimgraph._errors import InputError
-from claimgraph._evaluation.rows import f1, ratio
-from claimgraph._records import REFUTES, SUPPORTS, Verdict
+from claimgraph._evaluation.rows import Line, f1, ratio
+from claimgraph._records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Verdict
 
 _LABELS = {SUPPORTS: "SUPPORT", REFUTES: "CONTRADICT"}
 _ABSTRACT_SENTENCES = 3
@@ -62,6 +63,23 @@ def _credit(guess: Rationale, rationales: Sequence[Rationale]) -> dict[str, int]
 def ndcg(ranking: Sequence[str], relevant: Collection[str], depth: int = 10) -> float:
     gain = sum(1 / math.log2(place + 2) for place, document in enumerate(ranking[:depth]) if document in relevant)
     return ratio(gain, sum(1 / math.log2(place + 2) for place in range(min(depth, len(relevant)))))
+
+
+def stances(gold: Gold) -> dict[str, str]:
+    """Each gold abstract's label, as one of LABELS."""
+    ours = {theirs: label for label, theirs in _LABELS.items()}
+    return {document: ours[rationales[0].label] for document, rationales in gold.items()}
+
+
+def claim_label(gold: Gold) -> str:
+    """The label of most of the claim's abstracts."""
+    return mode(stances(gold).values()) if gold else NOT_ENOUGH_INFO
+
+
+def groups(gold: Gold) -> list[tuple[Line, ...]]:
+    """The rationales as abstracts and sentence numbers, smallest first."""
+    found = [tuple((document, n) for n in rationale.sentences) for document in gold for rationale in gold[document]]
+    return sorted(found, key=len)
 
 
 def prediction_row(verdict: Verdict) -> dict[str, Any]:

@@ -22,6 +22,9 @@ class CrossEncoderRanker:
             )
         self.encoder = encoder
 
+    def fits(self, claim: str) -> bool:
+        return self.encoder.fits(claim)
+
     def rank(self, claims: Sequence[str], candidates: Sequence[Sequence[Candidate]]) -> list[list[Candidate]]:
         """Each claim's candidates, best first. `relevance` becomes the sigmoid of the model's score."""
         pairs = [

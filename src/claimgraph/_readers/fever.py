@@ -20,7 +20,7 @@ def fever_page(row: Mapping[str, Any], source: str) -> Document:
     """The page, with FEVER's own id and sentence numbers. Its text is its sentences joined by spaces."""
     sentences: dict[int, Sentence] = {}
     start = 0
-    for line in _detokenise(row["lines"]).split("\n"):
+    for line in detokenise(row["lines"]).split("\n"):
         number, _, fields = line.partition("\t")
         text = fields.partition("\t")[0].strip()
         if text and number.isdecimal() and len(number) < 10 and (index := int(number)) not in sentences:
@@ -40,7 +40,7 @@ def _unescape(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _detokenise(text: str) -> str:
+def detokenise(text: str) -> str:
     text = _unescape(text)
     # A search for one character is many times faster than a replacement that finds nothing.
     if "(" in text:

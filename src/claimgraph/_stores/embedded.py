@@ -106,6 +106,11 @@ class EmbeddedStore:
             clauses.append((Occur.Must, Query.const_score_query(_term(layout.TITLE, title), 0.0)))
         return self._hits(Query.boolean_query(clauses), limit)
 
+    def document(self, id: str) -> list[Passage]:
+        with _reading(self.path, self._cure):
+            count = self._searcher.doc_freq(layout.ID, id)
+        return [hit.passage for hit in self._hits(_term(layout.ID, id), count) if hit.passage.document == id]
+
     def passages(self) -> list[Passage]:
         return [hit.passage for hit in self._hits(Query.all_query(), self.size())]
 

@@ -26,5 +26,8 @@ class Store(Protocol):
     ) -> list[Hit]:
         """The best passages by BM25. With a `title` key or `required` terms, only passages that have them."""
 
+    def document(self, id: str) -> list[Passage]:
+        """The passages of the document with this id; none if there is no such document."""
+
     def passages(self) -> list[Passage]:
         """Every passage. For small stores."""

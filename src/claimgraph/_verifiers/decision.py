@@ -3,16 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from claimgraph._records import LABELS, MAX_EVIDENCE, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Evidence, Verdict
+from claimgraph._records import LABELS, MAX_EVIDENCE, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Evidence, Key, Verdict
 from claimgraph._text.context import held_terms
 from claimgraph._text.terms import terms
 from claimgraph._verifiers.reading import Reading
 
-_CONTEXT_SHARE = 0.15
 _UNRELATED = 0.01
 _SAME_DOCUMENT = 3
-
-_Key = tuple[str, str, int]
 
 
 def decide(case: Case, stances: Sequence[Reading], joint: Reading | None) -> Verdict:
@@ -46,7 +43,7 @@ def _cite(case: Case, readings: Sequence[Reading], labels: Mapping[tuple[str, st
     return tuple(known[key].cite(weight=weights.get(key, 0.0) / total, label=labels.get(key[:2])) for key in keys)
 
 
-def _cited_keys(case: Case, readings: Sequence[Reading], weights: Mapping[_Key, float]) -> list[_Key]:
+def _cited_keys(case: Case, readings: Sequence[Reading], weights: Mapping[Key, float]) -> list[Key]:
     """Both sides, the rest of what was read, then the next best, with the last place kept for the second hop."""
     wanted = set(terms(case.claim))
     related = [c.key for c in case.candidates if not c.bridge and (c.relevance >= _UNRELATED or wanted & held_terms(c))]
@@ -60,12 +57,10 @@ def _cited_keys(case: Case, readings: Sequence[Reading], weights: Mapping[_Key, 
     return list(dict.fromkeys([*keys[:place], *hops, *keys[place:]]))[:MAX_EVIDENCE]
 
 
-def _weights(readings: Sequence[Reading]) -> dict[_Key, float]:
-    """A reading counts by its confidence. Within it, each sentence counts half as much as the one before."""
-    weights: dict[_Key, float] = defaultdict(float)
+def _weights(readings: Sequence[Reading]) -> dict[Key, float]:
+    """A reading counts by its confidence."""
+    weights: dict[Key, float] = defaultdict(float)
     for reading in readings:
-        shares = {candidate.key: 0.5**place for place, candidate in enumerate(reading.premise.sentences)}
-        shares |= {candidate.key: _CONTEXT_SHARE for candidate in reading.premise.context}
-        for key, share in shares.items():
-            weights[key] += reading.confidence * share / sum(shares.values())
+        for key, share in reading.shares.items():
+            weights[key] += reading.confidence * share
     return dict(weights)

@@ -26,9 +26,10 @@ _PERIODS = (re.compile(r"1[0-9]{3}|20[0-9]{2}"), re.compile(r"q[1-4]"))
 _HAPPENS_ONCE = re.compile(r"\b(?:born|died|founded|built|established|opened|closed|released|published|launched)\b")
 
 
-def can_refute(claim: str, premise: Premise) -> bool:
+def objections(claim: str, premise: Premise) -> tuple[bool, bool, bool]:
+    """Whether the premise has another subject, is off the topic, or speaks of another time."""
     best = premise.sentences[0]
-    return not (has_other_subject(claim, best) or _is_off_topic(claim, premise) or _has_other_time(claim, premise))
+    return has_other_subject(claim, best), _is_off_topic(claim, premise), _has_other_time(claim, premise)
 
 
 def _is_off_topic(claim: str, premise: Premise) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from claimgraph._records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS
+from claimgraph._records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Key
 from claimgraph._verifiers.premise import Premise
 
 # The stock model is above 0.95 on nearly everything, right or wrong.
@@ -14,12 +14,16 @@ _SEARCH_PENALTY = {SUPPORTS: 0.4, REFUTES: 2.2, NOT_ENOUGH_INFO: 0.0}
 # What is left of a refutation that the gate stops.
 _GATED_SHARE = 0.15
 _SURE = 0.76
+_CONTEXT_SHARE = 0.15
 
 
 @dataclass(frozen=True)
 class Reading:
+    """`shares` has the part that each sentence of the premise plays in the probabilities. They sum to 1."""
+
     premise: Premise
     probabilities: Mapping[str, float]
+    shares: Mapping[Key, float]
 
     @property
     def label(self) -> str:
@@ -36,6 +40,13 @@ class Reading:
     @property
     def sure(self) -> bool:
         return self.decisive and self.confidence >= _SURE
+
+
+def fixed_shares(premise: Premise) -> dict[Key, float]:
+    """Each sentence counts half as much as the one before."""
+    shares = {candidate.key: 0.5**place for place, candidate in enumerate(premise.sentences)}
+    shares |= {candidate.key: _CONTEXT_SHARE for candidate in premise.context}
+    return {key: share / sum(shares.values()) for key, share in shares.items()}
 
 
 def calibrate(logits: Sequence[float], *, searched: bool, doubt: float, can_refute: bool) -> dict[str, float]:

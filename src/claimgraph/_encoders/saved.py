@@ -1,0 +1,77 @@
+"""The folder of a trained model. Imports no torch."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from claimgraph._errors import ClaimgraphError, InputError
+from claimgraph._version import __version__
+
+FORMAT_VERSION = 1
+MANIFEST = "claimgraph-model.json"
+WEIGHTS = "head.safetensors"
+ENCODER = "encoder"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What a folder holds.
+
+    Attributes:
+        role: "verifier" or "ranker".
+        model: Which kind, such as "kgat" or "esim".
+        encoder: `name@revision` of the Hugging Face model that it rests on, or None if the folder holds its own.
+        options: What is needed to build the network again.
+    """
+
+    role: str
+    model: str
+    encoder: str | None
+    options: Mapping[str, Any]
+
+    def write(self, folder: Path) -> None:
+        content = {"format": FORMAT_VERSION, "claimgraph": __version__, **asdict(self)}
+        (folder / MANIFEST).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+
+
+def is_saved(model: str | Path) -> bool:
+    return (Path(model) / MANIFEST).is_file()
+
+
+def read_manifest(folder: str | Path, role: str | None = None) -> Manifest:
+    with reading(folder):
+        content = json.loads((Path(folder) / MANIFEST).read_bytes())
+        if content["format"] > FORMAT_VERSION:
+            raise InputError(
+                f"The model {folder} has format {content['format']}, and this claimgraph reads up to {FORMAT_VERSION}. "
+                "Upgrade claimgraph."
+            )
+        manifest = Manifest(content["role"], content["model"], content["encoder"], dict(content["options"]))
+    if role and manifest.role != role:
+        raise InputError(f"{folder} holds a {manifest.role}, not a {role}. Give it with --{manifest.role}.")
+    return manifest
+
+
+def encoder_of(model: str) -> str:
+    """The encoder that a trained model rests on. Any other model is its own."""
+    if not is_saved(model):
+        return model
+    return read_manifest(model).encoder or str(Path(model) / ENCODER)
+
+
+@contextmanager
+def reading(folder: str | Path) -> Iterator[None]:
+    """Turns whatever a damaged or mismatched folder raises into an error with a cure."""
+    try:
+        yield
+    except (ClaimgraphError, MemoryError):
+        raise
+    except Exception as error:  # safetensors raises bare exceptions.
+        reason = " ".join(str(error).split())[:200]
+        raise InputError(
+            f"The files in {folder} are damaged, or do not belong together ({type(error).__name__}: {reason}). "
+            "Copy the whole folder again, or train the model again."
+        ) from error

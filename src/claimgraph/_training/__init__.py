@@ -1,0 +1,1 @@
+"""Trains verifiers and rankers: rows, examples, the loop, and the folder that a run leaves."""

@@ -1,0 +1,114 @@
+"""Which premises a pretrained NLI model reads for a claim. An easy claim takes one pass."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from claimgraph._encoders.encoder import Encoder, Output
+from claimgraph._records import Candidate, Case
+from claimgraph._text.normalise import plain
+from claimgraph._verifiers.gate import objections
+from claimgraph._verifiers.labels import label_columns
+from claimgraph._verifiers.premise import Premise, build_premise
+from claimgraph._verifiers.reading import Reading, calibrate, fixed_shares
+from claimgraph._verifiers.selection import across_documents, covering, documents_to_judge, subject_first, widened
+
+# Each further reading is another chance to be wrong, so it has to be this much clearer, in logits.
+_RIVAL_DOUBT = 1.5
+_JOINT_DOUBT = 3.0
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One run of the model over one premise.
+
+    Attributes:
+        step: 1 for a document's best sentence, 2 for more of a document, 3 for several documents.
+        output: The logits are in the order of LABELS.
+        objections: The gate's, against a refutation.
+        reading: What it says by itself, which steers the cascade.
+    """
+
+    step: int
+    output: Output
+    objections: tuple[bool, ...]
+    reading: Reading
+
+
+class Trace(NamedTuple):
+    """All that was read for a case, whose candidates are in the order that the cascade saw them in."""
+
+    case: Case
+    passes: list[Pass]
+
+
+class Cascade:
+    def __init__(self, encoder: Encoder, labels: Sequence[str] | None = None) -> None:
+        self.encoder = encoder
+        self._columns = label_columns(encoder.name, encoder.labels, labels)
+
+    def run(self, cases: Sequence[Case]) -> list[Trace]:
+        """The cases advance side by side, so that the model reads each step of all of them in one batch."""
+        traces = [Trace(subject_first(case), []) for case in cases]
+        steps = [_steps(trace) for trace in traces]
+        wanted = {number: next(step) for number, step in enumerate(steps)}
+        while wanted:
+            outputs = iter(self.read([(cases[n].claim, premise) for n in wanted for premise in wanted[n]]))
+            for number, premises in list(wanted.items()):
+                try:
+                    wanted[number] = steps[number].send([next(outputs) for _ in premises])
+                except StopIteration:
+                    del wanted[number]
+        return traces
+
+    def read(self, pairs: Sequence[tuple[str, Premise]]) -> list[Output]:
+        """For each claim and premise, the output of the window that says most."""
+        texts = [(plain(claim), premise.text) for claim, premise in pairs]
+        return [
+            max(
+                (Output([logits[column] for column in self._columns], state) for logits, state in windows),
+                key=lambda output: max(output.logits[:2]) - output.logits[2],
+            )
+            for windows in self.encoder.read(texts, claim_first=False)
+        ]
+
+
+def _steps(trace: Trace) -> Generator[list[Premise], list[Output], None]:
+    """Yields the premises that it wants read, and is sent their outputs."""
+    case = trace.case
+    # The best sentence of each relevant document, alone.
+    documents = documents_to_judge(case)
+    stances = yield from _read(trace, 1, [document[:1] for document in documents])
+
+    # More of a document, where its sentence left doubt or left out a part of the claim.
+    groups = (
+        covering(case.claim, document) if stance.sure else widened(case, document)
+        for document, stance in zip(documents, stances, strict=True)
+    )
+    wider = {number: group for number, group in enumerate(groups) if len(group) > 1}
+    for number, reading in zip(wider, (yield from _read(trace, 2, list(wider.values()))), strict=True):
+        stances[number] = reading
+
+    # Several documents together, where none settles the claim alone.
+    if stances and not any(stance.decisive if case.searched else stance.sure for stance in stances):
+        group = across_documents(case)
+        if len({candidate.document_key for candidate in group}) > 1:
+            yield from _read(trace, 3, [group])
+
+
+def _read(
+    trace: Trace, step: int, groups: Sequence[Sequence[Candidate]]
+) -> Generator[list[Premise], list[Output], list[Reading]]:
+    premises = [build_premise(trace.case.claim, group) for group in groups]
+    outputs = yield premises
+    passes = [make_pass(trace.case, step, *pair) for pair in zip(premises, outputs, strict=True)]
+    trace.passes.extend(passes)
+    return [done.reading for done in passes]
+
+
+def make_pass(case: Case, step: int, premise: Premise, output: Output) -> Pass:
+    is_rival = premise.sentences[0].document_key != case.candidates[0].document_key
+    doubt = _RIVAL_DOUBT * is_rival + _JOINT_DOUBT * (step == 3 and case.searched)
+    against = objections(plain(case.claim), premise)
+    probabilities = calibrate(output.logits, searched=case.searched, doubt=doubt, can_refute=not any(against))
+    return Pass(step, output, against, Reading(premise, probabilities, fixed_shares(premise)))

@@ -1,0 +1,29 @@
+"""The choices that define a graph verifier, as its folder records them. Imports no torch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Model = Literal["kgat", "gear", "pair", "concat"]
+Aggregator = Literal["attention", "max", "mean"]
+Attention = Literal["kernel", "dot", "uniform"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """`layers`, `aggregator` and `relu` are GEAR's; `edges` and `nodes` are KGAT's.
+
+    Attributes:
+        layout: How a claim and a sentence are put to the encoder; see `Layout`.
+        by_document: Whether each document is a graph of its own, as SciFact's labels need.
+        temperature: What the log-probabilities are divided by. It changes no label.
+    """
+
+    model: Model
+    layout: Literal["gear", "kgat", "nli"]
+    by_document: bool = False
+    layers: int = 1
+    aggregator: Aggregator = "attention"
+    relu: bool = True
+    edges: Attention = "kernel"
+    nodes: Attention = "kernel"
+    temperature: float = 1.0
