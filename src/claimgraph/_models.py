@@ -49,7 +49,7 @@ def load_ranker(name: str, runtime: Runtime) -> Ranker:
 def _load_verifier(settings: Settings, runtime: Runtime) -> Verifier:
     name = model_names(settings)["verifier"]
     if is_saved(name):
-        from claimgraph._verifiers.graphs.verifier import GraphVerifier
+        from claimgraph._verifiers.papers.verifier import PaperVerifier
 
-        return GraphVerifier.load(name, runtime)
+        return PaperVerifier.load(name, runtime)
     return NliVerifier(Cascade(Encoder.load(name, runtime), settings.labels))

@@ -9,10 +9,10 @@ from loops import cosine, dot, linear, mean, mix, relu, softmax
 
 from claimgraph._encoders.backbone import Encoded
 from claimgraph._encoders.nodes import CLAIM, EVIDENCE, START
-from claimgraph._verifiers.graphs.gear import Gear
-from claimgraph._verifiers.graphs.head import collate
-from claimgraph._verifiers.graphs.kernels import kernel_features
-from claimgraph._verifiers.graphs.kgat import Kgat
+from claimgraph._verifiers.papers.gear import Gear
+from claimgraph._verifiers.papers.head import collate
+from claimgraph._verifiers.papers.kernels import kernel_features
+from claimgraph._verifiers.papers.kgat import Kgat
 
 WIDTH = 6
 GEARS = [(layers, aggregator) for layers in range(4) for aggregator in ("attention", "max", "mean")]

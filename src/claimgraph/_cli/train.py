@@ -15,7 +15,7 @@ from claimgraph._errors import InputError, UnavailableError
 from claimgraph._settings import Settings
 from claimgraph._training.folder import check_folder
 from claimgraph._training.recipe import Preset, Recipe, preset
-from claimgraph._verifiers.graphs.architecture import Aggregator, Attention
+from claimgraph._verifiers.papers.architecture import Aggregator, Attention
 
 app = typer.Typer(help="Train a verifier or a ranker on labelled claims.", no_args_is_help=True, rich_markup_mode=None)
 

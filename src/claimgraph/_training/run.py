@@ -27,14 +27,14 @@ from claimgraph._stores.protocol import Store
 from claimgraph._training import card
 from claimgraph._training.evidence import Example, find_examples
 from claimgraph._training.folder import publishing, working_in
-from claimgraph._training.graphs import train_graphs
 from claimgraph._training.loop import Observer, Trainer
+from claimgraph._training.papers import train_paper_verifier
 from claimgraph._training.rankers import train_ranker
 from claimgraph._training.recipe import Recipe
 from claimgraph._training.rows import Labelled, check_classes, hold_out, read_labelled
 from claimgraph._training.trained import Trained
-from claimgraph._verifiers.graphs.architecture import Architecture
 from claimgraph._verifiers.labels import standard_label
+from claimgraph._verifiers.papers.architecture import Architecture
 
 _BATCH_CLAIMS = 64
 
@@ -138,7 +138,7 @@ def _train_verifier(
         raise InputError("No evidence was found for any validation claim. Give others with --validation FILE.")
     options = {"model": recipe.model, "layout": backbone.tokenise.layout, **recipe.options}
     architecture = Architecture(**options, by_document=training[0].stances is not None)
-    return train_graphs(recipe, architecture, backbone, fitted, held, trainer)
+    return train_paper_verifier(recipe, architecture, backbone, fitted, held, trainer)
 
 
 def _layout(recipe: Recipe, encoder: str) -> Layout:

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from claimgraph._encoders.encoder import Encoder, Output
 from claimgraph._records import Candidate, Case
@@ -16,6 +16,10 @@ from claimgraph._verifiers.selection import across_documents, covering, document
 # Each further reading is another chance to be wrong, so it has to be this much clearer, in logits.
 _RIVAL_DOUBT = 1.5
 _JOINT_DOUBT = 3.0
+
+Result = TypeVar("Result")
+Script = Generator[list[Premise], list[Output], Result]
+"""Work on one claim. It yields the premises that it wants read, and is sent their outputs."""
 
 
 @dataclass(frozen=True)
@@ -48,20 +52,25 @@ class Cascade:
         self._columns = label_columns(encoder.name, encoder.labels, labels)
 
     def run(self, cases: Sequence[Case]) -> list[Trace]:
-        """The cases advance side by side, so that the model reads each step of all of them in one batch."""
-        traces = [Trace(subject_first(case), []) for case in cases]
-        steps = [_steps(trace) for trace in traces]
-        wanted = {number: next(step) for number, step in enumerate(steps)}
-        while wanted:
-            outputs = iter(self.read([(cases[n].claim, premise) for n in wanted for premise in wanted[n]]))
-            for number, premises in list(wanted.items()):
-                try:
-                    wanted[number] = steps[number].send([next(outputs) for _ in premises])
-                except StopIteration:
-                    del wanted[number]
-        return traces
+        return self.follow([(case.claim, _steps(Trace(subject_first(case), []))) for case in cases])
 
-    def read(self, pairs: Sequence[tuple[str, Premise]]) -> list[Output]:
+    def follow(self, scripts: Sequence[tuple[str, Script[Result]]]) -> list[Result]:
+        """Each claim's result. The scripts advance side by side, so that a step of all of them is one batch."""
+        results: dict[int, Result] = {}
+        replies: dict[int, list[Output] | None] = dict.fromkeys(range(len(scripts)))
+        while replies:
+            wanted = {}
+            for number, reply in replies.items():
+                script = scripts[number][1]
+                try:
+                    wanted[number] = next(script) if reply is None else script.send(reply)
+                except StopIteration as stop:
+                    results[number] = stop.value
+            outputs = iter(self._read([(scripts[n][0], premise) for n in wanted for premise in wanted[n]]))
+            replies = {number: [next(outputs) for _ in premises] for number, premises in wanted.items()}
+        return [results[number] for number in range(len(scripts))]
+
+    def _read(self, pairs: Sequence[tuple[str, Premise]]) -> list[Output]:
         """For each claim and premise, the output of the window that says most."""
         texts = [(plain(claim), premise.text) for claim, premise in pairs]
         return [
@@ -73,8 +82,7 @@ class Cascade:
         ]
 
 
-def _steps(trace: Trace) -> Generator[list[Premise], list[Output], None]:
-    """Yields the premises that it wants read, and is sent their outputs."""
+def _steps(trace: Trace) -> Script[Trace]:
     case = trace.case
     # The best sentence of each relevant document, alone.
     documents = documents_to_judge(case)
@@ -94,19 +102,18 @@ def _steps(trace: Trace) -> Generator[list[Premise], list[Output], None]:
         group = across_documents(case)
         if len({candidate.document_key for candidate in group}) > 1:
             yield from _read(trace, 3, [group])
+    return trace
 
 
-def _read(
-    trace: Trace, step: int, groups: Sequence[Sequence[Candidate]]
-) -> Generator[list[Premise], list[Output], list[Reading]]:
+def _read(trace: Trace, step: int, groups: Sequence[Sequence[Candidate]]) -> Script[list[Reading]]:
     premises = [build_premise(trace.case.claim, group) for group in groups]
     outputs = yield premises
-    passes = [make_pass(trace.case, step, *pair) for pair in zip(premises, outputs, strict=True)]
+    passes = [_make_pass(trace.case, step, *pair) for pair in zip(premises, outputs, strict=True)]
     trace.passes.extend(passes)
     return [done.reading for done in passes]
 
 
-def make_pass(case: Case, step: int, premise: Premise, output: Output) -> Pass:
+def _make_pass(case: Case, step: int, premise: Premise, output: Output) -> Pass:
     is_rival = premise.sentences[0].document_key != case.candidates[0].document_key
     doubt = _RIVAL_DOUBT * is_rival + _JOINT_DOUBT * (step == 3 and case.searched)
     against = objections(plain(case.claim), premise)

@@ -28,13 +28,14 @@ def decide(case: Case, stances: Sequence[Reading], joint: Reading | None) -> Ver
     if joint and joint.decisive:
         labels |= {candidate.document_key: joint.label for candidate in joint.premise.sentences}
     behind = sorted(decisive, key=lambda reading: (reading not in sides, reading.label != label)) or speaking
-    evidence = _cite(case, behind, labels)
+    evidence = cite(case, behind, labels)
     return Verdict(
         claim=case.claim, label=label, probabilities=probabilities, conflict=len(sides) > 1, evidence=evidence
     )
 
 
-def _cite(case: Case, readings: Sequence[Reading], labels: Mapping[tuple[str, str], str]) -> tuple[Evidence, ...]:
+def cite(case: Case, readings: Sequence[Reading], labels: Mapping[tuple[str, str], str]) -> tuple[Evidence, ...]:
+    """`readings` are those behind the verdict, the chief one first. `labels` has each judged document's stance."""
     weights = _weights(readings)
     read = [c for reading in readings for c in (*reading.premise.sentences, *reading.premise.context)]
     known = {candidate.key: candidate for candidate in (*read, *reversed(case.candidates))}

@@ -27,7 +27,7 @@ class Reading:
 
     @property
     def label(self) -> str:
-        return max(reversed(LABELS), key=self.probabilities.__getitem__)
+        return likeliest(self.probabilities)
 
     @property
     def confidence(self) -> float:
@@ -42,10 +42,20 @@ class Reading:
         return self.decisive and self.confidence >= _SURE
 
 
+def likeliest(probabilities: Mapping[str, float]) -> str:
+    """A tie goes to not enough info."""
+    return max(reversed(LABELS), key=probabilities.__getitem__)
+
+
 def fixed_shares(premise: Premise) -> dict[Key, float]:
     """Each sentence counts half as much as the one before."""
-    shares = {candidate.key: 0.5**place for place, candidate in enumerate(premise.sentences)}
-    shares |= {candidate.key: _CONTEXT_SHARE for candidate in premise.context}
+    return with_context(premise, [0.5**place for place in range(len(premise.sentences))])
+
+
+def with_context(premise: Premise, parts: Sequence[float]) -> dict[Key, float]:
+    """Shares from a part for each of the premise's sentences. Its context gets a little of the largest."""
+    shares = {candidate.key: part for candidate, part in zip(premise.sentences, parts, strict=True)}
+    shares |= {candidate.key: _CONTEXT_SHARE * max(parts) for candidate in premise.context}
     return {key: share / sum(shares.values()) for key, share in shares.items()}
 
 

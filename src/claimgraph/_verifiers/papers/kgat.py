@@ -8,8 +8,8 @@ from torch import nn
 from claimgraph._encoders.backbone import Encoded
 from claimgraph._encoders.nodes import CLAIM, EVIDENCE, START
 from claimgraph._records import LABELS
-from claimgraph._verifiers.graphs.head import Features, Head, Judgement, PairScorer, masked, pad_stack
-from claimgraph._verifiers.graphs.kernels import KERNELS, match
+from claimgraph._verifiers.papers.head import Features, Head, Judgement, PairScorer, masked, pad_stack
+from claimgraph._verifiers.papers.kernels import KERNELS, match
 
 _HIDDEN = 128
 

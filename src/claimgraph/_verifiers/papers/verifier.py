@@ -1,4 +1,4 @@
-"""A verifier that `train verifier` saved."""
+"""GEAR, KGAT or one of their baselines, as `train verifier` saved it."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -12,21 +12,21 @@ from claimgraph._encoders.backbone import Backbone
 from claimgraph._encoders.runtime import Runtime
 from claimgraph._records import LABELS, Candidate, Case, Verdict
 from claimgraph._verifiers.decision import decide
-from claimgraph._verifiers.graphs.architecture import Architecture
-from claimgraph._verifiers.graphs.evidence import graph_nodes, top_documents, top_five
-from claimgraph._verifiers.graphs.network import Network
+from claimgraph._verifiers.papers.architecture import Architecture
+from claimgraph._verifiers.papers.evidence import graph_nodes, top_documents, top_five
+from claimgraph._verifiers.papers.network import Network
 from claimgraph._verifiers.premise import Premise
 from claimgraph._verifiers.reading import Reading
 
 _BATCH_GRAPHS = 16
 
 
-class GraphVerifier:
+class PaperVerifier:
     def __init__(self, network: Network) -> None:
         self.network = network.eval()
 
     @classmethod
-    def load(cls, folder: str, runtime: Runtime) -> "GraphVerifier":
+    def load(cls, folder: str, runtime: Runtime) -> "PaperVerifier":
         manifest = saved.read_manifest(folder, "verifier")
         with saved.reading(folder):
             architecture, weights = Architecture(**manifest.options), load_file(Path(folder) / saved.WEIGHTS)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from claimgraph._records import LABELS
-from claimgraph._verifiers.graphs.head import Features, Head, Judgement, PairScorer, masked
+from claimgraph._verifiers.papers.head import Features, Head, Judgement, PairScorer, masked
 
 _HIDDEN = 64
 _DROPOUT = 0.1

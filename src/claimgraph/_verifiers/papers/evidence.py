@@ -7,7 +7,7 @@ from claimgraph._encoders.nodes import Node
 from claimgraph._records import MAX_EVIDENCE, Candidate, distinct
 from claimgraph._text.context import labelled
 from claimgraph._text.normalise import plain
-from claimgraph._verifiers.graphs.architecture import Architecture
+from claimgraph._verifiers.papers.architecture import Architecture
 
 _DOCUMENTS = 3
 _ASIDE = re.compile(r" ?\[[^\[\]]*\]")

@@ -15,10 +15,10 @@ from claimgraph._training.evidence import Example
 from claimgraph._training.loop import Stage, Task, Trainer
 from claimgraph._training.recipe import Recipe, Schedule
 from claimgraph._training.trained import Trained
-from claimgraph._verifiers.graphs.architecture import Architecture
-from claimgraph._verifiers.graphs.evidence import graph_nodes, top_documents, top_five
-from claimgraph._verifiers.graphs.head import Features, collate
-from claimgraph._verifiers.graphs.network import Network
+from claimgraph._verifiers.papers.architecture import Architecture
+from claimgraph._verifiers.papers.evidence import graph_nodes, top_documents, top_five
+from claimgraph._verifiers.papers.head import Features, collate
+from claimgraph._verifiers.papers.network import Network
 
 _CACHE_BYTES = 4 * 2**30
 _ENCODE_GRAPHS = 32
@@ -80,7 +80,7 @@ def _losses(log_probabilities: Tensor, items: Sequence[Graph]) -> Tensor:
     return functional.nll_loss(log_probabilities, labels, reduction="none")
 
 
-def train_graphs(
+def train_paper_verifier(
     recipe: Recipe,
     architecture: Architecture,
     backbone: Backbone,

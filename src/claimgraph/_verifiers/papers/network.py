@@ -7,10 +7,10 @@ from torch import nn
 
 from claimgraph._encoders.backbone import Backbone, Encoded
 from claimgraph._encoders.nodes import Node
-from claimgraph._verifiers.graphs.architecture import Architecture
-from claimgraph._verifiers.graphs.gear import Classifier, Gear
-from claimgraph._verifiers.graphs.head import Features, Head, Judgement, collate
-from claimgraph._verifiers.graphs.kgat import Kgat
+from claimgraph._verifiers.papers.architecture import Architecture
+from claimgraph._verifiers.papers.gear import Classifier, Gear
+from claimgraph._verifiers.papers.head import Features, Head, Judgement, collate
+from claimgraph._verifiers.papers.kgat import Kgat
 
 _KGAT_DROPOUT = 0.1
 

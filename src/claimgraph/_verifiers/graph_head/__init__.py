@@ -1,0 +1,1 @@
+"""The default verifier: a small trained graph over what a frozen NLI model has read."""
