@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from claimgraph import Checker, Index
-from claimgraph._encoders.encoder import Encoder
+from claimgraph._encoders.encoder import Encoder, Output
 from claimgraph._encoders.hub import DEFAULT_NLI
 from claimgraph._encoders.runtime import choose_runtime
 from claimgraph._readers.claims import read_claims
@@ -19,14 +19,14 @@ Pair = tuple[str, str]
 
 
 def pairs_read(checker: Checker, claims: Sequence[str]) -> list[Pair]:
-    encoder = checker._load().verifier.encoder
-    logits, seen = encoder.logits, []
+    encoder = checker._load().verifier.cascade.encoder
+    read, seen = encoder.read, []
 
-    def recording(pairs: Sequence[Pair], *, claim_first: bool) -> list[list[list[float]]]:
+    def recording(pairs: Sequence[Pair], *, claim_first: bool) -> list[list[Output]]:
         seen.extend(pairs)
-        return logits(pairs, claim_first=claim_first)
+        return read(pairs, claim_first=claim_first)
 
-    encoder.logits = recording
+    encoder.read = recording
     list(checker.verify_many(claims))
     return list(dict.fromkeys(seen))
 

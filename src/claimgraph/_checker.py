@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ from claimgraph._limits import MAX_CLAIM_CHARACTERS
 from claimgraph._listener import Listener
 from claimgraph._records import NOT_ENOUGH_INFO, Evidence, Verdict
 from claimgraph._retrieval.retriever import Retriever
-from claimgraph._settings import Settings, model_names
+from claimgraph._settings import Settings, encoder_names
 from claimgraph._stores.protocol import Store
 from claimgraph._text.language import is_foreign
 from claimgraph._text.normalise import plain
@@ -155,7 +156,11 @@ class Checker:
         return replace(verdict, label=NOT_ENOUGH_INFO) if is_weak else verdict
 
     def _is_foreign(self, text: str) -> bool:
-        return model_names(self._settings)["verifier"] == DEFAULT_NLI and is_foreign(text)
+        return self._knows_only_english and is_foreign(text)
+
+    @cached_property
+    def _knows_only_english(self) -> bool:
+        return encoder_names(self._settings)["verifier"] == DEFAULT_NLI
 
     def _load(self) -> "Models":
         with self._lock:

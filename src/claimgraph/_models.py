@@ -7,11 +7,13 @@ from typing import Protocol
 from claimgraph._cases import Ranker
 from claimgraph._encoders.encoder import Encoder
 from claimgraph._encoders.runtime import Runtime, choose_runtime
-from claimgraph._encoders.saved import is_saved
+from claimgraph._encoders.saved import encoder_of, is_saved, read_manifest
+from claimgraph._errors import InputError
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import Case, Verdict
-from claimgraph._settings import Settings, model_names
+from claimgraph._settings import GRAPH_HEAD, Settings, model_names
 from claimgraph._verifiers.cascade import Cascade
+from claimgraph._verifiers.graph_head.verifier import SHIPPED, GraphHeadVerifier
 from claimgraph._verifiers.nli import NliVerifier
 
 
@@ -48,8 +50,13 @@ def load_ranker(name: str, runtime: Runtime) -> Ranker:
 
 def _load_verifier(settings: Settings, runtime: Runtime) -> Verifier:
     name = model_names(settings)["verifier"]
-    if is_saved(name):
-        from claimgraph._verifiers.papers.verifier import PaperVerifier
+    if not is_saved(name):
+        cascade = Cascade(Encoder.load(name, runtime), settings.labels)
+        return GraphHeadVerifier.load(SHIPPED, cascade) if settings.verifier == GRAPH_HEAD else NliVerifier(cascade)
+    if settings.labels:
+        raise InputError(f"The trained verifier {name} knows its labels. Leave out --labels (the setting `labels`).")
+    if read_manifest(name, "verifier").model == GRAPH_HEAD:
+        return GraphHeadVerifier.load(name, Cascade(Encoder.load(encoder_of(name), runtime)))
+    from claimgraph._verifiers.papers.verifier import PaperVerifier
 
-        return PaperVerifier.load(name, runtime)
-    return NliVerifier(Cascade(Encoder.load(name, runtime), settings.labels))
+    return PaperVerifier.load(name, runtime)

@@ -4,7 +4,10 @@ import os
 from dataclasses import dataclass
 
 from claimgraph._encoders.hub import DEFAULT_NLI, DEFAULT_RANKER
+from claimgraph._encoders.saved import encoder_of
 from claimgraph._errors import InputError
+
+GRAPH_HEAD = "graph-head"
 
 _PRECISIONS = ("auto", "float32", "bfloat16")
 
@@ -14,9 +17,10 @@ class Settings:
     """How a `Checker` works.
 
     Attributes:
-        verifier: "nli" for the default NLI model, or the folder or Hugging Face name of another.
+        verifier: "graph-head" for the shipped head on the default NLI model, "nli" for that model by itself, the folder
+            of a trained verifier, or the folder or Hugging Face name of another NLI model.
         labels: What the verifier's outputs mean, in order, if its config does not say.
-        ranker: The folder or Hugging Face name of the cross-encoder that ranks sentences.
+        ranker: The folder of a trained ranker, or the folder or Hugging Face name of a cross-encoder.
         candidates: The most sentences that the ranker reads for a claim.
         threshold: A sentence with a smaller share of the softmax over the ranker's scores is dropped: GEAR's τ.
         min_confidence: A verdict less probable than this becomes not enough info.
@@ -25,7 +29,7 @@ class Settings:
         threads: CPU threads for the models. None follows the cores and the container's quota.
     """
 
-    verifier: str = "nli"
+    verifier: str = GRAPH_HEAD
     labels: tuple[str, ...] | None = None
     ranker: str = DEFAULT_RANKER
     candidates: int = 12
@@ -57,5 +61,10 @@ class Settings:
 
 
 def model_names(settings: Settings) -> dict[str, str]:
-    verifier = DEFAULT_NLI if settings.verifier == "nli" else settings.verifier
+    verifier = DEFAULT_NLI if settings.verifier in (GRAPH_HEAD, "nli") else settings.verifier
     return {"ranker": settings.ranker, "verifier": verifier}
+
+
+def encoder_names(settings: Settings) -> dict[str, str]:
+    """As `model_names`, but a trained model gives way to the encoder that it rests on."""
+    return {role: encoder_of(model) for role, model in model_names(settings).items()}

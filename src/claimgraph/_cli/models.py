@@ -5,7 +5,7 @@ import typer
 from claimgraph._cli import console, options
 from claimgraph._cli.options import DEFAULTS
 from claimgraph._encoders.hub import describe, local_folder, model_folder
-from claimgraph._settings import Settings, model_names
+from claimgraph._settings import Settings, encoder_names
 
 app = typer.Typer(help="Download the models, or see where they are.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -13,7 +13,7 @@ app = typer.Typer(help="Download the models, or see where they are.", no_args_is
 @app.command()
 def download(verifier: options.Verifier = DEFAULTS.verifier, ranker: options.Ranker = DEFAULTS.ranker) -> None:
     """Fetch the models now, so that later runs need no network."""
-    for role, model in model_names(Settings(verifier=verifier, ranker=ranker)).items():
+    for role, model in encoder_names(Settings(verifier=verifier, ranker=ranker)).items():
         console.print_line(f"The {role} {model} is in {model_folder(model)}")
 
 
@@ -27,6 +27,6 @@ def list_models(
     absent = None if as_json else "not downloaded"
     models = {
         role: {**describe(model), "folder": str(local_folder(model) or "") or absent}
-        for role, model in model_names(Settings(verifier=verifier, ranker=ranker)).items()
+        for role, model in encoder_names(Settings(verifier=verifier, ranker=ranker)).items()
     }
     console.print_figures(models, as_json=as_json)

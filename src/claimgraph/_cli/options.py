@@ -39,11 +39,15 @@ Encoding = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output file.")]
-Verifier = Annotated[str, typer.Option(metavar="NAME|DIR", help="nli, or another NLI model's folder or hub name.")]
+Verifier = Annotated[
+    str, typer.Option(metavar="NAME|DIR", help="graph-head, nli, a trained verifier, or another NLI model.")
+]
 Labels = Annotated[
     str | None, typer.Option(metavar="A,B,C", help="What the verifier's outputs mean, if its config does not say.")
 ]
-Ranker = Annotated[str, typer.Option(metavar="NAME|DIR", help="The cross-encoder that ranks sentences.")]
+Ranker = Annotated[
+    str, typer.Option(metavar="NAME|DIR", help="A trained ranker, or a cross-encoder, to rank sentences.")
+]
 Candidates = Annotated[int, typer.Option(metavar="N", help="The most sentences that the ranker reads for a claim.")]
 Threshold = Annotated[
     float, typer.Option(metavar="P", help="Drop a sentence with a smaller share of the ranker's probability.")

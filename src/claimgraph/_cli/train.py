@@ -57,7 +57,8 @@ def verifier(
     claims: Claims,
     output: Output,
     model: Annotated[
-        Literal["kgat", "gear", "pair", "concat"], typer.Option(metavar="NAME", help="kgat, gear, pair or concat.")
+        Literal["kgat", "gear", "pair", "concat", "graph-head"],
+        typer.Option(metavar="NAME", help="kgat, gear, pair, concat or graph-head."),
     ] = "kgat",
     indexes: options.Indexes = None,
     sources: options.Sources = None,
@@ -94,6 +95,7 @@ def verifier(
     """Train a verifier, for use with --verifier DIR.
 
     GEAR trains in two stages: the encoder on single sentences, then the graph. --frozen leaves out the first.
+    graph-head adapts the default verifier to your claims in minutes, and leaves the NLI model as it is.
     """
     chosen = _given(layers=layers, aggregator=aggregator, relu=relu, edges=edges, nodes=nodes)
     for name in chosen:
@@ -104,7 +106,6 @@ def verifier(
         model=model,
         claims=claims,
         options=chosen,
-        frozen=frozen,
         validation=validation,
         retrieved=retrieved,
         limit=limit,
@@ -167,7 +168,6 @@ def ranker(
         role="ranker",
         model=model,
         claims=claims,
-        frozen=frozen,
         validation=validation,
         retrieved=retrieved,
         limit=limit,

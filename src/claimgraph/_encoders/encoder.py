@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,6 +57,11 @@ class Encoder:
         self._classify = classify
         self._max_tokens = max_tokens
         self._batch_tokens = batch_tokens
+
+    @cached_property
+    def width(self) -> int:
+        """The size of a state."""
+        return len(self.read([("a", "a")], claim_first=False)[0][0].state)
 
     @classmethod
     def load(cls, name: str, runtime: Runtime, *, fast: bool = True) -> "Encoder":

@@ -60,6 +60,12 @@ def describe(model: str) -> dict[str, str | None]:
     return {"name": model, "revision": folder.name if folder and from_hub else PINNED_REVISIONS.get(model)}
 
 
+def short_name(model: str) -> str:
+    """The name without its revision, if that is the pinned one."""
+    name, _, revision = model.partition("@")
+    return name if PINNED_REVISIONS.get(name) == revision else model
+
+
 def _name_and_revision(model: str) -> tuple[str, str | None]:
     name, _, revision = model.partition("@")
     return name, revision or PINNED_REVISIONS.get(name)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from claimgraph._encoders.hub import short_name
 from claimgraph._errors import ClaimgraphError, InputError
 from claimgraph._version import __version__
 
@@ -59,7 +60,7 @@ def encoder_of(model: str) -> str:
     """The encoder that a trained model rests on. Any other model is its own."""
     if not is_saved(model):
         return model
-    return read_manifest(model).encoder or str(Path(model) / ENCODER)
+    return short_name(read_manifest(model).encoder or str(Path(model) / ENCODER))
 
 
 @contextmanager

@@ -17,7 +17,7 @@ _NAMES = {
     "gear": "GEAR (Zhou et al. 2019)",
     "pair": "BERT-Pair (Zhou et al. 2019)",
     "concat": "BERT-Concat (Zhou et al. 2019)",
-    "graph": "claimgraph's graph head",
+    "graph-head": "A graph head on a frozen NLI model",
     "esim": "An ensemble of ESIM rankers (Hanselowski et al. 2018)",
     "bert": "The pairwise BERT ranker (Liu et al. 2020)",
 }

@@ -7,13 +7,18 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from claimgraph._encoders import saved
+from claimgraph._encoders.encoder import Encoder
+from claimgraph._encoders.hub import DEFAULT_NLI
 from claimgraph._records import LABELS, NOT_ENOUGH_INFO
+from claimgraph._settings import GRAPH_HEAD
 from claimgraph._training.evidence import Example
 from claimgraph._training.loop import Stage, Task, Trainer
 from claimgraph._training.recipe import Schedule
 from claimgraph._training.trained import Trained
 from claimgraph._verifiers.cascade import Cascade, Trace
-from claimgraph._verifiers.graph_head.network import GraphHead, Nodes, as_nodes, by_document
+from claimgraph._verifiers.graph_head.network import Design, GraphHead, Nodes, as_nodes, by_document
+from claimgraph._verifiers.graph_head.verifier import SHIPPED, GraphHeadVerifier
 
 _BATCH_CLAIMS = 64
 
@@ -75,12 +80,25 @@ def read_lessons(examples: Sequence[Example], cascade: Cascade, trainer: Trainer
     return trainer.shared(read, usable, _BATCH_CLAIMS, f"Reading evidence for {purpose}")
 
 
+def starting_verifier(start: str, encoder: Encoder, seed: int) -> GraphHeadVerifier:
+    """With the head of the folder `start`, or the shipped one on the default NLI model, or else a new one."""
+    cascade = Cascade(encoder)
+    if saved.is_saved(start) and saved.read_manifest(start).model == GRAPH_HEAD:
+        return GraphHeadVerifier.load(start, cascade)
+    if encoder.name == DEFAULT_NLI:
+        return GraphHeadVerifier.load(SHIPPED, cascade)
+    torch.manual_seed(seed)
+    return GraphHeadVerifier(cascade, GraphHead(Design(width=encoder.width)))
+
+
 def train_graph_head(
-    head: GraphHead,
     schedule: Schedule,
-    training: Sequence[list[Lesson]],
-    validation: Sequence[list[Lesson]],
+    verifier: GraphHeadVerifier,
+    training: Sequence[Example],
+    validation: Sequence[Example],
     trainer: Trainer,
 ) -> Trained:
-    stage = Stage("graph-head", HeadTask(head), training, validation, schedule)
-    return Trained(head, asdict(head.design), trainer.fit(stage), stage.metric)
+    fitted = read_lessons(training, verifier.cascade, trainer, "training")
+    held = read_lessons(validation, verifier.cascade, trainer, "validation")
+    stage = Stage(GRAPH_HEAD, HeadTask(verifier.head), fitted, held, schedule)
+    return Trained(verifier.head, asdict(verifier.head.design), trainer.fit(stage), stage.metric)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from claimgraph._settings import Settings
+from claimgraph._encoders.hub import DEFAULT_NLI
+from claimgraph._settings import GRAPH_HEAD, Settings
 
 Preset = Literal["laptop", "paper"]
 
@@ -71,6 +72,10 @@ class Recipe:
     seed: int = 0
     settings: Settings = field(default_factory=Settings)
 
+    @property
+    def tunes_encoder(self) -> bool:
+        return not self.frozen and self.model != "esim"
+
 
 _PAIR = Schedule(epochs=1, batch_size=32, learning_rate=2e-5, max_tokens=128)
 _CONCAT = Schedule(epochs=2, batch_size=16, learning_rate=2e-5, micro_batch=8, max_tokens=256)
@@ -80,6 +85,7 @@ _ADAM = Schedule(epochs=20, batch_size=256, learning_rate=1e-3, micro_batch=256,
 _GRAPH = replace(_ADAM, epochs=200, learning_rate=5e-3, weight_decay=5e-4, patience=20, max_tokens=128)
 _SMALL_GRAPH = replace(_GRAPH, epochs=50, batch_size=32, learning_rate=1e-3, patience=10)
 _FROZEN = Schedule(epochs=6, batch_size=32, learning_rate=1e-3, max_tokens=256)
+_HEAD = Schedule(epochs=20, batch_size=64, learning_rate=3e-3, micro_batch=64, weight_decay=0.1)
 
 _PAPER: Mapping[str, Mapping[str, Any]] = {
     "kgat": {"encoder": _CASED, "schedule": _KGAT},
@@ -104,7 +110,10 @@ _LAPTOP: Mapping[str, Mapping[str, Any]] = {
 
 def preset(model: str, name: Preset, *, frozen: bool = False) -> dict[str, Any]:
     """Fields of a Recipe. The papers give no settings for a frozen encoder, except in GEAR's second stage."""
+    if model == GRAPH_HEAD:
+        return {"encoder": DEFAULT_NLI, "schedule": _HEAD, "frozen": True}
     fields = {**_PAPER[model], "whole_pages": name == "paper", **(_LAPTOP[model] if name == "laptop" else {})}
+    fields["frozen"] = frozen
     if frozen and model != "esim":
         fields["schedule"] = fields.pop("graph_schedule", _FROZEN)
     return fields

@@ -17,22 +17,25 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from claimgraph._batch.output import partial_path
 from claimgraph._encoders import saved
 from claimgraph._encoders.backbone import Backbone
+from claimgraph._encoders.encoder import Encoder
 from claimgraph._encoders.hub import describe, model_folder
 from claimgraph._encoders.nodes import Layout
 from claimgraph._encoders.runtime import Runtime, choose_runtime
 from claimgraph._errors import InputError
 from claimgraph._models import load_ranker
 from claimgraph._records import LABELS
+from claimgraph._settings import GRAPH_HEAD
 from claimgraph._stores.protocol import Store
 from claimgraph._training import card
 from claimgraph._training.evidence import Example, find_examples
 from claimgraph._training.folder import publishing, working_in
+from claimgraph._training.graph_head import starting_verifier, train_graph_head
 from claimgraph._training.loop import Observer, Trainer
 from claimgraph._training.papers import train_paper_verifier
 from claimgraph._training.rankers import train_ranker
 from claimgraph._training.recipe import Recipe
 from claimgraph._training.rows import Labelled, check_classes, hold_out, read_labelled
-from claimgraph._training.trained import Trained
+from claimgraph._verifiers.graph_head.verifier import GraphHeadVerifier
 from claimgraph._verifiers.labels import standard_label
 from claimgraph._verifiers.papers.architecture import Architecture
 
@@ -59,21 +62,26 @@ def train(
     observer = observer if accelerator.is_main_process else Silent()
     training, validation = _read(recipe, stores, observer)
     encoder = saved.encoder_of(recipe.encoder)
-    is_tuned = not recipe.frozen and recipe.model != "esim"
-    backbone = Backbone.load(encoder, _layout(recipe, encoder), runtime, trainable=is_tuned)
+    base = _load_base(recipe, encoder, runtime)
     run = _identity(recipe, [*training, *validation], stores)
     with working_in(output, run, overwrite=overwrite) if accelerator.is_main_process else nullcontext():
         accelerator.wait_for_everyone()
         trainer = Trainer(accelerator, observer, recipe.seed, partial_path(output), save_every)
-        if recipe.role == "ranker":
-            trained = train_ranker(recipe, backbone, training, validation, stores, trainer)
+        if isinstance(base, GraphHeadVerifier):
+            examples = _examples(recipe, training, validation, stores, runtime, trainer)
+            trained = train_graph_head(recipe.schedule, base, *examples, trainer)
+        elif recipe.role == "ranker":
+            trained = train_ranker(recipe, base, training, validation, stores, trainer)
         else:
-            trained = _train_verifier(recipe, backbone, training, validation, stores, trainer)
+            options = {"model": recipe.model, "layout": base.tokenise.layout, **recipe.options}
+            architecture = Architecture(**options, by_document=training[0].stances is not None)
+            examples = _examples(recipe, training, validation, stores, runtime, trainer)
+            trained = train_paper_verifier(recipe, architecture, base, *examples, trainer)
         accelerator.wait_for_everyone()
         summary = card.figures(trained, training, validation)
         if accelerator.is_main_process:
             with publishing(output) as folder:
-                trained.write(folder, recipe.role, recipe.model, _keep(backbone, encoder, folder, is_tuned=is_tuned))
+                trained.write(folder, recipe.role, recipe.model, _keep(recipe, base, encoder, folder))
                 (folder / "README.md").write_text(card.model_card(recipe, trained, training, summary), encoding="utf-8")
     is_main = accelerator.is_main_process
     accelerator.end_training()
@@ -111,15 +119,22 @@ def _read(recipe: Recipe, stores: Sequence[Store], observer: Observer) -> tuple[
     return training, validation
 
 
-def _train_verifier(
+def _load_base(recipe: Recipe, encoder: str, runtime: Runtime) -> Backbone | GraphHeadVerifier:
+    """What training starts from."""
+    if recipe.model == GRAPH_HEAD:
+        return starting_verifier(recipe.encoder, Encoder.load(encoder, runtime), recipe.seed)
+    return Backbone.load(encoder, _layout(recipe, encoder), runtime, trainable=recipe.tunes_encoder)
+
+
+def _examples(
     recipe: Recipe,
-    backbone: Backbone,
     training: Sequence[Labelled],
     validation: Sequence[Labelled],
     stores: Sequence[Store],
+    runtime: Runtime,
     trainer: Trainer,
-) -> Trained:
-    ranker = load_ranker(recipe.settings.ranker, backbone.runtime)
+) -> tuple[list[Example], list[Example]]:
+    ranker = load_ranker(recipe.settings.ranker, runtime)
 
     def examples(items: Sequence[Labelled], purpose: str) -> list[Example]:
         found = trainer.shared(
@@ -136,9 +151,7 @@ def _train_verifier(
     check_classes([e.item.label for e in fitted if e.case.candidates or e.gold], recipe.claims, lambda _: None)
     if not any(example.case.candidates for example in held):
         raise InputError("No evidence was found for any validation claim. Give others with --validation FILE.")
-    options = {"model": recipe.model, "layout": backbone.tokenise.layout, **recipe.options}
-    architecture = Architecture(**options, by_document=training[0].stances is not None)
-    return train_paper_verifier(recipe, architecture, backbone, fitted, held, trainer)
+    return fitted, held
 
 
 def _layout(recipe: Recipe, encoder: str) -> Layout:
@@ -152,10 +165,10 @@ def _layout(recipe: Recipe, encoder: str) -> Layout:
     return "kgat" if recipe.model == "kgat" else "gear"
 
 
-def _keep(backbone: Backbone, encoder: str, folder: Path, *, is_tuned: bool) -> str | None:
+def _keep(recipe: Recipe, base: Backbone | GraphHeadVerifier, encoder: str, folder: Path) -> str | None:
     """Puts the encoder into the folder, unless it is an unchanged hub model, whose pinned name is then returned."""
-    if is_tuned:
-        backbone.save(folder / saved.ENCODER)
+    if recipe.tunes_encoder and isinstance(base, Backbone):
+        base.save(folder / saved.ENCODER)
     elif revision := describe(encoder)["revision"]:
         return f"{encoder.partition('@')[0]}@{revision}"
     else:

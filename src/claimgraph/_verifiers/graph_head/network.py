@@ -31,7 +31,7 @@ class Design:
 
     width: int
     hidden: int = 32
-    state_rank: int = 8
+    state_rank: int = 32
     edges: bool = True
 
 

@@ -22,10 +22,11 @@ SHIPPED = Path(__file__).with_name("shipped")
 _LEAST_PART = 0.1
 
 
-def load_head(folder: str | Path) -> GraphHead:
+def load_head(folder: str | Path, width: int) -> GraphHead:
+    """`width` is that of the encoder that it will sit on."""
     manifest = saved.read_manifest(folder, "verifier")
     with saved.reading(folder):
-        head = GraphHead(Design(**manifest.options))
+        head = GraphHead(Design(**{**manifest.options, "width": width}))
         head.load_state_dict(load_file(Path(folder) / saved.WEIGHTS))
     return head.eval()
 
@@ -33,7 +34,11 @@ def load_head(folder: str | Path) -> GraphHead:
 class GraphHeadVerifier:
     def __init__(self, cascade: Cascade, head: GraphHead) -> None:
         self.cascade = cascade
-        self._head = head
+        self.head = head
+
+    @classmethod
+    def load(cls, folder: str | Path, cascade: Cascade) -> "GraphHeadVerifier":
+        return cls(cascade, load_head(folder, cascade.encoder.width))
 
     def fits(self, claim: str) -> bool:
         return self.cascade.encoder.fits(claim)
@@ -48,7 +53,7 @@ class GraphHeadVerifier:
         nodes, documents = as_nodes(trace), by_document(trace.passes)
         graphs = [range(len(trace.passes)), *documents.values()]
         with torch.inference_mode():
-            parts = self._head([nodes.only(places) for places in graphs]).double().exp().tolist()
+            parts = self.head([nodes.only(places) for places in graphs]).double().exp().tolist()
         whole, *sides = (
             _Mixture(trace, [trace.passes[place] for place in places], rows)
             for places, rows in zip(graphs, parts, strict=True)
