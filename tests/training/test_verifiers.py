@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 import torch
@@ -117,15 +116,3 @@ def test_scifact_gives_a_verifier_that_labels_each_abstract(train, cli, tiny, tm
     ).rows
     assert manifest(tmp_path / "model")["options"]["by_document"]
     assert [item["label"] is None for item in verdict["evidence"]] == [False, False]
-
-
-@pytest.mark.parametrize("name", ["kgat", "gear"])
-def test_a_model_of_format_1_gives_what_it_gave(name):
-    """The folders are never regenerated."""
-    folder = Path(__file__).parent / "format_1"
-    expected = json.loads((folder / "expected.json").read_text())[name]
-    ranker = folder / {"kgat": "bert", "gear": "esim"}[name]
-    checker = Checker(settings=Settings(verifier=folder / name, ranker=ranker, precision="float32"))
-    verdict = checker.verify("The Venn mill closed in 1950.", MILL)
-    assert verdict.probabilities == pytest.approx(expected["probabilities"], abs=1e-4)
-    assert {item.text: item.relevance for item in verdict.evidence} == pytest.approx(expected["relevance"], abs=1e-4)

@@ -27,7 +27,7 @@ def measured_shares(trace: Trace, done: Pass, label: str) -> Script[dict[Key, fl
         parts = yield from pieces.worth([[sentence] for sentence in sentences])
         if max(parts) < _SETTLES:
             rests = yield from pieces.worth([[c for c in sentences if c is not left] for left in sentences])
-            parts = [max(whole - rest, alone) for rest, alone in zip(rests, parts, strict=True)]
+            parts = [whole - rest for rest in rests]
     return with_context(premise, [max(part, _LEAST) for part in parts])
 
 

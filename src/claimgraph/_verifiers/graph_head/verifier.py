@@ -69,7 +69,7 @@ class GraphHeadVerifier:
             for document, side in zip(documents, sides, strict=True)
         }
         if whole.label not in labels.values():  # Only together do the documents settle it.
-            labels |= {sentence.document_key: whole.label for sentence in reading.premise.sentences}
+            labels |= {key[:2]: whole.label for key, share in reading.shares.items() if share >= _LEAST_PART}
         evidence = cite(trace.case, [reading], labels)
         return Verdict(claim=trace.case.claim, label=whole.label, probabilities=whole.probabilities, evidence=evidence)
 

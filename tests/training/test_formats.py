@@ -1,0 +1,42 @@
+"""Models that a release saved. The folders in `format_1` are never regenerated."""
+
+import json
+import math
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import save_file
+from support import MILL
+
+from claimgraph import Checker, Settings
+
+FORMAT_1 = Path(__file__).parent / "format_1"
+
+
+def with_esim_weights(folder):
+    """Even a tiny ESIM has 10 MB of weights, so only their names and shapes are kept."""
+    shapes = json.loads((folder / "shapes.json").read_text())
+    tensors = {
+        name: (0.1 * (torch.arange(math.prod(shape), dtype=torch.float64) ** 1.5 + place).sin()).float().view(shape)
+        for place, (name, shape) in enumerate(shapes.items())
+    }
+    save_file(tensors, folder / "head.safetensors")
+    return folder
+
+
+def verdict_of(verifier, ranker, scratch):
+    folder = FORMAT_1 / ranker
+    if ranker == "esim":
+        folder = with_esim_weights(shutil.copytree(folder, scratch / ranker))
+    checker = Checker(settings=Settings(verifier=FORMAT_1 / verifier, ranker=folder, precision="float32"))
+    return checker.verify("The Venn mill closed in 1950.", MILL)
+
+
+@pytest.mark.parametrize(("verifier", "ranker"), [("kgat", "bert"), ("gear", "esim"), ("graph-head", "bert")])
+def test_a_model_of_format_1_gives_what_it_gave(verifier, ranker, tmp_path):
+    expected = json.loads((FORMAT_1 / "expected.json").read_text())[verifier]
+    verdict = verdict_of(verifier, ranker, tmp_path)
+    assert verdict.probabilities == pytest.approx(expected["probabilities"], abs=1e-4)
+    assert {item.text: item.relevance for item in verdict.evidence} == pytest.approx(expected["relevance"], abs=1e-4)
