@@ -8,6 +8,7 @@ from claimgraph._encoders.saved import encoder_of
 from claimgraph._errors import InputError
 
 GRAPH_HEAD = "graph-head"
+BUILT_IN_VERIFIERS = (GRAPH_HEAD, "nli")
 
 _PRECISIONS = ("auto", "float32", "bfloat16")
 
@@ -61,7 +62,7 @@ class Settings:
 
 
 def model_names(settings: Settings) -> dict[str, str]:
-    verifier = DEFAULT_NLI if settings.verifier in (GRAPH_HEAD, "nli") else settings.verifier
+    verifier = DEFAULT_NLI if settings.verifier in BUILT_IN_VERIFIERS else settings.verifier
     return {"ranker": settings.ranker, "verifier": verifier}
 
 

@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import save_file
 from support import MILL
 
-from claimgraph import Checker, Settings
+from claimgraph import Checker, InputError, Settings
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 
@@ -40,3 +40,14 @@ def test_a_model_of_format_1_gives_what_it_gave(verifier, ranker, tmp_path):
     verdict = verdict_of(verifier, ranker, tmp_path)
     assert verdict.probabilities == pytest.approx(expected["probabilities"], abs=1e-4)
     assert {item.text: item.relevance for item in verdict.evidence} == pytest.approx(expected["relevance"], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"temperature": ', '"temperature": -'), ('"encoder": null', '"encoder": 5'), ('"nli"', '"other"')],
+)
+def test_a_wrong_value_in_a_manifest_is_refused(old, new, tmp_path):
+    manifest = shutil.copytree(FORMAT_1 / "kgat", tmp_path / "kgat") / "claimgraph-model.json"
+    manifest.write_text(manifest.read_text().replace(old, new))
+    with pytest.raises(InputError, match="damaged"):
+        verdict_of(manifest.parent, "bert", tmp_path)

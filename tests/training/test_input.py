@@ -139,3 +139,26 @@ def test_a_table_trains_like_json(train, tmp_path):
     train("verifier", tmp_path / "rows.csv", "--output", tmp_path / "a")
     train("verifier", write_rows(tmp_path / "rows.jsonl", rows), "--output", tmp_path / "b")
     assert (tmp_path / "a/head.safetensors").read_bytes() == (tmp_path / "b/head.safetensors").read_bytes()
+
+
+def test_a_file_put_beside_a_model_is_never_overwritten(refused, train, lamps, tmp_path):
+    train("verifier", lamps)
+    (tmp_path / "model/notes.txt").write_text("Mine.")
+    assert "such as notes.txt" in refused(lamps, "--overwrite")
+    assert (tmp_path / "model/notes.txt").exists()
+
+
+def test_an_output_may_not_take_the_name_of_a_built_in_verifier(refused, lamps, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "built-in" in refused(lamps, "--output", "graph-head")
+
+
+def test_a_row_of_text_among_fever_rows_is_named(refused, fever, tmp_path):
+    corpus, _, rows = fever
+    rows[6]["evidence"] = MILL
+    assert "line 7: the evidence is text" in refused(write_rows(tmp_path / "mixed.jsonl", rows), *corpus)
+
+
+def test_a_threshold_does_not_go_with_retrieved_evidence(refused, fever):
+    corpus, claims, _ = fever
+    assert "Leave one out" in refused(claims, *corpus, "--retrieved", claims, "--threshold", 0.1)

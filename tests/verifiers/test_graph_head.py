@@ -15,7 +15,9 @@ DESIGN = Design(width=6, hidden=5, state_rank=2)
 
 
 def graph(size):
-    return Nodes(torch.randn(size, len(Signals._fields)), torch.randn(size, 6), torch.randn(size, 3).log_softmax(1))
+    """Its second node is left alone."""
+    signals, states, logits = (torch.randn(size, width) for width in (len(Signals._fields), 6, 3))
+    return Nodes(signals, states, logits.log_softmax(1), torch.arange(size) == 1)
 
 
 def random_head(seed):
@@ -37,13 +39,15 @@ def product(layer, x):
 @pytest.mark.parametrize("size", [1, 2, 9])
 def test_the_head_agrees_with_loops(size):
     head, nodes = random_head(size), graph(size)
-    signals, states, priors = (part.tolist() for part in nodes)
+    signals, states, priors, _ = (part.tolist() for part in nodes)
     inputs = [given + tanh(product(head.project, state)) for given, state in zip(signals, states, strict=True)]
     hidden = [tanh(linear(head.embed, x)) for x in inputs]
     outputs = []
     for x, own in zip(inputs, hidden, strict=True):
         attention = softmax([dot(product(head.messages.query, own), other) / math.sqrt(5) for other in hidden])
         outputs.append(linear(head.output, x + own + tanh(linear(head.messages.combine, own + mix(attention, hidden)))))
+    if size > 1:
+        outputs[1][:3] = [0, 0, 0]
     expected = [
         weight * probability
         for weight, prior, output in zip(softmax([output[3] for output in outputs]), priors, outputs, strict=True)
@@ -98,6 +102,29 @@ def test_sentences_that_are_both_needed_share_the_weight(checker):
     weights = {item.text: item.weight for item in verdict.evidence}
     assert [weights.get(text, 0) for text in evidence] == pytest.approx([0.5, 0.5, 0], abs=0.1)
     assert {item.text for item in verdict.evidence if item.label == "SUPPORTS"} == set(evidence[:2])
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        ("Tokyo is the capital of Japan.", "Ottawa is the capital of Canada."),
+        ("Dogs are mammals.", "Trout are fish."),
+        ("Zolprex cures colds.", "Zolprex might cure colds."),
+        ("The shop only sells bread.", "The shop sells bread."),
+    ],
+)
+def test_neither_knowledge_of_the_world_nor_shared_words_are_support(checker, claim, evidence):
+    assert checker.verify(claim, evidence).label == "NOT ENOUGH INFO"
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [("About 500 people attended.", "A total of 497 people attended."), ("The mill did not open in 1900.", MILL)],
+)
+def test_a_rounded_or_denied_number_is_no_wrong_number(checker, claim, evidence):
+    assert checker.verify(claim, evidence).label == "SUPPORTS"
 
 
 @pytest.mark.models

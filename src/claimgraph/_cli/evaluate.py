@@ -60,6 +60,7 @@ def evaluate(
         )
     if benchmark != "given" and not (indexes or sources):
         raise InputError(f"`evaluate {benchmark}` needs its corpus. Run `claimgraph index add`, then give --index DIR.")
+    options.check_threshold(threshold, retrieved)
     inputs = [claims, retrieved] if retrieved else [claims]
     check_output(output, overwrite=overwrite, inputs=[*inputs, *(sources or [])])
     problems: list[str] = []

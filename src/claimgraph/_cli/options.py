@@ -10,6 +10,7 @@ import typer
 
 from claimgraph._checker import Checker
 from claimgraph._cli.console import print_warning, reading_progress
+from claimgraph._errors import InputError
 from claimgraph._indexing.sources import source_stores, text_store
 from claimgraph._settings import Settings
 from claimgraph._stores.embedded import EmbeddedStore
@@ -60,6 +61,11 @@ MinConfidence = Annotated[float, typer.Option(metavar="P", help="Turn a less pro
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 Precision = Annotated[str, typer.Option(metavar="NAME", help="auto, float32 or bfloat16.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="CPU threads; by default the cores or the CPU quota.")]
+
+
+def check_threshold(threshold: float, retrieved: Path | None) -> None:
+    if threshold and retrieved:
+        raise InputError("--threshold trims what a search finds, and --retrieved is read whole. Leave one out.")
 
 
 def split_labels(labels: str | None) -> tuple[str, ...] | None:

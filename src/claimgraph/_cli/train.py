@@ -195,6 +195,7 @@ def _run(
     save_every: float,
     as_json: bool,
 ) -> None:
+    options.check_threshold(recipe.settings.threshold, recipe.retrieved)
     check_folder(output, overwrite=overwrite)
     if find_spec("accelerate") is None:
         raise UnavailableError('Training needs accelerate. Run `pip install "claimgraph[train]"`.')

@@ -15,6 +15,9 @@ FORMAT_VERSION = 1
 MANIFEST = "claimgraph-model.json"
 WEIGHTS = "head.safetensors"
 ENCODER = "encoder"
+CARD = "README.md"
+CURVE = "curve.jsonl"
+FILES = (MANIFEST, WEIGHTS, ENCODER, CARD, CURVE)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Manifest:
     model: str
     encoder: str | None
     options: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.encoder, str | None):
+            raise ValueError(f"the encoder is {self.encoder!r}")
 
     def write(self, folder: Path) -> None:
         content = {"format": FORMAT_VERSION, "claimgraph": __version__, **asdict(self)}

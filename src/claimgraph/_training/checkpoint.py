@@ -63,7 +63,7 @@ class State:
         except Exception as error:  # safetensors raises bare exceptions.
             raise InputError(
                 f"The checkpoint {path} is damaged, or was made for another model ({str(error)[:200]}). "
-                "Add --overwrite to start again."
+                "Delete it to start this stage again."
             ) from error
 
     def _restore(self, path: Path) -> None:

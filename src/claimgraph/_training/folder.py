@@ -11,9 +11,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from claimgraph._batch.output import partial_path
-from claimgraph._encoders.saved import is_saved
+from claimgraph._encoders.saved import FILES, is_saved
 from claimgraph._errors import InputError, UnavailableError
 from claimgraph._files import write_atomically
+from claimgraph._settings import BUILT_IN_VERIFIERS
 
 _RUN = "run.json"
 _LOCK = "run.lock"
@@ -23,13 +24,16 @@ _REPLACED = "replaced"
 
 def check_folder(output: Path, *, overwrite: bool) -> None:
     """Refuse a bad output before any work is done. Nothing but a trained model is ever replaced."""
+    if str(output) in BUILT_IN_VERIFIERS:
+        raise InputError(f"--verifier {output} means a built-in verifier, so that name would hide yours. Pick another.")
     if output.exists() and not output.is_dir():
         raise InputError(f"The output {output} is a file. Name a folder for the model.")
     if output.is_dir() and Path.cwd().is_relative_to(output.resolve()):
         raise InputError(f"The output {output} is the folder that you are in, or above it. Name a new folder.")
     if output.is_dir() and any(output.iterdir()):
-        if not is_saved(output):
-            raise InputError(f"The output {output} holds other files. Name a new or empty folder.")
+        others = sorted(path.name for path in output.iterdir() if path.name not in FILES or not is_saved(output))
+        if others:
+            raise InputError(f"The output {output} holds other files, such as {others[0]}. Name a new or empty folder.")
         if not overwrite:
             raise InputError(
                 f"The output {output} holds a model. Add --overwrite to replace it, or name another folder."

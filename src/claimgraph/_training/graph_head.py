@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from statistics import fmean
 from typing import NamedTuple
 
 import torch
@@ -10,6 +11,8 @@ from torch import Tensor
 from claimgraph._encoders import saved
 from claimgraph._encoders.encoder import Encoder
 from claimgraph._encoders.hub import DEFAULT_NLI
+from claimgraph._encoders.runtime import Runtime
+from claimgraph._errors import InputError
 from claimgraph._records import LABELS, NOT_ENOUGH_INFO
 from claimgraph._settings import GRAPH_HEAD
 from claimgraph._training.evidence import Example
@@ -19,6 +22,7 @@ from claimgraph._training.trained import Trained
 from claimgraph._verifiers.cascade import Cascade, Trace
 from claimgraph._verifiers.graph_head.network import Design, GraphHead, Nodes, as_nodes, by_document
 from claimgraph._verifiers.graph_head.verifier import SHIPPED, GraphHeadVerifier
+from claimgraph._verifiers.labels import standard_label
 
 _BATCH_CLAIMS = 64
 
@@ -80,10 +84,18 @@ def read_lessons(examples: Sequence[Example], cascade: Cascade, trainer: Trainer
     return trainer.shared(read, usable, _BATCH_CLAIMS, f"Reading evidence for {purpose}")
 
 
-def starting_verifier(start: str, encoder: Encoder, seed: int) -> GraphHeadVerifier:
+def starting_verifier(start: str, runtime: Runtime, seed: int) -> GraphHeadVerifier:
     """With the head of the folder `start`, or the shipped one on the default NLI model, or else a new one."""
+    if saved.is_saved(start) and (model := saved.read_manifest(start).model) != GRAPH_HEAD:
+        raise InputError(f"{start} holds a {model} model, and a graph head needs a three-way NLI model. Name one.")
+    encoder = Encoder.load(saved.encoder_of(start), runtime)
+    if {standard_label(name) for name in encoder.labels} != set(LABELS):
+        raise InputError(
+            f"The outputs of {start} are {', '.join(encoder.labels)}. A graph head needs a three-way NLI model whose "
+            "config.json names them entailment, neutral and contradiction."
+        )
     cascade = Cascade(encoder)
-    if saved.is_saved(start) and saved.read_manifest(start).model == GRAPH_HEAD:
+    if saved.is_saved(start):
         return GraphHeadVerifier.load(start, cascade)
     if encoder.name == DEFAULT_NLI:
         return GraphHeadVerifier.load(SHIPPED, cascade)
@@ -101,4 +113,6 @@ def train_graph_head(
     fitted = read_lessons(training, verifier.cascade, trainer, "training")
     held = read_lessons(validation, verifier.cascade, trainer, "validation")
     stage = Stage(GRAPH_HEAD, HeadTask(verifier.head), fitted, held, schedule)
+    before = fmean(score for score, _ in stage.task.eval().assess(held))
+    trainer.observer.note(f"{GRAPH_HEAD}: before training, accuracy {before:.1%}")
     return Trained(verifier.head, asdict(verifier.head.design), trainer.fit(stage), stage.metric)

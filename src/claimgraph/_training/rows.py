@@ -59,7 +59,7 @@ def read_labelled(
             raise InputError(row.error)
         if len(row.claim) > MAX_CLAIM_CHARACTERS:
             raise InputError(f"{row.place}: the claim is past {MAX_CLAIM_CHARACTERS:,} characters. Split or remove it.")
-    answers = [] if any(row.evidence for row in rows) else _benchmark_answers(path, len(rows))
+    answers = _benchmark_answers(path, rows)
     if not stores and (retrieved or not any(row.evidence for row in rows)):
         raise InputError(
             f"{retrieved or path} holds no evidence text. Give the corpus with --index DIR or --source PATH, "
@@ -101,11 +101,23 @@ def hold_out(labelled: Sequence[Labelled], path: Path) -> tuple[list[Labelled], 
     return [item for item in labelled if item.topic not in held], [item for item in labelled if item.topic in held]
 
 
-def _benchmark_answers(path: Path, count: int) -> list[Mapping[str, Any]]:
+def _benchmark_answers(path: Path, rows: Sequence[ClaimRow]) -> list[Mapping[str, Any]]:
     """The rows as they are, if their "evidence" is FEVER's or SciFact's."""
-    answers: list[Mapping[str, Any]] = [row for _, row in islice(read_json_rows(path, lambda _: None), count)]
-    is_gold = any(row.get("evidence") or isinstance(row.get("evidence"), dict) for row in answers)
-    return answers if is_gold and len(answers) == count else []
+    if all(row.evidence for row in rows):
+        return []
+    answers: list[Mapping[str, Any]] = [row for _, row in islice(read_json_rows(path, lambda _: None), len(rows))]
+    if len(answers) != len(rows) or not any(_is_by_number(answer.get("evidence")) for answer in answers):
+        return []
+    if stray := next((row for row in rows if row.evidence), None):
+        raise InputError(
+            f"{stray.place}: the evidence is text, while other rows give theirs by sentence number. "
+            "Keep the two kinds in separate files."
+        )
+    return answers
+
+
+def _is_by_number(evidence: object) -> bool:
+    return isinstance(evidence, dict) or (isinstance(evidence, list) and any(isinstance(e, list) for e in evidence))
 
 
 def _with_gold(

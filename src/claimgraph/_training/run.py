@@ -17,7 +17,6 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from claimgraph._batch.output import partial_path
 from claimgraph._encoders import saved
 from claimgraph._encoders.backbone import Backbone
-from claimgraph._encoders.encoder import Encoder
 from claimgraph._encoders.hub import describe, model_folder
 from claimgraph._encoders.nodes import Layout
 from claimgraph._encoders.runtime import Runtime, choose_runtime
@@ -82,7 +81,7 @@ def train(
         if accelerator.is_main_process:
             with publishing(output) as folder:
                 trained.write(folder, recipe.role, recipe.model, _keep(recipe, base, encoder, folder))
-                (folder / "README.md").write_text(card.model_card(recipe, trained, training, summary), encoding="utf-8")
+                (folder / saved.CARD).write_text(card.model_card(recipe, trained, training, summary), encoding="utf-8")
     is_main = accelerator.is_main_process
     accelerator.end_training()
     return summary | {"seconds": round(time.perf_counter() - start, 1), "output": str(output)} if is_main else None
@@ -122,7 +121,7 @@ def _read(recipe: Recipe, stores: Sequence[Store], observer: Observer) -> tuple[
 def _load_base(recipe: Recipe, encoder: str, runtime: Runtime) -> Backbone | GraphHeadVerifier:
     """What training starts from."""
     if recipe.model == GRAPH_HEAD:
-        return starting_verifier(recipe.encoder, Encoder.load(encoder, runtime), recipe.seed)
+        return starting_verifier(recipe.encoder, runtime, recipe.seed)
     return Backbone.load(encoder, _layout(recipe, encoder), runtime, trainable=recipe.tunes_encoder)
 
 

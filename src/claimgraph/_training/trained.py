@@ -23,5 +23,5 @@ class Trained:
 
     def write(self, folder: Path, role: str, model: str, encoder: str | None) -> None:
         write_tensors(self.head.state_dict(), folder / saved.WEIGHTS)
-        (folder / "curve.jsonl").write_text("".join(json.dumps(point) + "\n" for point in self.curve), encoding="utf-8")
+        (folder / saved.CURVE).write_text("".join(json.dumps(point) + "\n" for point in self.curve), encoding="utf-8")
         saved.Manifest(role, model, encoder, self.options).write(folder)

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from claimgraph._records import LABELS
 from claimgraph._verifiers.cascade import Pass, Trace
-from claimgraph._verifiers.graph_head.signals import Signals, signals
+from claimgraph._verifiers.graph_head.signals import Signals, is_left_alone, signals
 
 _DROPOUT = 0.3
 
@@ -36,11 +36,17 @@ class Design:
 
 
 class Nodes(NamedTuple):
-    """One graph. Each has a row for each pass; `priors` are the log-probabilities of its reading."""
+    """One graph. Each has a row for each pass.
+
+    Attributes:
+        priors: The log-probabilities of its reading.
+        left_alone: Whether that reading stands uncorrected.
+    """
 
     signals: Tensor
     states: Tensor
     priors: Tensor
+    left_alone: Tensor
 
     def only(self, rows: Sequence[int]) -> "Nodes":
         return Nodes(*(part[list(rows)] for part in self))
@@ -51,6 +57,7 @@ def as_nodes(trace: Trace) -> Nodes:
         torch.tensor([[float(value) for value in signals(trace.case, done)] for done in trace.passes]),
         torch.stack([done.output.state for done in trace.passes]),
         torch.tensor([[done.reading.probabilities[label] for label in LABELS] for done in trace.passes]).log(),
+        torch.tensor([is_left_alone(trace.case, done) for done in trace.passes]),
     )
 
 
@@ -80,7 +87,7 @@ class GraphHead(nn.Module):
 
     def forward(self, graphs: Sequence[Nodes]) -> Tensor:
         """[graphs, nodes, labels]: the logarithm of a node's weight times its probability. Each graph's sum to 1."""
-        given, states, priors = (pad_sequence(list(part), batch_first=True) for part in zip(*graphs, strict=True))
+        given, states, priors, left_alone = (pad_sequence(list(part), True) for part in zip(*graphs, strict=True))
         absent = torch.arange(given.shape[1]) >= torch.tensor([len(graph.priors) for graph in graphs])[:, None]
         parts = [given] if self.project is None else [given, self.project(self.dropout(states)).tanh()]
         if self.embed is not None:
@@ -88,6 +95,7 @@ class GraphHead(nn.Module):
         if self.messages is not None:
             parts.append(self.messages(parts[-1], absent))
         corrections, scores = self.output(torch.cat(parts, -1)).split(len(LABELS), -1)
+        corrections = corrections.masked_fill(left_alone[..., None], 0)
         weights = scores.masked_fill(absent[..., None], -1e9).log_softmax(1)
         result: Tensor = weights + (priors + corrections).log_softmax(-1)
         return result

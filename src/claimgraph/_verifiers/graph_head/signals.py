@@ -1,6 +1,7 @@
-"""What the default head knows of a pass, besides the encoder's state. Any change here needs the head refitted."""
+"""What the graph head knows of a pass, besides the encoder's state. Saved heads rest on these: only add to them."""
 
 import math
+import re
 from typing import NamedTuple
 
 from claimgraph._records import Case
@@ -9,8 +10,13 @@ from claimgraph._text.normalise import plain
 from claimgraph._text.subject import inner_names, subject_terms
 from claimgraph._text.terms import terms, terms_of
 from claimgraph._verifiers.cascade import Pass
+from claimgraph._verifiers.topic import shared_words
 
 _SUREST = 1e-5
+_NEGATED = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t\b")
+_ROUNDED = re.compile(r"\b(?:about|around|roughly|approximately|nearly|almost|some)\s\W?\d", re.IGNORECASE)
+_SWEEPING = re.compile(r"\b(?:only|all|every|always|solely|exclusively)\b", re.IGNORECASE)
+_HEDGED = re.compile(r"\b(?:may|might|could|possibly|perhaps|claim(?:s|ed)|alleg\w+|rumou?r\w*|reportedly|denie[sd])\b")
 
 
 class Signals(NamedTuple):
@@ -32,6 +38,20 @@ class Signals(NamedTuple):
     other_subject: float
     off_topic: float
     other_time: float
+
+
+def is_left_alone(case: Case, done: Pass) -> bool:
+    """Whether the gate objects to a sentence with hardly a word of the claim, or the verdict turns on a small word.
+
+    There a correction would follow shared words, what the model knows of the world, or the habits of FEVER's claims.
+    """
+    claim, text = case.claim, done.reading.premise.sentences[0].sentence.text
+    is_overstated = any(
+        pattern.search(strong) and not pattern.search(weak)
+        for pattern, strong, weak in ((_SWEEPING, claim, text), (_HEDGED, text, claim))
+    )
+    is_unrelated = any(done.objections) and len(shared_words(plain(claim), terms_of([text]))) < 2
+    return is_unrelated or is_overstated or bool(_NEGATED.search(claim) or _ROUNDED.search(claim))
 
 
 def signals(case: Case, done: Pass) -> Signals:

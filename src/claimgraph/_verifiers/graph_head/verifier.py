@@ -68,8 +68,7 @@ class GraphHeadVerifier:
             document: side.label if side.label == whole.label else NOT_ENOUGH_INFO
             for document, side in zip(documents, sides, strict=True)
         }
-        if whole.label not in labels.values():  # Only together do the documents settle it.
-            labels |= {key[:2]: whole.label for key, share in reading.shares.items() if share >= _LEAST_PART}
+        labels |= {key[:2]: whole.label for key, share in reading.shares.items() if share >= _LEAST_PART}
         evidence = cite(trace.case, [reading], labels)
         return Verdict(claim=trace.case.claim, label=whole.label, probabilities=whole.probabilities, evidence=evidence)
 

@@ -1,7 +1,7 @@
 """The choices that define a graph verifier, as its folder records them. Imports no torch."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args, get_type_hints
 
 Model = Literal["kgat", "gear", "pair", "concat"]
 Aggregator = Literal["attention", "max", "mean"]
@@ -27,3 +27,10 @@ class Architecture:
     edges: Attention = "kernel"
     nodes: Attention = "kernel"
     temperature: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name, kind in get_type_hints(Architecture).items():
+            if get_args(kind) and getattr(self, name) not in get_args(kind):
+                raise ValueError(f"{name} is {getattr(self, name)!r}")
+        if not self.temperature > 0:
+            raise ValueError(f"the temperature is {self.temperature}")
