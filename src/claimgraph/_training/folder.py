@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from claimgraph._batch.output import partial_path
-from claimgraph._encoders.saved import FILES, is_saved
+from claimgraph._encoders.saved import FILES, MANIFEST, is_saved
 from claimgraph._errors import InputError, UnavailableError
 from claimgraph._files import write_atomically
 from claimgraph._settings import BUILT_IN_VERIFIERS
@@ -71,6 +71,8 @@ def publishing(output: Path) -> Iterator[Path]:
     shutil.rmtree(work / _MODEL, ignore_errors=True)
     (work / _MODEL).mkdir()
     yield work / _MODEL
+    for path in (work / _MODEL).rglob("*.safetensors"):
+        shutil.copymode(work / _MODEL / MANIFEST, path)  # safetensors lets only the owner read.
     if target.exists():
         shutil.rmtree(work / _REPLACED, ignore_errors=True)
         target.rename(work / _REPLACED)
