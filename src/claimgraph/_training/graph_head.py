@@ -22,7 +22,7 @@ from claimgraph._training.trained import Trained
 from claimgraph._verifiers.cascade import Cascade, Trace
 from claimgraph._verifiers.graph_head.network import Design, GraphHead, Nodes, as_nodes, by_document
 from claimgraph._verifiers.graph_head.verifier import SHIPPED, GraphHeadVerifier
-from claimgraph._verifiers.labels import standard_label
+from claimgraph._verifiers.labels import are_nli_labels
 
 _BATCH_CLAIMS = 64
 
@@ -89,7 +89,7 @@ def starting_verifier(start: str, runtime: Runtime, seed: int) -> GraphHeadVerif
     if saved.is_saved(start) and (model := saved.read_manifest(start).model) != GRAPH_HEAD:
         raise InputError(f"{start} holds a {model} model, and a graph head needs a three-way NLI model. Name one.")
     encoder = Encoder.load(saved.encoder_of(start), runtime)
-    if {standard_label(name) for name in encoder.labels} != set(LABELS):
+    if not are_nli_labels(encoder.labels):
         raise InputError(
             f"The outputs of {start} are {', '.join(encoder.labels)}. A graph head needs a three-way NLI model whose "
             "config.json names them entailment, neutral and contradiction."

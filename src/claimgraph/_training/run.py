@@ -22,7 +22,6 @@ from claimgraph._encoders.nodes import Layout
 from claimgraph._encoders.runtime import Runtime, choose_runtime
 from claimgraph._errors import InputError
 from claimgraph._models import load_ranker
-from claimgraph._records import LABELS
 from claimgraph._settings import GRAPH_HEAD
 from claimgraph._stores.protocol import Store
 from claimgraph._training import card
@@ -35,7 +34,7 @@ from claimgraph._training.rankers import train_ranker
 from claimgraph._training.recipe import Recipe
 from claimgraph._training.rows import Labelled, check_classes, hold_out, read_labelled
 from claimgraph._verifiers.graph_head.verifier import GraphHeadVerifier
-from claimgraph._verifiers.labels import standard_label
+from claimgraph._verifiers.labels import are_nli_labels
 from claimgraph._verifiers.papers.architecture import Architecture
 
 _BATCH_CLAIMS = 64
@@ -159,7 +158,7 @@ def _layout(recipe: Recipe, encoder: str) -> Layout:
         return "kgat"
     with saved.reading(encoder):
         names = json.loads((model_folder(encoder) / "config.json").read_bytes()).get("id2label") or {}
-        if {standard_label(str(name)) for name in names.values()} == set(LABELS):
+        if are_nli_labels(map(str, names.values())):
             return "nli"
     return "kgat" if recipe.model == "kgat" else "gear"
 

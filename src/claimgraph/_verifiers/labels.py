@@ -1,7 +1,7 @@
 """Which of an NLI model's outputs means what."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from claimgraph._errors import InputError
 from claimgraph._records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS
@@ -17,6 +17,10 @@ def standard_label(name: str) -> str | None:
     """One of LABELS for any usual spelling of it."""
     letters = re.sub("[^a-z]", "", name.lower())
     return next((label for label, spellings in _SPELLINGS.items() if letters in spellings), None)
+
+
+def are_nli_labels(names: Iterable[str]) -> bool:
+    return {standard_label(name) for name in names} == set(LABELS)
 
 
 def label_columns(model: str, outputs: Sequence[str], mapping: Sequence[str] | None) -> list[int]:
