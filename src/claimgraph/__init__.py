@@ -7,15 +7,18 @@ from claimgraph._checker import Checker
 from claimgraph._errors import ClaimgraphError, InputError, SourceWarning, UnavailableError
 from claimgraph._indexing.index import Index
 from claimgraph._records import Evidence, Verdict
+from claimgraph._reports import CheckedClaim, Report
 from claimgraph._settings import Settings
 from claimgraph._version import __version__
 
 __all__ = [
+    "CheckedClaim",
     "Checker",
     "ClaimgraphError",
     "Evidence",
     "Index",
     "InputError",
+    "Report",
     "Settings",
     "SourceWarning",
     "UnavailableError",

@@ -1,32 +1,41 @@
 """Joins the stages: retrieve, rank, hop, verify."""
 
+import os
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import asdict, replace
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from claimgraph._cases import NOTHING_CHOSEN, Chosen, Job, find_cases
-from claimgraph._encoders.hub import DEFAULT_NLI
+from claimgraph._checking.copies import copy_warnings
+from claimgraph._checking.judging import Judged, checked_claim, judge
+from claimgraph._drafts.claims import Claim, split_claims
+from claimgraph._drafts.draft import Draft, read_draft, text_draft
+from claimgraph._encoders.hub import DEFAULT_NLI, describe
 from claimgraph._errors import InputError
 from claimgraph._indexing.index import Index, StrPath
 from claimgraph._indexing.sources import as_texts, source_stores, text_store
 from claimgraph._limits import MAX_CLAIM_CHARACTERS
 from claimgraph._listener import Listener
-from claimgraph._records import NOT_ENOUGH_INFO, Evidence, Verdict
+from claimgraph._records import NOT_ENOUGH_INFO, Case, Evidence, Verdict
+from claimgraph._reports import CheckedClaim, Report, Skipped
 from claimgraph._retrieval.retriever import Retriever
-from claimgraph._settings import Settings, encoder_names
+from claimgraph._settings import Settings, encoder_names, model_names
+from claimgraph._stores.embedded import EmbeddedStore
 from claimgraph._stores.protocol import Store
 from claimgraph._text.language import is_foreign
 from claimgraph._text.normalise import plain
+from claimgraph._version import __version__
 
 if TYPE_CHECKING:
-    from claimgraph._models import Models
+    from claimgraph._models import Models, Verifier
+    from claimgraph._wikipedia.site import Wikipedia
 
 Texts = str | Sequence[str]
 
@@ -44,15 +53,19 @@ class Checker:
     def __init__(self, *, settings: Settings | None = None) -> None:
         self._settings = settings or Settings()
         self._stores: list[Store] = []
+        self._wikipedia: Wikipedia | None = None
+        self._unread: list[str] = []
         self._models: Models | None = None
         self._seconds: dict[str, float] = defaultdict(float)
         self._lock = threading.RLock()
+        self._loading = threading.Lock()
 
     @classmethod
     def from_sources(cls, *paths: StrPath, encoding: str | None = None, settings: Settings | None = None) -> "Checker":
         """Check against files and folders as they are now. What cannot be read raises a `SourceWarning`."""
-        stores = source_stores([Path(path) for path in paths], Listener(), encoding=encoding)
-        return cls._from_stores(stores, settings)
+        unread: list[str] = []
+        stores = source_stores([Path(path) for path in paths], Listener().keeping(unread), encoding=encoding)
+        return cls._from_stores(stores, settings, unread=unread)
 
     @classmethod
     def from_index(cls, index: Index, *, settings: Settings | None = None) -> "Checker":
@@ -62,9 +75,33 @@ class Checker:
         return cls._from_stores([index._store], settings)
 
     @classmethod
-    def _from_stores(cls, stores: Iterable[Store], settings: Settings | None) -> "Checker":
+    def from_wikipedia(
+        cls,
+        *,
+        contact: str | None = None,
+        url: str | None = None,
+        rate: float | None = None,
+        settings: Settings | None = None,
+    ) -> "Checker":
+        """Check against the live Wikipedia, or the MediaWiki site at `url`, at up to `rate` requests a minute.
+
+        The claims' words are sent to the site, with `contact`: your e-mail address or web page.
+        """
+        from claimgraph._wikipedia.site import Wikipedia
+
+        return cls._from_stores([], settings, wikipedia=Wikipedia(url=url, contact=contact, rate=rate))
+
+    @classmethod
+    def _from_stores(
+        cls,
+        stores: Iterable[Store],
+        settings: Settings | None,
+        *,
+        wikipedia: "Wikipedia | None" = None,
+        unread: Iterable[str] = (),
+    ) -> "Checker":
         checker = cls(settings=settings)
-        checker._stores = list(stores)
+        checker._stores, checker._wikipedia, checker._unread = list(stores), wikipedia, list(unread)
         return checker
 
     @property
@@ -95,10 +132,26 @@ class Checker:
         shared = self._stores if evidence is None else [*self._stores, text_store(texts)]
         items = iter(claims)
         while batch := list(islice(items, _BATCH_CLAIMS)):
-            with self._lock:
-                jobs = [self._prepare(item, shared, len(texts)) for item in batch]
-                verdicts = iter(self._run([job for job in jobs if isinstance(job, Job)]))
-            yield from (self._qualified(next(verdicts)) if isinstance(job, Job) else job for job in jobs)
+            yield from self._verify([self._prepare(item, shared, len(texts)) for item in batch])
+
+    def check(
+        self, text: str | os.PathLike[str], evidence: Texts | None = None, *, question: str | None = None
+    ) -> Report:
+        """The verdict on each claim of a text: plain text or Markdown as a string, or any document as a `Path`.
+
+        `question` is what the text answers. It completes a short answer, and is never evidence.
+
+        Raises:
+            InputError: The text is too long or cannot be read, or there is no evidence at all.
+        """
+        if not isinstance(question, str | None):
+            raise InputError(f"A question must be a string, not {type(question).__name__}.")
+        draft = read_draft(Path(text)) if isinstance(text, os.PathLike) else text_draft(text)
+        stores = self._with(evidence)
+        if not stores and not self._wikipedia:
+            raise InputError("The text has no evidence to be checked against. Give it some, or name a source.")
+        claims, skipped = split_claims(draft, question)
+        return self._report(draft, list(self._check_many((claim, stores) for claim in claims)), skipped)
 
     def search(self, query: str, evidence: Texts | None = None, *, k: int = 10) -> list[Evidence]:
         """The `k` sentences that best match the query's words. No model is loaded."""
@@ -108,9 +161,12 @@ class Checker:
             raise InputError(f"A query must be a string, not {type(query).__name__}.")
         if len(query) > MAX_CLAIM_CHARACTERS:
             raise InputError(f"The query is past the limit of {MAX_CLAIM_CHARACTERS:,} characters. Shorten it.")
-        stores = self._stores if evidence is None else [*self._stores, text_store(as_texts(evidence))]
+        retriever = self._retriever(query, self._with(evidence), self._wikipedia)
         with self._lock:
-            return [found.cite() for found in Retriever(stores).search(query, k)]
+            return [found.cite() for found in retriever.search(query, k)]
+
+    def _with(self, evidence: Texts | None) -> list[Store]:
+        return self._stores if evidence is None else [*self._stores, text_store(as_texts(evidence))]
 
     def _prepare(self, item: Any, shared: list[Store], shared_texts: int) -> Job | Verdict:
         """The claim with all its evidence, or the verdict that says why it cannot be checked."""
@@ -120,16 +176,64 @@ class Checker:
             stores = shared if own is None else [*shared, text_store(as_texts(own), first=shared_texts + 1)]
         except InputError as error:
             return unchecked(str(claim), str(error))
-        problem = self._problem(claim, has_evidence=bool(stores))
-        return unchecked(str(claim), problem) if problem else Job(claim, Retriever(stores), chosen)
+        job = self._job(claim, stores)
+        return job._replace(chosen=chosen) if isinstance(job, Job) else job
 
-    def _run(self, jobs: Sequence[Job]) -> list[Verdict]:
-        if not jobs:
-            return []
-        models = self._load()
-        cases = find_cases(jobs, models.ranker, self._settings, self._timed)
-        with self._timed("verify"):
-            return models.verifier.verify(cases)
+    def _job(self, claim: str, stores: Sequence[Store], *, wikipedia: bool = True) -> Job | Verdict:
+        """As `_prepare`. It may wait for Wikipedia, and does not hold up the models meanwhile."""
+        site = self._wikipedia if wikipedia else None
+        problem = self._problem(claim, has_evidence=bool(stores or site))
+        return unchecked(str(claim), problem) if problem else Job(claim, self._retriever(claim, stores, site))
+
+    @staticmethod
+    def _retriever(claim: str, stores: Sequence[Store], site: "Wikipedia | None") -> Retriever:
+        if site is None:
+            return Retriever(stores)
+        return Retriever([*stores, EmbeddedStore.in_memory(site.documents(claim))], searched=True)
+
+    def _verify(self, jobs: Sequence[Job | Verdict]) -> list[Verdict]:
+        ready = [job for job in jobs if isinstance(job, Job)]
+        done = iter(self._run(ready, self._load().verifier) if ready else ())
+        return [self._qualified(next(done)[1]) if isinstance(job, Job) else job for job in jobs]
+
+    def _check_many(self, claims: Iterable[tuple[Claim, Sequence[Store]]]) -> Iterator[CheckedClaim]:
+        items = iter(claims)
+        while batch := list(islice(items, _BATCH_CLAIMS)):
+            jobs = [self._job(claim.wording, stores) for claim, stores in batch]
+            yield from self._check([claim for claim, _ in batch], jobs)
+
+    def _check(self, claims: Sequence[Claim], jobs: Sequence[Job | Verdict]) -> list[CheckedClaim]:
+        ready = [job for job in jobs if isinstance(job, Job)]
+        done = iter(judge(ready, partial(self._run, verifier=self._load().text_verifier)) if ready else ())
+        judged = (next(done) if isinstance(job, Job) else Judged(job) for job in jobs)
+        return [
+            checked_claim(claim, self._qualified(verdict), cases)
+            for claim, (verdict, cases) in zip(claims, judged, strict=True)
+        ]
+
+    def _report(
+        self, draft: Draft, claims: Sequence[CheckedClaim], skipped: Sequence[Skipped], unread: Iterable[str] = ()
+    ) -> Report:
+        return Report(
+            source=draft.source,
+            text=draft.text,
+            claims=tuple(claims),
+            skipped=tuple(skipped),
+            unread=(*draft.unread, *self._unread, *unread),
+            warnings=tuple(copy_warnings(claims)),
+            made_with=self._made_with(),
+        )
+
+    def _made_with(self) -> dict[str, Any]:
+        models = {role: describe(model) for role, model in model_names(self._settings).items()}
+        runtime = self._models.runtime.describe() if self._models else {}
+        return {"version": __version__, "models": models, "settings": asdict(self._settings) | runtime}
+
+    def _run(self, jobs: Sequence[Job], verifier: "Verifier") -> list[tuple[Case, Verdict]]:
+        with self._lock:
+            cases = find_cases(jobs, self._load().ranker, self._settings, self._timed)
+            with self._timed("verify"):
+                return list(zip(cases, verifier.verify(cases), strict=True))
 
     def _problem(self, claim: str, *, has_evidence: bool) -> str | None:
         if not isinstance(claim, str):
@@ -152,7 +256,7 @@ class Checker:
             problem = f"The evidence in {verdict.evidence[0].document} does not seem to be in English, {_ENGLISH_ONLY}"
             if verdict.label != NOT_ENOUGH_INFO or all(self._is_foreign(item.text) for item in verdict.evidence):
                 return unchecked(verdict.claim, problem)
-        is_weak = verdict.confidence < self._settings.min_confidence
+        is_weak = verdict.label and verdict.confidence < self._settings.min_confidence
         return replace(verdict, label=NOT_ENOUGH_INFO) if is_weak else verdict
 
     def _is_foreign(self, text: str) -> bool:
@@ -163,7 +267,7 @@ class Checker:
         return encoder_names(self._settings)["verifier"] == DEFAULT_NLI
 
     def _load(self) -> "Models":
-        with self._lock:
+        with self._loading:
             if self._models is None:
                 from claimgraph._models import Models  # Imports torch, which `search` must not wait for.
 

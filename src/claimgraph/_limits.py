@@ -2,6 +2,7 @@
 
 MAX_CLAIM_CHARACTERS = 2_000
 MAX_SENTENCE_CHARACTERS = 1_000
+MAX_TEXT_CHARACTERS = 2_000_000
 
 # Formats that are read whole. CSV, TSV, JSON Lines, JSON arrays and MediaWiki dumps stream and may be of any size.
 MAX_FILE_BYTES = 256 * 2**20

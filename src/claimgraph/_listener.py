@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from claimgraph._errors import SourceWarning
 
@@ -18,3 +18,12 @@ class Listener:
     warn: Callable[[str], None] = _warn
     on_file: Callable[[int, int], None] = lambda done, total: None
     on_document: Callable[[], None] = lambda: None
+
+    def keeping(self, messages: list[str]) -> "Listener":
+        """The same listener, which also adds each warning to the list."""
+
+        def warn(message: str) -> None:
+            messages.append(message)
+            self.warn(message)
+
+        return replace(self, warn=warn)

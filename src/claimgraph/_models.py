@@ -29,12 +29,13 @@ class Models:
     ranker: Ranker
     verifier: Verifier
     runtime: Runtime
+    text_verifier: Verifier
 
     @classmethod
     def load(cls, settings: Settings) -> "Models":
         runtime = choose_runtime(settings.device, settings.precision, settings.threads)
         verifier = _load_verifier(settings, runtime)
-        return cls(load_ranker(settings.ranker, runtime), verifier, runtime)
+        return cls(load_ranker(settings.ranker, runtime), verifier, runtime, verifier)
 
     def fits(self, claim: str) -> bool:
         return self.ranker.fits(claim) and self.verifier.fits(claim)

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,8 +15,11 @@ from claimgraph._indexing.sources import source_stores, text_store
 from claimgraph._settings import Settings
 from claimgraph._stores.embedded import EmbeddedStore
 
+if TYPE_CHECKING:
+    from claimgraph._wikipedia.site import Wikipedia
+
 DEFAULTS = Settings()
-NO_EVIDENCE = "There is no evidence. Give --source PATH, --index DIR or --evidence TEXT."
+NO_EVIDENCE = "There is no evidence. Give --source PATH, --index DIR, --evidence TEXT or --wikipedia."
 
 
 def _known_encoding(name: str | None) -> str | None:
@@ -34,6 +37,14 @@ Indexes = Annotated[
     list[Path] | None, typer.Option("--index", metavar="DIR", help="An index made by `index add`. Repeatable.")
 ]
 Texts = Annotated[list[str] | None, typer.Option("--evidence", metavar="TEXT", help="Evidence as text. Repeatable.")]
+UseWikipedia = Annotated[
+    bool, typer.Option("--wikipedia", help="Search the live Wikipedia. The claims' words are sent to it.")
+]
+WikipediaUrl = Annotated[str | None, typer.Option(metavar="URL", help="Search another MediaWiki site in its place.")]
+Contact = Annotated[
+    str | None, typer.Option(metavar="EMAIL|URL", help="How the site can reach you. Also CLAIMGRAPH_CONTACT.")
+]
+WikipediaRate = Annotated[float | None, typer.Option(metavar="N", help="The most requests to the site in a minute.")]
 Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", callback=_known_encoding, help="The encoding of text files, if it is misjudged."),
@@ -85,8 +96,19 @@ def make_checker(
     encoding: str | None,
     settings: Settings = DEFAULTS,
     leave_out: Collection[Path] = (),
+    wikipedia: "Wikipedia | None" = None,
 ) -> Checker:
-    return Checker._from_stores(open_stores(sources, indexes, texts, encoding=encoding, leave_out=leave_out), settings)
+    unread: list[str] = []
+    stores = open_stores(sources, indexes, texts, encoding=encoding, leave_out=leave_out, unread=unread)
+    return Checker._from_stores(stores, settings, wikipedia=wikipedia, unread=unread)
+
+
+def open_wikipedia(use: bool, url: str | None, contact: str | None, rate: float | None) -> "Wikipedia | None":
+    if not use and url is None:
+        return None
+    from claimgraph._wikipedia.site import Wikipedia
+
+    return Wikipedia(url=url, contact=contact, rate=rate)
 
 
 def open_stores(
@@ -96,7 +118,9 @@ def open_stores(
     *,
     encoding: str | None,
     leave_out: Collection[Path],
+    unread: list[str] | None = None,
 ) -> list[EmbeddedStore]:
+    """What could not be read is shown, and added to `unread`."""
     stores = [EmbeddedStore.open(path) for path in indexes or ()]
     for store in stores:
         if not store.size():
@@ -104,6 +128,7 @@ def open_stores(
     leave_out = [*leave_out, Path("/dev/stdout"), Path("/dev/stderr")]  # The shell may have sent them into a source.
     with reading_progress() as listener:
         required = not (indexes or texts)
+        listener = listener if unread is None else listener.keeping(unread)
         stores += source_stores(sources or [], listener, encoding=encoding, leave_out=leave_out, required=required)
     for text in texts or ():
         if names_a_path(text):

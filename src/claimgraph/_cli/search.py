@@ -15,14 +15,19 @@ def search(
     sources: options.Sources = None,
     indexes: options.Indexes = None,
     texts: options.Texts = None,
+    use_wikipedia: options.UseWikipedia = False,
+    wikipedia_url: options.WikipediaUrl = None,
+    contact: options.Contact = None,
+    wikipedia_rate: options.WikipediaRate = None,
     encoding: options.Encoding = None,
     k: Annotated[int, typer.Option("-k", metavar="N", help="How many sentences to show.")] = 10,
     as_json: options.AsJson = False,
 ) -> None:
     """Find the sentences that best match a query, without a model."""
-    if not (sources or indexes or texts):
+    wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
+    if not (sources or indexes or texts or wikipedia):
         raise InputError(options.NO_EVIDENCE)
-    found = options.make_checker(sources, indexes, texts, encoding=encoding).search(query, k=k)
+    found = options.make_checker(sources, indexes, texts, encoding=encoding, wikipedia=wikipedia).search(query, k=k)
     screen = console.stdout()
     for item in found:
         if as_json:

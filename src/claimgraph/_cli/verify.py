@@ -30,6 +30,10 @@ def verify(
     sources: options.Sources = None,
     indexes: options.Indexes = None,
     texts: options.Texts = None,
+    use_wikipedia: options.UseWikipedia = False,
+    wikipedia_url: options.WikipediaUrl = None,
+    contact: options.Contact = None,
+    wikipedia_rate: options.WikipediaRate = None,
     encoding: options.Encoding = None,
     as_json: options.AsJson = False,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as JSON Lines.")] = None,
@@ -46,7 +50,7 @@ def verify(
 ) -> None:
     """Say whether the evidence supports or refutes each claim.
 
-    With no --source, --index or --evidence, each row of the claims file is checked against its own "evidence".
+    With no other evidence, each row of the claims file is checked against its own "evidence".
     """
     settings = Settings(
         verifier=verifier,
@@ -59,7 +63,8 @@ def verify(
         precision=precision,
         threads=threads,
     )
-    own_evidence = not (sources or indexes or texts)
+    wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
+    own_evidence = not (sources or indexes or texts or wikipedia)
     if own_evidence and claims:
         raise InputError(options.NO_EVIDENCE)
     rows = _rows(claims or [], claims_file, encoding)
@@ -67,7 +72,9 @@ def verify(
     if output:
         check_output(output, overwrite=overwrite, inputs=[*leave_out, *(sources or [])])
         leave_out += [output, partial_path(output)]
-    checker = options.make_checker(sources, indexes, texts, encoding=encoding, settings=settings, leave_out=leave_out)
+    checker = options.make_checker(
+        sources, indexes, texts, encoding=encoding, settings=settings, leave_out=leave_out, wikipedia=wikipedia
+    )
     results = verify_rows(checker, rows, own_evidence=own_evidence)
     labels_given = _emit(results, output, as_json=as_json, total=_count(claims or [], claims_file, encoding))
     if output or labels_given.total() > 1:

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, Protocol
 from claimgraph._batch.run import with_place
 from claimgraph._cases import NOTHING_CHOSEN, Chosen
 from claimgraph._checker import Checker
-from claimgraph._encoders.hub import describe
 from claimgraph._errors import InputError
 from claimgraph._evaluation import fever, given, scifact
 from claimgraph._evaluation.analysis import calibration_error, confusion, intervals
@@ -23,9 +22,7 @@ from claimgraph._readers.claims import ClaimRow, read_claims
 from claimgraph._readers.json_rows import read_json_rows
 from claimgraph._records import NOT_ENOUGH_INFO, Verdict, distinct
 from claimgraph._retrieval.retriever import Retriever
-from claimgraph._settings import model_names
 from claimgraph._stores.protocol import Store
-from claimgraph._version import __version__
 
 
 class Benchmark(Protocol):
@@ -112,7 +109,7 @@ def evaluate(
 
     The official formats have no "could not check", so such a claim is predicted as not enough info, and counted.
     """
-    runtime = checker._load().runtime
+    checker._load()
     start = time.perf_counter()
     outcomes = predict(name, checker, examples, on_prediction)
     seconds = time.perf_counter() - start
@@ -126,9 +123,7 @@ def evaluate(
         "unchecked": sum(outcome.verdict.error is not None for outcome in outcomes),
         "claims_per_second": len(examples) / seconds,
         "seconds": {stage: round(value, 3) for stage, value in checker._seconds.items()},
-        "version": __version__,
-        "models": {role: describe(model) for role, model in model_names(checker.settings).items()},
-        "settings": asdict(checker.settings) | runtime.describe(),
+        **checker._made_with(),
     }
 
 

@@ -1,16 +1,22 @@
 """Evidence that is not kept in an index: files named for one run, and text given directly."""
 
+import json
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 
 from claimgraph._errors import InputError
 from claimgraph._indexing.cache import source_store
 from claimgraph._listener import Listener
-from claimgraph._readers.builder import text_document
+from claimgraph._readers.builder import DocumentBuilder, text_document
 from claimgraph._readers.decoding import without_surrogates
+from claimgraph._readers.flatten import flatten
 from claimgraph._readers.names import printable
+from claimgraph._records import Document
 from claimgraph._stores.embedded import EmbeddedStore
+
+_JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
 
 def source_stores(
@@ -27,13 +33,8 @@ def source_stores(
     `required`, since "could not check" must not pass for "not enough info".
     """
     problems: list[str] = []
-
-    def warn(message: str) -> None:
-        problems.append(message)
-        listener.warn(message)
-
     stores = [
-        source_store(source, replace(listener, warn=warn), encoding=encoding, leave_out=leave_out)
+        source_store(source, listener.keeping(problems), encoding=encoding, leave_out=leave_out)
         for source in dict.fromkeys(sources)
     ]
     if stores and not any(store.size() for store in stores):
@@ -55,7 +56,15 @@ def as_texts(evidence: object) -> list[str]:
 
 def text_store(texts: Sequence[str], *, first: int = 1) -> EmbeddedStore:
     """Each text is a document, with the ids "evidence-1", "evidence-2" and so on."""
-    return EmbeddedStore.in_memory(
-        text_document(without_surrogates(text), id=f"evidence-{number}")
-        for number, text in enumerate(texts, start=first)
-    )
+    return EmbeddedStore.in_memory(_document(text, f"evidence-{n}") for n, text in enumerate(texts, start=first))
+
+
+def _document(text: str, id: str) -> Document:
+    """A JSON object, such as a tool's output, is read by its keys, like a JSON file."""
+    builder = DocumentBuilder()
+    with suppress(ValueError, RecursionError):
+        if _JSON_OBJECT.match(text):
+            for sentence, path in list(flatten(json.loads(text), [], "$")):
+                builder.add_sentence(without_surrogates(sentence), location=without_surrogates(path))
+    document = builder.build(id=id, title="", source="")
+    return document if document.sentences else text_document(without_surrogates(text), id=id)

@@ -1,5 +1,6 @@
 """Turns fields and nested JSON into sentences in which each value keeps its key."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from claimgraph._text.sentences import sentence_spans
 
 _NAMING = ("name", "title", "fullname", "displayname", "heading", "label")
 _VECTORS = {"embedding", "embeddings", "vector"}
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _GROUP_CHARACTERS = 400
 _CONTEXT_CHARACTERS = 200
 
@@ -114,4 +116,4 @@ def _is_vector(key: str, value: Any) -> bool:
 
 
 def _words(key: str) -> str:
-    return key.replace("_", " ").strip()
+    return _HUMP.sub(" ", key.replace("_", " ")).strip()

@@ -14,6 +14,7 @@ from claimgraph._readers.decoding import is_text, without_surrogates
 from claimgraph._readers.file import File
 from claimgraph._readers.folders import cannot_open
 from claimgraph._readers.names import CURES, FORMATS, not_read, printable
+from claimgraph._readers.own import is_own_report
 from claimgraph._records import Document
 
 _MODULES = {"json": "json_documents"}
@@ -43,10 +44,16 @@ def read_documents(
     except InputError as error:
         warn(str(error))
     else:
-        yield from _guarded(file, Allowance(source, status.st_size), depth=0)
+        yield from read_file(file, Allowance(source, status.st_size))
 
 
-def _guarded(file: File, allowance: Allowance, depth: int) -> Iterator[Document]:
+def plain_text(file: File) -> str | None:
+    """The text of a file of plain text or Markdown; None for any other format."""
+    head = file.head(1024)
+    return file.read_text() if not is_zip(head) and _format(file, head) in ("text", "markdown") else None
+
+
+def read_file(file: File, allowance: Allowance, depth: int = 0) -> Iterator[Document]:
     """The file's documents that have sentences; if there are none, exactly one reason is given."""
     is_accounted_for = False
 
@@ -95,10 +102,12 @@ def _read_zip(file: File, allowance: Allowance, depth: int) -> Iterator[Document
         if depth >= MAX_ARCHIVE_DEPTH:
             raise too_deep(file)
         for member in members(file, archive, allowance):
-            yield from _guarded(member, allowance, depth + 1)
+            yield from read_file(member, allowance, depth + 1)
 
 
 def _read_format(file: File, format: str) -> Iterator[Document]:
+    if format in ("html", "json", "markdown", "table", "text") and is_own_report(file.head_text()):
+        raise InputError(f"{file.source} holds claimgraph's own verdicts, which are not evidence. Keep it elsewhere.")
     # Imported here because some readers load large libraries.
     documents: Iterator[Document] = import_module(f"claimgraph._readers.{_MODULES.get(format, format)}").read(file)
     return documents if format in ("json", "table", "text") else map(_scrubbed, documents)

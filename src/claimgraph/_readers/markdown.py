@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -15,7 +16,7 @@ from claimgraph._readers.file import File
 from claimgraph._readers.grid import Cell, is_key
 from claimgraph._readers.html_blocks import html_blocks, parse
 from claimgraph._readers.typography import runs_on, stated_title, tidy
-from claimgraph._records import Document
+from claimgraph._records import Document, Sentence
 from claimgraph._text.sentences import sentence_spans
 
 _BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable("inline")
@@ -35,6 +36,23 @@ _LINK_TARGET = re.compile(r"(?<=\]\()[^()\r\n]+(?=\))")
 _HARD_BREAK = re.compile(r"(?:  |\\)(?:\r\n?|\n)|<br ?/?>", re.IGNORECASE)
 
 
+class Outline(NamedTuple):
+    """The parts of a text, as spans. `sentences` holds the tables' rows, but no heading and no code."""
+
+    sentences: list[Sentence]
+    rows: set[tuple[int, int]]
+    headings: list[tuple[int, int]]
+    code: list[tuple[int, int]]
+
+
+def outline(text: str) -> Outline:
+    front = _FRONT_MATTER.match(text)
+    reader = _Outliner(text)
+    reader.read(skip=front.end() if front else 0)
+    reader.found.sentences.extend(reader.builder.build(id="", title="", source="").sentences)
+    return reader.found
+
+
 def read(file: File) -> Iterator[Document]:
     text = file.read_text()
     front = _FRONT_MATTER.match(text)
@@ -52,6 +70,7 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.builder = DocumentBuilder()
         self.title = ""
+        self.rows: set[tuple[int, int]] = set()
         self._text = text
         self._starts = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
         self._done = 0
@@ -69,13 +88,20 @@ class _Reader:
                 self._add_table(tokens, index)
             elif token.type == "html_block":
                 self._add_html(self._starts[token.map[0]], self._starts[token.map[1]])
+            elif token.type == "list_item_open" and token.info:
+                self._add_number(token, is_alone=tokens[index + 1].type == "list_item_close")
+            elif token.type == "code_block" and _is_prose(token.content):
+                self._add_paragraph(token, in_list=False)
             elif token.type in ("fence", "code_block"):
                 self._add_code(token)
 
+    def _add_number(self, item: Token, *, is_alone: bool) -> None:
+        """Markdown takes the answer "1975." for the number of an item."""
+        if item.map and (is_alone or len(item.info) > 3):
+            start = self._text.index(item.info, self._starts[item.map[0]])
+            self.builder.add_sentence(item.info + item.markup, start=start)
+
     def _add_code(self, token: Token) -> None:
-        if token.type == "code_block" and token.content.rstrip().endswith(".") and not set("={}$") & set(token.content):
-            self._add_paragraph(token, in_list=False)  # Prose that happens to be indented.
-            return
         for start, end in self._lines(token):
             line = self._text[start:end]
             for first, last in sentence_spans(line) if len(line) > MAX_SENTENCE_CHARACTERS else [(0, len(line))]:
@@ -136,6 +162,7 @@ class _Reader:
         below = "".join(token.content for token in tokens[index + 2 : index + 3] if token.type == "inline")
         caption = re.fullmatch(r"(?:Table)?: (.+)", below)
         self.builder.add_table(rows, caption=_plain(caption[1]) if caption else "", spans=spans)
+        self.rows.update(spans)
 
     def _add_html(self, start: int, end: int) -> None:
         # A blank line ends an HTML block, but not its table.
@@ -161,6 +188,21 @@ class _Reader:
                 self.builder.add_table(block.rows, caption=block.caption, spans=spans)
 
 
+class _Outliner(_Reader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.found = Outline([], self.rows, [], [])
+
+    def _add_code(self, token: Token) -> None:
+        if lines := self._lines(token):
+            self.found.code.append((lines[0][0], lines[-1][1]))
+
+    def _add_heading(self, inline: Token) -> None:
+        if lines := self._lines(inline):
+            self.builder.heading, self.builder.above = _plain(inline.content), ""
+            self.found.headings.append((lines[0][0], lines[-1][1]))
+
+
 class _WordFinder:
     """Finds text that was read from HTML in its source, moving forward."""
 
@@ -175,6 +217,10 @@ class _WordFinder:
                 start = found if start is None else start
                 self._position = found + len(word)
         return self._offset + (self._position if start is None else start), self._offset + self._position
+
+
+def _is_prose(indented: str) -> bool:
+    return indented.rstrip().endswith(".") and not set("={}$") & set(indented)
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Opens an input that must be one file of text: claims, gold answers or predictions."""
+"""Opens an input that must be one file: a text to check, claims, gold answers or predictions."""
 
 import stat
 import sys
@@ -17,8 +17,8 @@ from claimgraph._readers.names import printable
 
 
 @contextmanager
-def open_single(path: Path, encoding: str | None = None) -> Iterator[File]:
-    """The file, decompressed. "-" is standard input. Raises InputError if it is missing, empty or not text."""
+def open_stored(path: Path, encoding: str | None = None) -> Iterator[tuple[File, Allowance]]:
+    """The file, decompressed, and what more it may unpack to. "-" is standard input."""
     with ExitStack() as stack:
         source = "standard input" if path == Path("-") else printable(path)
         try:
@@ -30,6 +30,14 @@ def open_single(path: Path, encoding: str | None = None) -> Iterator[File]:
             raise InputError(f"{source} does not exist. Check the path.") from None
         except OSError as error:
             raise InputError(cannot_open(path, error)) from None
+        yield file, allowance
+
+
+@contextmanager
+def open_single(path: Path, encoding: str | None = None) -> Iterator[File]:
+    """As `open_stored`, but it raises InputError if the file is empty or not text."""
+    with open_stored(path, encoding) as (file, allowance), ExitStack() as stack:
+        source = file.source
         if file.extension in (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf", ".parquet"):
             raise InputError(f"{source} is in a format that is not read here. Save it as CSV, JSON Lines or text.")
         if is_zip(file.head(4)):

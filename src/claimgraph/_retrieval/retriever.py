@@ -22,8 +22,11 @@ _HOP_PLACE = 4
 
 
 class Retriever:
-    def __init__(self, stores: Sequence[Store]) -> None:
+    """`searched` says that a store, however small, holds what another search has found."""
+
+    def __init__(self, stores: Sequence[Store], *, searched: bool = False) -> None:
         self._stores = stores
+        self._searched = searched
 
     def retrieve(self, claim: str, depth: int = 0) -> list[Candidate]:
         """Sentences by lexical score, best first, from at least `depth` passages if that many match.
@@ -35,7 +38,7 @@ class Retriever:
 
     def is_exhaustive(self) -> bool:
         """Whether every sentence is a candidate, so that no search has picked out the ones most like the claim."""
-        return all(store.size() <= _SMALL_STORE for store in self._stores)
+        return not self._searched and all(store.size() <= _SMALL_STORE for store in self._stores)
 
     def search(self, query: str, limit: int) -> list[Candidate]:
         """The sentences that share a word with the query, with the second hop's best in fifth place."""

@@ -44,6 +44,15 @@ def subject(sentence: str) -> tuple[str, ...]:
     return _subject_and_verb(sentence)[0]
 
 
+def subject_span(sentence: str) -> tuple[int, int]:
+    """Where the subject stands, with its article."""
+    opening = _OPENING_PHRASE.match(sentence)
+    start = end = opening.end() if opening else 0
+    for word in subject(sentence):
+        end = re.compile(rf"\b{re.escape(word)}|$").search(sentence, end).end()  # type: ignore[union-attr]
+    return start, end
+
+
 def subject_terms(sentence: str) -> set[str]:
     return terms_of(subject(sentence))
 

@@ -1,19 +1,18 @@
 """The text that the NLI model reads: chosen sentences, each with the context that it needs."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from claimgraph._records import Candidate, Passage, Sentence
 from claimgraph._text.context import antecedent, is_short, labelled, lead_in, names, opening_name, useful_names
 from claimgraph._text.normalise import plain
+from claimgraph._text.quantities import in_terms_of
 from claimgraph._text.subject import refers_back, subject_terms
 from claimgraph._text.terms import terms, terms_of
 from claimgraph._verifiers.topic import leaves_opening
 
 _TITLE_WORDS = 2
 _LONGEST_TITLE = 300
-_NUMBER = re.compile(r"\b(?:\d{1,3}(?:,\d{3})+|\d{4,})\b")
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def build_premise(claim: str, sentences: Sequence[Candidate]) -> Premise:
         section.sort(key=lambda candidate: candidate.sentence.number)
         text = " ".join(_closed(plain(candidate.sentence.text)) for candidate in section)
         parts.append(labelled(_labels(claim, section[0]), text))
-    return Premise(_with_spelling_of(claim, " ".join(parts)), tuple(chosen.values()), tuple(context.values()))
+    return Premise(in_terms_of(plain(claim), " ".join(parts)), tuple(chosen.values()), tuple(context.values()))
 
 
 def _labels(claim: str, candidate: Candidate) -> list[str]:
@@ -71,12 +70,6 @@ def _context(claim: str, candidate: Candidate) -> list[Candidate]:
         if name in names(candidate) and missing.intersection(terms(name)):
             needed.append(opening)
     return [_as_candidate(candidate, sentence) for sentence in needed]
-
-
-def _with_spelling_of(claim: str, text: str) -> str:
-    """The model takes 5200 and 5,200 for different numbers."""
-    spellings = {number.replace(",", ""): number for number in _NUMBER.findall(claim)}
-    return _NUMBER.sub(lambda match: spellings.get(match[0].replace(",", ""), match[0]), text) if spellings else text
 
 
 def _as_candidate(follower: Candidate, sentence: Sentence) -> Candidate:

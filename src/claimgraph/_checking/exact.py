@@ -1,0 +1,71 @@
+"""What a model lets pass and a careful reader does not: a wrong figure, an altered quotation, a denied report."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from claimgraph._checking.differences import figure_pairs
+from claimgraph._records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Verdict
+from claimgraph._text.normalise import plain
+from claimgraph._text.quantities import quantities
+from claimgraph._text.quotations import is_quoted_from, quotations
+from claimgraph._text.terms import terms
+
+_DOUBTED = re.compile(
+    r"\b(?:den(?:y|ie[sd]|ying)|disputed?|rumou?r(?:s|ed)?|alleg(?:e[sd]?|ations?)|myth|hoax|untrue|no evidence"
+    r"|(?:false|wrong)ly \w+|(?:reject|dismiss)\w* (?:\w+ )?(?:claims?|reports?|suggestions?)) that ([^,;]+)",
+    re.IGNORECASE,
+)
+_REPORTS = re.compile(
+    r"\b(?:den(?:y|ie|ial)|disput|rumou?r|alleg|myth|hoax|untrue|false|wrong|reject|dismiss|accus|claim|said|says|no\b"
+    r"|not\b|according|report)|n't",
+    re.IGNORECASE,
+)
+
+
+def held_to_the_letter(case: Case, verdict: Verdict) -> Verdict:
+    """The verdict, without its support if the sources lack a figure or a quotation of the claim, or only report it."""
+    if verdict.label != SUPPORTS:
+        return verdict
+    claim, sources = plain(case.claim), _sources(case)
+    cited = [item.text for item in verdict.evidence if item.weight]
+    theirs = [figure for source in sources for figure in quantities(source)]
+    lacking = [ours for ours in quantities(claim) if not any(map(ours.allows, theirs))]
+    replaced = {ours for text in cited for ours, other in figure_pairs(claim, plain(text)) if ours.kind == other.kind}
+    if replaced.intersection(lacking):
+        return overruled(verdict, REFUTES)
+    if any(not ours.spelled for ours in lacking) or misquotes(case) or _is_only_reported(claim, cited):
+        return overruled(verdict, NOT_ENOUGH_INFO)
+    return verdict
+
+
+def misquotes(case: Case) -> bool:
+    claim = plain(case.claim)
+    quoted = [claim[start:end] for start, end in quotations(claim)]
+    sources = _sources(case) if quoted else []
+    return not all(any(is_quoted_from(words, source) for source in sources) for words in quoted)
+
+
+def overruled(verdict: Verdict, label: str) -> Verdict:
+    """The label takes the probability that support had, and so do the documents that gave it."""
+    odds = dict(verdict.probabilities)
+    odds[SUPPORTS], odds[label] = odds[label], odds[SUPPORTS]
+    evidence = tuple(replace(item, label=label) if item.label == SUPPORTS else item for item in verdict.evidence)
+    return replace(verdict, label=label, probabilities=odds, conflict=False, evidence=evidence)
+
+
+def _sources(case: Case) -> list[str]:
+    """The whole passages in which candidates were found, with their titles and headings."""
+    passages = dict.fromkeys(candidate.passage for candidate in case.candidates)
+    return [
+        plain(" ".join([p.title, *{s.heading: None for s in p.sentences}, *(s.text for s in p.before + p.sentences)]))
+        for p in passages
+    ]
+
+
+def _is_only_reported(claim: str, cited: Sequence[str]) -> bool:
+    """Whether the claim's words stand under "denied that" or the like, and nowhere else in what was cited."""
+    wanted, text = set(terms(claim)), "; ".join(map(plain, cited))
+    doubted = {term for clause in _DOUBTED.findall(text) for term in terms(clause)} & wanted
+    asserted = set(terms(_DOUBTED.sub("", text)))
+    return not _REPORTS.search(claim) and len(doubted) > len(wanted) / 2 and bool(doubted - asserted)

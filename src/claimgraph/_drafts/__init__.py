@@ -1,0 +1,1 @@
+"""From a text to its claims: spans, what to skip, and wording that stands alone."""

@@ -1,0 +1,104 @@
+"""Puts back whom "it", "she" and "the mill" stand for."""
+
+import re
+from collections import deque
+from typing import NamedTuple
+
+from claimgraph._drafts.framing import capitalised, uncapitalised
+from claimgraph._text.subject import refers_back, subject_span
+from claimgraph._text.verbs import is_instruction
+
+_REACH = 4
+_KINDS = {"it": "thing", "its": "thing", "he": "person", "his": "person", "she": "person", "her": "person"}
+_KINDS |= {"they": "many", "their": "many"}
+_PRONOUN = re.compile(r"(it|he|she|they)(?:'(s|re))?(?![\w'-])|(its|his|her|their)\b", re.IGNORECASE)
+_EMPTY_IT = re.compile(
+    r"it(?:'s| (?:is|was|(?:can|may|might|would|will|should) (?:also )?be)) (?:(?:also|not|very|\w+ly) )*"
+    r"(?:\w+(?:ant|ent|ble|al|ary|ful|ear|ly)|best|better|easy|hard|difficult|true|safe|wise|a good idea|recommended|advised)"
+    r" (?:to|that|for|whether|if|how|why)\b|it (?:is|was|has been) (?:\w+ ){1,2}that\b"
+    r"|it (?:takes|took|seems|appears|depends|rain\w*|snow\w*|turn\w+ out)\b",
+    re.IGNORECASE,
+)
+_NO_REFERENT = re.compile(
+    r"(?:there|here|you|your|we|our|i|my|one|some|several|many|most|all|no|another|others?|what|this|that|if|when|while"
+    r"|to)\b",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"(?:[A-Z][\w'.-]*)(?: (?:[A-Z][\w'.-]*|van|von|de|da|bin|al))*$")
+_OBJECT_NAME = re.compile(r"(?<=[a-z,] )(?<!\b[Tt]he )(?<!\b(?:in|at|of|on|to) )[A-Z][a-z'-]+(?: [A-Z][a-z'-]+)+\b")
+
+
+class _Referent(NamedTuple):
+    phrase: str
+    kinds: frozenset[str]
+
+
+class Referents:
+    """The subjects of the last few sentences. A pronoun that none of them fits is left as it is."""
+
+    def __init__(self) -> None:
+        self._recent: deque[_Referent] = deque(maxlen=_REACH)
+
+    @property
+    def topic(self) -> str:
+        return self._recent[-1].phrase if self._recent else ""
+
+    def name(self, phrase: str) -> None:
+        """Take a noun phrase, such as a heading, for what the next sentences are about."""
+        self._add(_Referent(phrase, _kinds(phrase)))
+
+    def resolve(self, sentence: str) -> str:
+        """The sentence with its subject spelled out, which later ones may then refer to."""
+        start, end = subject_span(sentence)
+        phrase = sentence[start:end]
+        if pronoun := _PRONOUN.match(phrase):
+            return sentence if _EMPTY_IT.match(sentence, start) else self._replaced(sentence, start, pronoun)
+        is_bare = not phrase or end == len(sentence.rstrip(".!")) or is_instruction(sentence)
+        if is_bare or _NO_REFERENT.match(phrase) or refers_back(sentence):
+            return sentence
+        if fuller := self._fuller(phrase):
+            sentence, phrase = _spliced(sentence, start, end, fuller), fuller
+        for name in _OBJECT_NAME.findall(sentence, end)[:1]:
+            self._add(_Referent(name, frozenset({"person"})))
+        self.name(re.sub(r"^An? ", "The ", capitalised(re.sub(r"'s [a-z].*", "", phrase))))
+        return sentence
+
+    def _replaced(self, sentence: str, start: int, pronoun: re.Match[str]) -> str:
+        kind = _KINDS[(pronoun[1] or pronoun[3]).lower()]
+        referent = next((known for known in reversed(self._recent) if kind in known.kinds), None)
+        if referent is None or (kind == "many" and referent != self._recent[-1]):
+            return sentence
+        self._add(_Referent(referent.phrase, frozenset({kind})))
+        if pronoun[3]:
+            ending = "'" if kind == "many" and referent.phrase.endswith("s") else "'s"
+        else:
+            ending = {"s": "'s", "re": " are", None: ""}[pronoun[2] and pronoun[2].lower()]
+        return _spliced(sentence, start, start + pronoun.end(), referent.phrase + ending)
+
+    def _fuller(self, phrase: str) -> str | None:
+        """The latest subject that ends as "the mill" or "Ames" does, and says more."""
+        words = re.sub(r"^[Tt]he ", "", phrase)
+        if words == phrase and not _NAME.match(phrase):
+            return None
+        ending = f" {words}".casefold()
+        longer = (known.phrase for known in reversed(self._recent) if known.phrase.casefold().endswith(ending))
+        return next((known for known in longer if known.casefold() != phrase.casefold()), None)
+
+    def _add(self, referent: _Referent) -> None:
+        for known in [known for known in self._recent if known.phrase == referent.phrase]:
+            self._recent.remove(known)
+        self._recent.append(referent)
+
+
+def _kinds(phrase: str) -> frozenset[str]:
+    """The pronouns that may stand for it. A bare name may be anyone's or anything's."""
+    if _NAME.match(phrase) and not phrase.startswith("The "):
+        return frozenset({"thing", "person", *(["many"] if phrase.endswith("s") else [])})
+    if re.search(r"[a-z](?<![siu'])s$|\b(?:people|men|women|children|police|staff)$", phrase):
+        return frozenset({"many"})
+    is_role = re.search(r"(?:[eo]r|ist|man|dent|ian|king|queen|boy|girl|wife|husband)$| [A-Z]\w+ [A-Z]\w+$", phrase)
+    return frozenset({"thing", *(["person"] if is_role else [])})
+
+
+def _spliced(sentence: str, start: int, end: int, phrase: str) -> str:
+    return sentence[:start] + (uncapitalised(phrase) if start else phrase) + sentence[end:]

@@ -1,0 +1,16 @@
+"""Tells claimgraph's own reports, which repeat the claims that they judge and so must never be evidence."""
+
+import re
+
+_OPENINGS = re.compile(
+    r'<meta name="generator" content="claimgraph'
+    r"|\Aid,start,end,text,claim,label,confidence,conflict,"
+    r'|\A\s*\{\s*(?:"id": .{1,200},\s*)?"source": .{0,1000},\s*"counts": \{\s*"SUPPORTS": '
+    r"|\A(?:SUPPORTED|REFUTED|NOT ENOUGH INFO|COULD NOT CHECK)(?: \d+%)?  \S"
+)
+_HEAD = 2000
+
+
+def is_own_report(head: str) -> bool:
+    head = head[:_HEAD]
+    return bool(_OPENINGS.search(head)) or ('"ClaimReview"' in head and "claimgraph" in head)
