@@ -1,11 +1,11 @@
-"""A JSON Lines file that appears under its name only when it is finished."""
+"""A file that appears under its name only when it is finished."""
 
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from claimgraph._errors import InputError
 from claimgraph._files import identity
@@ -23,13 +23,17 @@ def partial_path(path: Path) -> Path:
 
 
 def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
-    """Refuse a bad output before any work is done."""
+    """Refuse a bad place for JSON Lines before any work is done."""
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"The output {path} would hold JSON Lines. Name it {path.with_suffix('.jsonl').name}.")
+    check_file(path, overwrite=overwrite, inputs=inputs)
+
+
+def check_file(path: Path, *, overwrite: bool, inputs: Iterable[Path]) -> None:
     if path == Path("-"):
         raise InputError("The output must be a file. To print JSON Lines, use --json.")
     if path.is_dir():
-        raise InputError(f"The output {path} is a folder. Name a file, such as {path / 'results.jsonl'}.")
-    if path.suffix.lower() in _OTHER_FORMATS:
-        raise InputError(f"The output {path} would hold JSON Lines. Name it {path.with_suffix('.jsonl').name}.")
+        raise InputError(f"The output {path} is a folder. Name a file in it.")
     if not path.parent.is_dir():
         raise InputError(f"The folder of the output {path} does not exist. Make it, or name another.")
     read = set(map(identity, inputs))
@@ -42,16 +46,22 @@ def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) ->
 
 @contextmanager
 def open_output(path: Path) -> Iterator[Callable[[Mapping[str, Any]], None]]:
-    """Rows go to NAME.partial, which an interrupted run leaves behind, with any older output untouched."""
+    with open_text_output(path) as stream:
+
+        def write(row: Mapping[str, Any]) -> None:
+            stream.write(json_line(row))
+
+        yield write
+
+
+@contextmanager
+def open_text_output(path: Path) -> Iterator[IO[str]]:
+    """Text goes to NAME.partial, which an interrupted run leaves behind, with any older output untouched."""
     is_stream = path.exists() and not path.is_file()
     draft = path if is_stream else partial_path(path)
     try:
         with draft.open("w", encoding="utf-8", newline="\n", buffering=1) as stream:
-
-            def write(row: Mapping[str, Any]) -> None:
-                stream.write(json_line(row))
-
-            yield write
+            yield stream
     except BaseException:
         if not is_stream and draft.is_file() and not draft.stat().st_size:
             draft.unlink()

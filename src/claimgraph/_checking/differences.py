@@ -111,7 +111,7 @@ def _swapped_spans(claim: str, source: str, whole: str) -> Iterator[tuple[_Span,
     ours, theirs = list(_WORD.finditer(claim)), list(_WORD.finditer(source))
     folded = [[word[0].casefold() for word in side] for side in (ours, theirs)]
     held = set(terms(whole))
-    for change, start, end, first, last in SequenceMatcher(None, *folded, autojunk=False).get_opcodes():
+    for change, start, end, first, last in SequenceMatcher(None, folded[0], folded[1], False).get_opcodes():
         if change == "replace" and max(end - start, last - first) <= _LONGEST_SWAP:
             words = " ".join(folded[0][start:end])
             is_pronoun = not first and STOP_WORDS.issuperset(folded[1][first:last])

@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from claimgraph._cli import cache, evaluate, index, models, score, search, train, verify
+from claimgraph._cli import cache, check, evaluate, index, models, score, search, train, verify
 from claimgraph._cli.console import BAD_INPUT, CLOSED_PIPE, COULD_NOT_RUN, print_error
 from claimgraph._errors import InputError, UnavailableError
 from claimgraph._version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(verify.verify)
+app.command()(check.check)
 app.command()(search.search)
 app.command()(evaluate.evaluate)
 app.command()(score.score)

@@ -14,6 +14,7 @@ from claimgraph._batch.output import json_line
 from claimgraph._listener import Listener
 from claimgraph._report.terminal import inert
 
+GATE_TRIPPED = 1
 BAD_INPUT = 2
 COULD_NOT_RUN = 3
 CLOSED_PIPE = 141

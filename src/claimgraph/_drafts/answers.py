@@ -41,7 +41,8 @@ def is_short_answer(text: str) -> bool:
 
 
 def without_yes_or_no(text: str) -> str:
-    return capitalised(_LEADING_YES_OR_NO.sub("", text))
+    stance = _LEADING_YES_OR_NO.match(text)
+    return capitalised(text[stance.end() :]) if stance else text
 
 
 def question_subject(question: str) -> str:
@@ -56,7 +57,7 @@ def question_subject(question: str) -> str:
 def as_statement(question: str, answer: str) -> str:
     asked = question.rstrip("?. ")
     if (stance := _YES_OR_NO.match(answer)) and (whether := _ASKING_WHETHER.match(asked)):
-        return capitalised(_declared(whether["auxiliary"], whether["rest"], negated=not stance[1])) + "."
+        return capitalised(_confirmed(whether["auxiliary"].lower(), whether["rest"], negated=not stance[1])) + "."
     said = _ANSWER_IS.sub("", without_yes_or_no(answer)).rstrip(".!")
     about = set(terms(question_subject(question)))
     if len(said.split()) > 3 and len(about & set(terms(said))) >= min(2, len(about)) > 0 and len(terms(said)) > 3:
@@ -101,13 +102,21 @@ def preposition_of_time(time: str) -> str:
     return "on" if re.search(r"\b\d\d?(?:st|nd|rd|th)?\b(?! century)|day\b", time) else "in"
 
 
-def _declared(auxiliary: str, rest: str, *, negated: bool = False) -> str:
+def _confirmed(auxiliary: str, rest: str, *, negated: bool) -> str:
+    subject, predicate = _subject_and_rest(rest, auxiliary)
+    if not predicate:  # "Is the mill open?"
+        subject, _, predicate = subject.rpartition(" ")
+    elif not negated:
+        return _declared(auxiliary, rest)
+    return f"{subject} {auxiliary}{' not' * negated} {predicate}"
+
+
+def _declared(auxiliary: str, rest: str) -> str:
     """From "did", "the mill close" to "the mill closed"."""
-    auxiliary = auxiliary.lower()
     subject, predicate = _subject_and_rest(rest, auxiliary)
     verb, space, more = predicate.partition(" ")
-    if negated or auxiliary not in ("do", "does", "did") or not verb:
-        return f"{subject} {auxiliary}{' not' * negated} {predicate}".strip()
+    if auxiliary not in ("do", "does", "did") or not verb:
+        return f"{subject} {auxiliary} {predicate}".strip()
     verb = {"did": past_tense(verb), "does": third_person(verb), "do": verb}[auxiliary]
     return f"{subject} {verb}{space}{more}"
 

@@ -10,9 +10,11 @@ from claimgraph._drafts.referents import Referents
 from claimgraph._drafts.skipping import NO_STATEMENT, QUESTION, is_code, past_refusal, skip_reason
 from claimgraph._reports import Skipped
 from claimgraph._text.normalise import plain
-from claimgraph._text.verbs import has_verb, opens_with_verb
+from claimgraph._text.subject import refers_back
+from claimgraph._text.verbs import has_verb
 
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
+_MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
 _LINE_REACH = 40
 _LONGEST_TITLE = 12
 
@@ -86,7 +88,7 @@ class _Reader:
         if question and not lead and answers.is_short_answer(statement) and ": " not in statement:
             return answers.as_statement(question, statement)
         if is_fragment and (depth or lead or ": " in statement):
-            item = statement if opens_with_verb(statement) else self._referents.resolve(statement)
+            item = self._referents.resolve(statement) if refers_back(statement) else statement
             return lists.completed(item, lead, self._referents.topic)
         return self._referents.resolve(answers.without_yes_or_no(statement))
 
@@ -110,9 +112,7 @@ class _Reader:
     def _is_title(self, piece: Piece, statement: str) -> bool:
         """A short line by itself, with no verb and no stop, above more text: a heading in plain text."""
         text = self._draft.text
-        stands_alone = text[piece.start - 1 : piece.start] in ("", "\n", "\r") and re.match(
-            r"[ \t]*[\r\n]\s*\S", text[piece.end : piece.end + _LINE_REACH]
-        )
+        stands_alone = text[piece.start - 1 : piece.start] in ("", "\n", "\r") and _MORE_BELOW.match(text, piece.end)
         is_label = len(statement.split()) <= _LONGEST_TITLE and not re.search(r"[.!:,;]$|: ", statement)
         is_item = bool(self._lead_ins and self._lead_ins[-1][1]) or bool(self._question and re.search(r"\d", statement))
         return bool(stands_alone) and is_label and not has_verb(statement) and not is_item

@@ -1,5 +1,6 @@
 """A text that is to be checked, cut into sentences, headings and code."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +15,8 @@ from claimgraph._records import Document, Sentence
 from claimgraph._text.subject import row_key
 
 SENTENCE, ROW, HEADING, CODE = "sentence", "row", "heading", "code"
+
+_ITEM_NUMBER = re.compile(r"\(?\d{1,2}[.)] +(?=\S)")
 
 
 class Piece(NamedTuple):
@@ -48,7 +51,9 @@ def text_draft(text: str, source: str = "") -> Draft:
     pieces += [Piece(*span, text[slice(*span)], CODE) for span in found.code]
     for sentence in found.sentences:
         kind = ROW if (sentence.start, sentence.end) in found.rows else SENTENCE
-        pieces.append(Piece(sentence.start, sentence.end, sentence.text, kind))
+        number = _ITEM_NUMBER.match(text, sentence.start, sentence.end)
+        start = number.end() if number and kind == SENTENCE else sentence.start
+        pieces.append(Piece(start, sentence.end, sentence.text[start - sentence.start :], kind))
     return Draft(source, text, tuple(sorted(piece for piece in pieces if piece.start < piece.end)))
 
 

@@ -40,7 +40,8 @@ _OPENINGS = re.compile(
 _ASIDES = re.compile(
     r" ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]| ?【[^【】]{0,40}】"
     rf"| ?[(\[](?:see |from |source: |according to |as (?:stated|mentioned) in )?(?:{CONTEXT}|(?:step|doc) ?\d+)[)\]]"
-    rf"|(?<! is)(?<! are),? (?:according to|based on|as (?:stated|mentioned|noted|described) in) {CONTEXT}(?:,|(?=[.:;]|$))",
+    rf"|(?<! is)(?<! are),? (?:according to|based on|as (?:stated|mentioned|noted|described) in) "
+    rf"{CONTEXT}(?:,|(?=[.:;]|$))",
     re.IGNORECASE,
 )
 _STRAY_EMPHASIS = re.compile(r"^[*_]{2,3}|\*{2,3}")

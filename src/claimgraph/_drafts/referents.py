@@ -14,7 +14,8 @@ _KINDS |= {"they": "many", "their": "many"}
 _PRONOUN = re.compile(r"(it|he|she|they)(?:'(s|re))?(?![\w'-])|(its|his|her|their)\b", re.IGNORECASE)
 _EMPTY_IT = re.compile(
     r"it(?:'s| (?:is|was|(?:can|may|might|would|will|should) (?:also )?be)) (?:(?:also|not|very|\w+ly) )*"
-    r"(?:\w+(?:ant|ent|ble|al|ary|ful|ear|ly)|best|better|easy|hard|difficult|true|safe|wise|a good idea|recommended|advised)"
+    r"(?:\w+(?:ant|ent|ble|al|ary|ful|ear|ly)|best|better|easy|hard|difficult"
+    r"|true|safe|wise|a good idea|recommended|advised)"
     r" (?:to|that|for|whether|if|how|why)\b|it (?:is|was|has been) (?:\w+ ){1,2}that\b"
     r"|it (?:takes|took|seems|appears|depends|rain\w*|snow\w*|turn\w+ out)\b",
     re.IGNORECASE,

@@ -6,7 +6,7 @@ _OPENINGS = re.compile(
     r'<meta name="generator" content="claimgraph'
     r"|\Aid,start,end,text,claim,label,confidence,conflict,"
     r'|\A\s*\{\s*(?:"id": .{1,200},\s*)?"source": .{0,1000},\s*"counts": \{\s*"SUPPORTS": '
-    r"|\A(?:SUPPORTED|REFUTED|NOT ENOUGH INFO|COULD NOT CHECK)(?: \d+%)?  \S"
+    r"|\A(?:Text .*\n)?(?:SUPPORTED|REFUTED|NOT ENOUGH INFO|COULD NOT CHECK|SKIPPED \([a-z ]+\))(?: \d+%)?  \S"
 )
 _HEAD = 2000
 

@@ -10,12 +10,13 @@ from rich.padding import Padding
 from rich.text import Text
 
 from claimgraph._records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Verdict
+from claimgraph._reports import CheckedClaim, Report, Skipped
 
 _WORDS = {SUPPORTS: "supported", REFUTES: "refuted", NOT_ENOUGH_INFO: "not enough info", None: "could not check"}
 _COLOURS = {SUPPORTS: "green", REFUTES: "red", NOT_ENOUGH_INFO: "yellow", None: "magenta"}
 _STANCES = {SUPPORTS: "supports", REFUTES: "refutes"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_LONGEST_BROKEN_CLAIM = 200
+_LONGEST_UNCHECKED = 200
 _CLOSEST_SHOWN = 2
 
 
@@ -25,9 +26,8 @@ def inert(text: str) -> str:
 
 
 def print_verdict(console: Console, verdict: Verdict) -> None:
-    claim = verdict.claim
-    if verdict.error and len(claim) > _LONGEST_BROKEN_CLAIM:
-        claim = claim[:_LONGEST_BROKEN_CLAIM] + "..."
+    claim = verdict.text if isinstance(verdict, CheckedClaim) else verdict.claim
+    claim = _shortened(claim) if verdict.error else claim
     badge = (_WORDS[verdict.label].upper(), f"bold {_COLOURS[verdict.label]}")
     console.print(Text.assemble(badge, _confidence(verdict), "  ", (inert(claim), "bold")))
     for note in _notes(verdict):
@@ -38,6 +38,24 @@ def print_verdict(console: Console, verdict: Verdict) -> None:
     for run in _neighbours(shown):
         print_evidence(console, *run, with_stance=verdict.conflict)
     console.print()
+
+
+def print_report(console: Console, report: Report, id: int | str | None) -> None:
+    """`id` names the text, where there are many."""
+    if id is not None:
+        console.print(Text(f"Text {inert(str(id))}", style="bold underline"))
+    spans: list[CheckedClaim | Skipped] = [*report.claims, *report.skipped]
+    for span in sorted(spans, key=lambda span: span.start):
+        if isinstance(span, CheckedClaim):
+            print_verdict(console, span)
+        elif span.reason != "heading":
+            console.print(Text(f"SKIPPED ({span.reason})  {_shortened(inert(span.text))}\n", style="dim"))
+    if not report.claims:
+        console.print("No claim was checked: the text makes none.\n")
+
+
+def _shortened(text: str) -> str:
+    return text[:_LONGEST_UNCHECKED] + "..." if len(text) > _LONGEST_UNCHECKED else text
 
 
 def print_evidence(console: Console, *run: Evidence, with_stance: bool = False) -> None:
@@ -78,6 +96,11 @@ def _confidence(verdict: Verdict) -> str:
 def _notes(verdict: Verdict) -> Iterator[str]:
     if verdict.error:
         return
+    if isinstance(verdict, CheckedClaim):
+        if inert(verdict.claim) != inert(verdict.text):
+            yield f"Checked as: {inert(verdict.claim)}"
+        for words in verdict.differences:
+            yield f'The text has "{inert(words.text)}" where the source has "{inert(words.evidence_text)}".'
     if not verdict.evidence:
         yield "Nothing in the evidence speaks of this."
     elif _is_held_back(verdict):

@@ -8,7 +8,7 @@ from fractions import Fraction
 from unicodedata import numeric
 
 # What a unit measures, and its size in the first unit of that kind.
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "length": {
         "m|met(?:re|er)s?": 1,
         "km|kilomet(?:re|er)s?": 1e3,

@@ -15,7 +15,8 @@ def gathered(case: Case) -> list[Candidate]:
     others = (Candidate(p, n, ranked[-1].score, 0.0) for p in passages for n in range(len(p.sentences)))
     wanted = set(terms(case.claim))
     pool = [(c, wanted & held_terms(c)) for c in distinct([*case.candidates, *(() if case.searched else others)])]
-    chosen, missing, room = [], wanted, _MOST_CHARACTERS
+    chosen: list[Candidate] = []
+    missing, room = wanted, _MOST_CHARACTERS
     while pool and len(chosen) < MAX_EVIDENCE:
         best, held = max(pool, key=lambda pair: len(pair[1] & missing)) if chosen else pool[0]
         if not held & missing and len(chosen) >= _FEWEST_SENTENCES:

@@ -1,0 +1,61 @@
+"""Reports for the rows of a file of texts. Claims of neighbouring texts share a batch."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, tee
+from typing import Any, NamedTuple
+
+from claimgraph._checker import Checker
+from claimgraph._drafts.claims import Claim, split_claims
+from claimgraph._drafts.draft import Draft, text_draft
+from claimgraph._errors import InputError
+from claimgraph._indexing.sources import text_store
+from claimgraph._readers.claims import ClaimRow
+from claimgraph._reports import Report, Skipped
+from claimgraph._stores.protocol import Store
+
+
+class CheckedText(NamedTuple):
+    """A row that could not be checked has an `error`, and a report with no claims."""
+
+    id: int | str | None
+    report: Report
+    error: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        row = self.report.to_dict() if self.id is None else {"id": self.id, **self.report.to_dict()}
+        return row if self.error is None else {**row, "flagged": None, "error": self.error}
+
+
+class _Split(NamedTuple):
+    row: ClaimRow
+    draft: Draft
+    claims: Sequence[Claim] = ()
+    skipped: Sequence[Skipped] = ()
+    error: str | None = None
+
+
+def check_rows(checker: Checker, rows: Iterable[ClaimRow], *, own_evidence: bool) -> Iterator[CheckedText]:
+    texts, ahead = tee(_split(row, own_evidence) for row in rows)
+
+    def claims() -> Iterator[tuple[Claim, Sequence[Store]]]:
+        for text in ahead:
+            stores = [text_store(text.row.evidence or ())] if own_evidence and text.claims else checker._stores
+            yield from ((claim, stores) for claim in text.claims)
+
+    checked = checker._check_many(claims())
+    for text in texts:
+        report = checker._report(text.draft, list(islice(checked, len(text.claims))), text.skipped)
+        yield CheckedText(text.row.id, report, text.error)
+
+
+def _split(row: ClaimRow, own_evidence: bool) -> _Split:
+    error = row.error
+    if not error and own_evidence and row.evidence is None:
+        error = f'{row.place}: the text has no evidence. Put it under "evidence", or give --source or --index.'
+    if not error:
+        try:
+            draft = text_draft(row.claim, row.place)
+            return _Split(row, draft, *split_claims(draft, row.question))
+        except InputError as problem:
+            error = str(problem)
+    return _Split(row, Draft(row.place, "", ()), error=error)
