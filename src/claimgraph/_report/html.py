@@ -139,7 +139,7 @@ def _environment() -> Environment:
     environment.filters.update(
         outcome=wording.outcome, percent=wording.percent, short_source=wording.short_source, thousands="{:,}".format
     )
-    environment.tests.update(web_address=wording.is_web_address)
+    environment.tests.update(web_address=wording.is_web_address, wikipedia_address=wording.is_wikipedia_address)
     return environment
 
 

@@ -17,6 +17,7 @@ OUTCOMES = {
 LABEL_OUTCOMES = {SUPPORTS: "supported", REFUTES: "refuted", NOT_ENOUGH_INFO: "unsettled"}
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
+_WIKIPEDIA_ADDRESS = re.compile(r"https?://(?:[\w-]+\.)*wikipedia\.org/", re.IGNORECASE)
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _CONTROL_PICTURES = 0x2400
 
@@ -29,6 +30,10 @@ def outcome(verdict: Verdict) -> str:
 
 def is_web_address(source: str) -> bool:
     return bool(_WEB_ADDRESS.fullmatch(source))
+
+
+def is_wikipedia_address(source: str) -> bool:
+    return bool(_WIKIPEDIA_ADDRESS.match(source))
 
 
 def short_source(source: str) -> str:

@@ -2,26 +2,30 @@
 "use strict";
 
 window.claimgraph = (() => {
+  // A long report has hundreds of thousands of elements, nearly all in its cards. Searches keep out of them.
   const one = (selector) => document.querySelector(`.report ${selector}`);
-  const all = (selector) => [...document.querySelectorAll(`.report ${selector}`)];
+  const within = (part, selector) => [...(one(part)?.querySelectorAll(selector) ?? [])];
   const outcome = (element) => element.classList[1];
   const verdictOf = (mark) => document.getElementById(mark.hash.slice(1));
   const markOf = (verdict) => document.getElementById(verdict.id.replace("verdict", "claim"));
-  const selected = () => one("a.mark[aria-current]");
+  const selected = () => one(".text")?.querySelector("[aria-current]");
   const isWide = () => matchMedia("(width >= 56rem)").matches;
   const isShown = (mark, filter) => filter.includes(outcome(mark));
   const chosenFilter = () => one(".filter :checked").value.split(" ");
 
   function shownMarks() {
     const filter = chosenFilter();
-    return all("a.mark:not(.pending)").filter((mark) => isShown(mark, filter));
+    return within(".text", "a:not(.pending)").filter((mark) => isShown(mark, filter));
   }
 
   function select(mark) {
-    selected()?.removeAttribute("aria-current");
-    one(".verdict.open")?.classList.remove("open");
+    const previous = selected();
+    if (previous) {
+      previous.removeAttribute("aria-current");
+      verdictOf(previous).classList.remove("open");
+    }
     if (!one(".verdicts")) return;
-    one(".verdicts").classList.toggle("showing", Boolean(mark));
+    one(".verdicts").closest(".report").classList.toggle("showing", Boolean(mark));
     if (mark) {
       mark.setAttribute("aria-current", "true");
       verdictOf(mark).classList.add("open");
@@ -36,6 +40,7 @@ window.claimgraph = (() => {
     const count = marks.length.toLocaleString("en");
     const position = one(".position");
     position.textContent = place ? `${place.toLocaleString("en")} of ${count}` : `${count} shown`;
+    if (one(".text .pending")) position.textContent = "";
     if (!mark) return;
     // A screen reader hears where Next and Previous have led, though the focus stays on them.
     const spoken = position.appendChild(document.createElement("span"));
@@ -65,7 +70,7 @@ window.claimgraph = (() => {
 
   function applyFilter() {
     const filter = chosenFilter();
-    for (const mark of all("a.mark")) mark.tabIndex = isShown(mark, filter) ? 0 : -1;
+    for (const mark of within(".text", "a")) mark.tabIndex = isShown(mark, filter) ? 0 : -1;
   }
 
   function start(wanted) {
@@ -83,7 +88,7 @@ window.claimgraph = (() => {
   }
 
   function count(added) {
-    for (const input of all(".filter input")) {
+    for (const input of within(".filter", "input")) {
       const outcomes = input.value.split(" ");
       if (outcomes.includes("pending") || !outcomes.includes(added)) continue;
       const number = input.parentNode.querySelector("b");
@@ -91,7 +96,7 @@ window.claimgraph = (() => {
       input.parentNode.hidden = false;
     }
     let passed = false;
-    for (const share of all(".shares rect")) {
+    for (const share of within(".shares", "rect")) {
       if (passed) share.x.baseVal.value += 1;
       if (!share.classList.contains(added)) continue;
       share.width.baseVal.value += 1;
