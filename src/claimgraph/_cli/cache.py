@@ -4,23 +4,31 @@ import typer
 
 from claimgraph._cli import console, options
 from claimgraph._indexing.cache import cache_info, clear_cache
+from claimgraph._wikipedia.cache import clear_replies, replies_info
 
-app = typer.Typer(help="Show or empty the cached copies of --source.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(
+    help="Show or empty the cache of --source and --wikipedia.", no_args_is_help=True, rich_markup_mode=None
+)
 
 
 @app.command()
 def info(as_json: options.AsJson = False) -> None:
     """Show where the cache is and whose text it holds."""
-    cache = cache_info()
+    cache, wikipedia = cache_info(), replies_info()
     if as_json:
-        console.print_json(cache)
+        console.print_json({**cache, "wikipedia": wikipedia})
         return
     console.print_line(f"{cache['path']}: {cache['bytes'] / 1e6:,.1f} MB")
     for source in cache["sources"]:
         console.print_line(f"- {source['source']}: {source['files']:,} file(s), {source['bytes'] / 1e6:,.1f} MB")
+    if wikipedia["replies"]:
+        size = f"{wikipedia['bytes'] / 1e6:,.1f} MB"
+        console.print_line(f"{wikipedia['path']}: {wikipedia['replies']:,} Wikipedia replies, {size}")
 
 
 @app.command()
 def clear() -> None:
     """Delete the cache. Your files, indexes and models stay."""
-    console.print_line(f"Cleared {clear_cache():,} cached source(s).")
+    sources, replies = clear_cache(), clear_replies()
+    wikipedia = f" and {replies:,} Wikipedia replies" if replies else ""
+    console.print_line(f"Cleared {sources:,} cached source(s){wikipedia}.")

@@ -35,9 +35,12 @@ class _Entry(TypedDict):
     warnings: list[str]
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("CLAIMGRAPH_CACHE") or user_cache_path("claimgraph", appauthor=False)).expanduser()
+
+
 def cache_folder() -> Path:
-    root = os.environ.get("CLAIMGRAPH_CACHE") or user_cache_path("claimgraph", appauthor=False)
-    return Path(root).expanduser() / "sources"
+    return cache_root() / "sources"
 
 
 def source_store(

@@ -1,0 +1,106 @@
+"""What a claim may be about, from its words alone: the mentions of Hanselowski et al. (2018).
+
+Rules stand in for their constituency parser. Each token gets a letter, and a noun phrase is a pattern of letters:
+
+    N capitalised   9 number   w other word   v verb or adverb   f function word   a article   l may link two names
+"""
+
+import re
+from collections.abc import Iterator
+
+from claimgraph._text.normalise import plain
+from claimgraph._text.terms import STOP_WORDS
+from claimgraph._text.verbs import FINITE, PREPOSITION
+
+_Span = tuple[int, int]
+
+_TOKEN = re.compile(
+    r"(?:[A-Z]\.)+(?![^\W_])|\b(?:Mrs?|Ms|Dr|St|Mt|Jr|Sr|Inc|Co|Ltd|Bros|Vol|No|vs?)\."
+    r"|[^\W_]+(?:(?:[.&/–-]|'(?!s\b)|(?<=\d),(?=\d))[^\W_]+)*[+#]*|'s\b|\S"
+)
+_LINKS = "of in on at by for from to with and or de del der di du da la le van von v. vs. 's ' & : , ! ? - –"
+_FUNCTION_WORDS = """
+    against although among any around because both each either every least less many more most much neither nobody none
+    nor nothing once one other out own several some someone something though through up us very within without yet you
+"""
+_LETTERS = {
+    **dict.fromkeys([*STOP_WORDS, *PREPOSITION.split("|"), *_FUNCTION_WORDS.split()], "f"),
+    **dict.fromkeys(_LINKS.split(), "l"),
+    **dict.fromkeys(("the", "a", "an"), "a"),
+    "(": "(",
+    ")": ")",
+}
+_VERB = re.compile(rf"{FINITE}|born|known|written|been|being|never|always|only|also|[a-z]{{3,}}(?<!mi)ly")
+_PRESENT = re.compile(r"[a-z]+[^isu]s")
+
+_RUN = re.compile(r"9*N[N9]*")
+_NAME = re.compile(r"9*N[N9]*(?:[la]{1,2}[N9]+)*(?:\([^()]+\))?")
+_NOUNS = re.compile(r"[N9w]*w[N9w]*")
+_NOUNS_OF_NOUNS = re.compile(r"(?<![N9w])(?=([N9w]+la?[N9w]+))")
+_LONGEST_PHRASE = 16
+_LONGEST_NOUNS = 4
+
+
+def claim_mentions(claim: str) -> list[str]:
+    """The words before the verb, the noun phrases and the whole claim. The likeliest to name its page come first."""
+    text = plain(claim)
+    tokens = list(_TOKEN.finditer(text))
+    letters = _letters([token[0] for token in tokens])
+    names = [match.span() for match in _NAME.finditer(letters)]
+    nouns = [match.span() for match in _NOUNS.finditer(letters)]
+    spans = [
+        (0, letters.find("v", 1)),
+        *names,
+        *(match.span() for match in _RUN.finditer(letters)),
+        (0, len(letters.rstrip("."))),
+        *nouns,
+        *((start - 1, end) for start, end in names if letters[:start].endswith("a")),
+        *(span for name in names for span in _inner_names(letters, *name)),
+        *(match.span(1) for match in _NOUNS_OF_NOUNS.finditer(letters)),
+        *(span for phrase in [*nouns, *names] for span in _inner_nouns(letters, *phrase)),
+    ]
+    telling = [(start, end) for start, end in spans if start < end and _is_telling(letters, start, end)]
+    return list(dict.fromkeys(text[tokens[start].start() : tokens[end - 1].end()] for start, end in telling))
+
+
+def _letters(words: list[str]) -> str:
+    letters = ""
+    for word in words:
+        letters += _letter(word, letters)
+    return letters
+
+
+def _letter(word: str, before: str) -> str:
+    # A capital that opens the claim proves nothing.
+    if known := _LETTERS.get(word if before or word[1:].isupper() else word.lower()):
+        return "v" if _VERB.fullmatch(word) else known
+    if not word[0].isalnum():
+        return "."
+    if word[0].isdigit():
+        return "9"
+    if not word.islower():
+        return "N"
+    may_be_verb = "v" not in before and before.endswith(("N", "9", ")")) and _PRESENT.fullmatch(word)
+    return "v" if may_be_verb or _VERB.fullmatch(word) else "w"
+
+
+def _is_telling(letters: str, start: int, end: int) -> bool:
+    """A number alone counts only as the subject, as in "1984 is a novel"."""
+    return bool(set(letters[start:end]) & set("Nw" if start else "Nw9"))
+
+
+def _inner_names(letters: str, start: int, end: int) -> Iterator[_Span]:
+    """ "Mary of Teck in London" holds "Mary of Teck" and "Teck in London"."""
+    runs = [match.span() for match in re.compile("[N9]+").finditer(letters, start, end)]
+    for index, (first, _) in enumerate(runs):
+        for _, last in reversed(runs[index : index + _LONGEST_PHRASE // 2]):
+            yield first, last
+            if letters[:first].endswith("a"):
+                yield first - 1, last
+
+
+def _inner_nouns(letters: str, start: int, end: int) -> Iterator[_Span]:
+    for length in range(_LONGEST_NOUNS, 0, -1):
+        for first in range(start, end - length + 1):
+            if not set(letters[first : first + length]) - set("N9w"):
+                yield first, first + length
