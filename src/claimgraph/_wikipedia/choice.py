@@ -25,12 +25,13 @@ class Site(Protocol):
 def find_pages(claim: str, site: Site, searches: int = SEARCHES) -> list[Page]:
     """The pages that the mentions name, and those that a search for a mention finds and the title filter passes."""
     stems = frozenset(title_stems(plain(claim)))
-    searched: set[str] = set()
+    searched: set[frozenset[str]] = set()
     titles: list[str] = []
     for mention in claim_mentions(claim):
         titles.append(mention)
-        if (words := search_words(mention)) and words not in searched and len(searched) < searches:
-            searched.add(words)
+        words = search_words(mention)
+        if words and (key := frozenset(terms(words))) not in searched and len(searched) < searches:
+            searched.add(key)
             titles += [hit.title for hit in site.search(words) if any(passes_title_filter(name, stems) for name in hit)]
     titles = askable(titles)
     found = site.look_up(titles)

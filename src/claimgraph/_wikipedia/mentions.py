@@ -2,13 +2,15 @@
 
 Rules stand in for their constituency parser. Each token gets a letter, and a noun phrase is a pattern of letters:
 
-    N capitalised   9 number   w other word   v verb or adverb   f function word   a article   l may link two names
+    N  capitalised      w  other word        a  article          l  may link two names
+    9  number           v  verb or adverb    f  function word    s  a verb or a plural, as in "Honey bees"
 """
 
 import re
 from collections.abc import Iterator
 
 from claimgraph._text.normalise import plain
+from claimgraph._text.subject import subject_span
 from claimgraph._text.terms import STOP_WORDS
 from claimgraph._text.verbs import FINITE, PREPOSITION
 
@@ -34,10 +36,12 @@ _VERB = re.compile(rf"{FINITE}|born|known|written|been|being|never|always|only|a
 _PRESENT = re.compile(r"[a-z]+[^isu]s")
 
 _RUN = re.compile(r"9*N[N9]*")
+_NAME_WORDS = re.compile("[N9]+")
 _NAME = re.compile(r"9*N[N9]*(?:[la]{1,2}[N9]+)*(?:\([^()]+\))?")
-_NOUNS = re.compile(r"[N9w]*w[N9w]*")
-_NOUNS_OF_NOUNS = re.compile(r"(?<![N9w])(?=([N9w]+la?[N9w]+))")
-_LONGEST_PHRASE = 16
+_NOUNS = re.compile(r"[N9ws]*[ws][N9ws]*")
+_NOUNS_OF_NOUNS = re.compile(r"(?<![N9ws])(?=([N9ws]+la?[N9ws]+))")
+_VERB_LETTER = re.compile("[vs]")
+_LONGEST_NAME = 8
 _LONGEST_NOUNS = 4
 
 
@@ -48,19 +52,23 @@ def claim_mentions(claim: str) -> list[str]:
     letters = _letters([token[0] for token in tokens])
     names = [match.span() for match in _NAME.finditer(letters)]
     nouns = [match.span() for match in _NOUNS.finditer(letters)]
+    subject_start = 0 if text.startswith("There ") else subject_span(text)[0]
+    opening = sum(token.start() < subject_start for token in tokens)
     spans = [
-        (0, letters.find("v", 1)),
+        _before_verb(letters, opening),
         *names,
         *(match.span() for match in _RUN.finditer(letters)),
         (0, len(letters.rstrip("."))),
         *nouns,
+        _before_verb(letters, 0),
         *((start - 1, end) for start, end in names if letters[:start].endswith("a")),
         *(span for name in names for span in _inner_names(letters, *name)),
         *(match.span(1) for match in _NOUNS_OF_NOUNS.finditer(letters)),
         *(span for phrase in [*nouns, *names] for span in _inner_nouns(letters, *phrase)),
     ]
     telling = [(start, end) for start, end in spans if start < end and _is_telling(letters, start, end)]
-    return list(dict.fromkeys(text[tokens[start].start() : tokens[end - 1].end()] for start, end in telling))
+    mentions = dict.fromkeys(text[tokens[start].start() : tokens[end - 1].end()] for start, end in telling)
+    return [mention for mention in mentions if mention[0].lower() + mention[1:] not in STOP_WORDS]
 
 
 def _letters(words: list[str]) -> str:
@@ -80,8 +88,15 @@ def _letter(word: str, before: str) -> str:
         return "9"
     if not word.islower():
         return "N"
-    may_be_verb = "v" not in before and before.endswith(("N", "9", ")")) and _PRESENT.fullmatch(word)
-    return "v" if may_be_verb or _VERB.fullmatch(word) else "w"
+    if _VERB.fullmatch(word):
+        return "v"
+    follows_subject = before.endswith(("N", "9", ")")) and not _VERB_LETTER.search(before)
+    return "s" if follows_subject and _PRESENT.fullmatch(word) else "w"
+
+
+def _before_verb(letters: str, start: int) -> _Span:
+    verb = _VERB_LETTER.search(letters, start + 1)
+    return start, verb.start() if verb else start
 
 
 def _is_telling(letters: str, start: int, end: int) -> bool:
@@ -90,10 +105,11 @@ def _is_telling(letters: str, start: int, end: int) -> bool:
 
 
 def _inner_names(letters: str, start: int, end: int) -> Iterator[_Span]:
-    """ "Mary of Teck in London" holds "Mary of Teck" and "Teck in London"."""
-    runs = [match.span() for match in re.compile("[N9]+").finditer(letters, start, end)]
+    """The name "Mary of Teck in London" holds "Mary of Teck" and "Teck in London"."""
+    unbracketed = letters[:start] + letters[start:end].partition("(")[0]
+    runs = [match.span() for match in _NAME_WORDS.finditer(unbracketed, start)]
     for index, (first, _) in enumerate(runs):
-        for _, last in reversed(runs[index : index + _LONGEST_PHRASE // 2]):
+        for _, last in reversed(runs[index : index + _LONGEST_NAME]):
             yield first, last
             if letters[:first].endswith("a"):
                 yield first - 1, last
@@ -102,5 +118,6 @@ def _inner_names(letters: str, start: int, end: int) -> Iterator[_Span]:
 def _inner_nouns(letters: str, start: int, end: int) -> Iterator[_Span]:
     for length in range(_LONGEST_NOUNS, 0, -1):
         for first in range(start, end - length + 1):
-            if not set(letters[first : first + length]) - set("N9w"):
+            part = letters[first : first + length]
+            if part != "N" and set(part) <= set("N9ws"):
                 yield first, first + length
