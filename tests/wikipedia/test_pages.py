@@ -101,7 +101,7 @@ def test_the_link_names_the_revision_that_was_read_and_not_the_one_looked_up(sit
 
 def test_a_formula_does_not_break_its_sentence(site, wikipedia):
     formula = "\n  \n    \n      \n        x\n      \n    \n    {{\\displaystyle {}}}\n  "
-    site.add("Area", f"The area {formula.format('A=lw')} is less than {formula.format(chr(92) + 'pi')} here.")
+    site.add("Area", f"The area {formula.format('A=lw')}  is less than {formula.format(chr(92) + 'pi')} here.")
     assert cited(*wikipedia.documents("Area is a quantity.")) == [("", "The area A=lw is less than [formula] here.")]
 
 

@@ -15,8 +15,8 @@ from claimgraph._wikipedia.replies import Text
 
 _HEADING = re.compile(r"(={1,6}) ?([^=].*?) ?\1")
 # An extract gives a formula as indented lines with a symbol each, and then as TeX.
-_FORMULA = re.compile(r"\n  \n(?:    .*\n)++  \n?")
-_PLAIN_TEX = re.compile(r"\{\\(?:display|text)style ([^\\\n]*)\}\n")
+_FORMULA = re.compile(r"\n  \n(?:    (?: .*)?\n)++    (\S.*)\n  (?:\n(?=[ ,.;)]))?")
+_PLAIN_TEX = re.compile(r"\{\\(?:display|text)style ([^\\]*)\}")
 
 
 @lru_cache(maxsize=64)
@@ -41,5 +41,5 @@ def _extract_blocks(text: str) -> Iterator[Block]:
 
 
 def _formula(match: re.Match[str]) -> str:
-    tex = _PLAIN_TEX.search(match[0])
+    tex = _PLAIN_TEX.fullmatch(match[1])
     return tex[1] if tex else "[formula]"
