@@ -1,0 +1,134 @@
+"""The shapes of requests and answers. Requests are validated by them; answers are only described."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+_MILL = "The Venn mill opened in 1902. It employed 40 people. It closed in 1950."
+
+Label = Literal["SUPPORTS", "REFUTES", "NOT ENOUGH INFO"]
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    evidence: list[str] | None = Field(
+        None, fail_fast=True, description="Texts that join the server's own evidence, for this request alone."
+    )
+    use_sources: bool = Field(True, description="False leaves out the sources that the server was started with.")
+    use_wikipedia: bool = Field(True, description="False leaves out Wikipedia, if the server was started with it.")
+
+
+class VerifyRequest(_Request):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"claims": ["The Venn mill opened in 1920."], "evidence": [_MILL]}]}
+    )
+
+    claims: list[str] = Field(fail_fast=True, description="One statement each.")
+
+
+class CheckRequest(_Request):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"text": "The Venn mill opened in 1902. It closed in 1975.", "evidence": [_MILL]}]
+        }
+    )
+
+    text: str = Field(description="Plain text or Markdown.")
+    question: str | None = Field(None, description="What the text answers. It is never evidence.")
+
+
+class CheckForm(_Request):
+    text: str | None = Field(None, description="Plain text or Markdown. Give this or `file`.")
+    file: bytes | None = Field(None, description="The text as a file, in any format that claimgraph reads.")
+    question: str | None = Field(None, description="What the text answers. It is never evidence.")
+    sources: list[bytes] = Field([], description="Files that join the evidence, for this request alone.")
+
+
+class Evidence(BaseModel):
+    document: str = Field(description="The document's id. A request's texts are evidence-1, evidence-2 and so on.")
+    title: str
+    source: str = Field(description="The file or URL; empty for text given directly.")
+    location: str = Field(description="The page, heading or row.")
+    sentence: int = Field(description="The sentence's number in its document, from 0.")
+    text: str = Field(description="The source's own words.")
+    start: int = Field(description="Where the sentence starts in the document's text, in characters.")
+    end: int
+    relevance: float = Field(description="How well it matches the claim, from 0 to 1.")
+    weight: float = Field(description="Its share in the verdict.")
+    label: Label | None = Field(description="Its document's stance; null if that was not judged.")
+    before: str = Field("", description="In a report, the source's sentence before it.")
+    after: str = Field("", description="In a report, the source's sentence after it.")
+
+
+class _Verdict(BaseModel):
+    claim: str = Field(description="The wording that was checked.")
+    label: Label | None = Field(description="Null if the claim could not be checked.")
+    probabilities: dict[str, float] = Field(description="By label.")
+    conflict: bool = Field(description="Whether one document supports the claim and another refutes it.")
+    evidence: list[Evidence] = Field(description="Most decisive first.")
+    error: str = Field("", description="Why the claim could not be checked. Absent otherwise.")
+
+
+class Verdict(_Verdict):
+    id: int = Field(description="The claim's number in the request, from 1.")
+    format: int = Field(description="The version of this shape.")
+
+
+class Difference(BaseModel):
+    text: str = Field(description="The claim's words.")
+    start: int = Field(description="Where they start in `claim`.")
+    end: int
+    evidence: int = Field(description="The place, from 0, of the sentence in `evidence`.")
+    evidence_text: str = Field(description="What the source has in their place.")
+    evidence_start: int = Field(description="Where that starts in the sentence's `text`.")
+    evidence_end: int
+
+
+class _Span(BaseModel):
+    start: int = Field(description="Where it starts in the report's `text`, in Unicode characters.")
+    end: int
+    text: str = Field(description="The words as they were written.")
+
+
+class CheckedClaim(_Span, _Verdict):
+    differences: list[Difference] = Field(description="Where it departs from its evidence.")
+
+
+class Skipped(_Span):
+    reason: str = Field(description="Such as question, heading, code, refusal or opinion.")
+
+
+class Report(BaseModel):
+    source: str = Field(description="The uploaded file's name; empty for text given directly.")
+    counts: dict[str, int] = Field(description="The number of claims with each label.")
+    supported: float | None = Field(description="The share of the claims that are supported; null if there is none.")
+    flagged: bool = Field(description="Whether a claim is refuted, lacks evidence or is in conflict.")
+    claims: list[CheckedClaim]
+    skipped: list[Skipped] = Field(description="The spans that make no claim.")
+    unread: list[str] = Field(description="The sources and pages that could not be read.")
+    warnings: list[str]
+    text: str = Field(description="What the spans point into.")
+    version: str = Field(description="claimgraph's.")
+    models: dict[str, Any]
+    settings: dict[str, Any]
+    format: int = Field(description="The version of this shape.")
+
+
+class Health(BaseModel):
+    status: Literal["loading", "ready"]
+    ready: bool
+
+
+class Info(BaseModel):
+    version: str
+    sources: bool = Field(description="Whether the server has sources of its own.")
+    wikipedia: bool = Field(description="Whether it searches Wikipedia.")
+    requests: int = Field(description="The requests in the queue, those being answered included.")
+    queue: int = Field(description="The most that it holds.")
+    claims_checked: int = Field(description="Since the server started.")
+    limits: dict[str, int]
+
+
+class Error(BaseModel):
+    detail: str = Field(description="What is wrong, and the cure.")
