@@ -1,5 +1,7 @@
 """From a text to its claims, with no model."""
 
+from itertools import pairwise
+
 import docx
 import pytest
 from hypothesis import given, settings
@@ -43,7 +45,7 @@ def test_an_abbreviation_ends_no_claim():
         ("There is not enough information to answer.", "refusal"),
         ("When did the mill close?", "question"),
         ("# The mill closed in 1950", "heading"),
-        ("**History**\n\n", "heading"),
+        ("History\n=======", "heading"),
         ("```python\nclosed = 1975\n```", "code"),
         ("print(mill.closed);", "code"),
         ("I love this mill.", "opinion"),
@@ -149,7 +151,7 @@ def test_any_text_gives_spans_in_order_that_point_into_it(text, is_asked):
     claims, skipped = split_claims(text_draft(text), text[::2] if is_asked else None)
     spans = sorted((span.start, span.end, span.text) for span in [*claims, *skipped])
     assert all(text[start:end] == written for start, end, written in spans)
-    assert all(first[1] <= second[0] for first, second in zip(spans, spans[1:], strict=False))
+    assert all(first[1] <= second[0] for first, second in pairwise(spans))
     assert all(len(parts(claim.wording)) != 1 for claim in claims)
 
 
@@ -169,3 +171,16 @@ def test_a_word_file_keeps_its_headings_and_paragraphs(tmp_path):
 def test_a_text_past_the_limit_is_refused():
     with pytest.raises(InputError, match="Check it in parts"):
         text_draft("a" * (MAX_TEXT_CHARACTERS + 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("**The Venn mill**\n\nIt closed in 1975.", "The Venn mill closed in 1975."),
+        (OPENED + "At its height the mill employed 400 people. Its paper sold.", "The Venn mill's paper sold."),
+        (OPENED + "During the war it made maps.", "During the war the Venn mill made maps."),
+        (OPENED + "At night workers slept there. It closed.", "The Venn mill closed."),
+    ],
+)
+def test_an_opening_phrase_or_title_does_not_hide_the_subject(text, last):
+    assert wordings(text)[-1] == last

@@ -16,6 +16,7 @@ class Tally:
     flagged: int = 0
     without_claims: int = 0
     unsupported: int = 0
+    conflicts: int = 0
     skipped: int = 0
 
     def add(self, text: CheckedText) -> None:
@@ -26,6 +27,7 @@ class Tally:
         self.flagged += report.flagged
         self.without_claims += not report.claims and not text.error
         self.unsupported += sum(claim.unsupported for claim in report.claims)
+        self.conflicts += sum(claim.conflict for claim in report.claims)
         self.skipped += len(report.skipped)
 
     def tripped(self, fail_on: str | None, min_supported: float | None) -> Iterator[str]:

@@ -215,6 +215,7 @@ def _placed(source: str, start: int, error: str | None) -> str | None:
 
 def _conclude(tally: Tally, outputs: _Outputs, tripped: list[str], *, many: bool) -> None:
     lines = [summary(tally.labels) if tally.labels else "No claim was checked"]
+    lines += [f"The sources conflict on {tally.conflicts:,}"] if tally.conflicts else []
     lines += [f"{tally.skipped:,} skipped"] if tally.skipped else []
     if many:
         lines.append(f"{tally.flagged:,} of {tally.texts:,} texts flagged")

@@ -22,7 +22,7 @@ _EMPTY_IT = re.compile(
 )
 _NO_REFERENT = re.compile(
     r"(?:there|here|you|your|we|our|i|my|one|some|several|many|most|all|no|another|others?|what|this|that|if|when|while"
-    r"|to)\b",
+    r"|to|at|in|on|by|for|from|with|during|after|before|since|until|under)\b",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?:[A-Z][\w'.-]*)(?: (?:[A-Z][\w'.-]*|van|von|de|da|bin|al))*$")

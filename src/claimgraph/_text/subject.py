@@ -37,6 +37,10 @@ _OPENING_PHRASE = re.compile(
     r"\b[^,]{0,80},(?: \d{4},)? "
     r"|(?:In|By|Since|From|Until|After|Before) (?:\w+ )?\d{4} "
 )
+_BARE_OPENING = re.compile(
+    r"(?:At|In|On|By|For|During|After|Before|Since|Until|Under)(?: [\w'-]+){1,4}?"
+    r"(?<! of)(?<! in)(?<! at)(?<! on)(?<! to)(?<! is)(?<! was) (?=(?:the|it|he|she|they) )"
+)
 
 
 def subject(sentence: str) -> tuple[str, ...]:
@@ -47,8 +51,9 @@ def subject(sentence: str) -> tuple[str, ...]:
 def subject_span(sentence: str) -> tuple[int, int]:
     """Where the subject stands, with its article."""
     opening = _OPENING_PHRASE.match(sentence)
-    start = end = opening.end() if opening else 0
-    for word in subject(sentence):
+    bare = None if opening else _BARE_OPENING.match(sentence)
+    start = end = lead.end() if (lead := opening or bare) else 0
+    for word in subject(sentence[start:] if bare else sentence):
         end = re.compile(rf"\b{re.escape(word)}|$").search(sentence, end).end()  # type: ignore[union-attr]
     return start, end
 
