@@ -33,6 +33,17 @@ def test_verify_cites_the_revision_and_the_heading(cli, site):
     assert all("(me@example.org)" in agent for agent in site.agents)
 
 
+@pytest.mark.models
+def test_check_joins_the_site_to_other_evidence_which_is_never_sent(cli, site, tmp_path):
+    (draft := tmp_path / "draft.txt").write_text(f"{CLAIM} The Humber bridge opened in 1981.")
+    evidence = "The Humber bridge opened in 1981, near Hessle."
+    run = cli("check", draft, "--wikipedia-url", site.url, "--evidence", evidence, "--json")
+    mill, bridge = run.rows[0]["claims"]
+    assert (run.code, mill["label"], bridge["label"]) == (0, "SUPPORTS", "SUPPORTS")
+    assert mill["evidence"][0]["source"].endswith("oldid=4711") and bridge["evidence"][0]["text"] == evidence
+    assert "Hessle" not in str(site.requests)
+
+
 def test_the_flag_alone_and_python_ask_the_default_site(cli, site):
     assert site.url == access.DEFAULT_URL
     assert cli("search", CLAIM, "--wikipedia", "--json").rows[0]["location"] == "Closure"
