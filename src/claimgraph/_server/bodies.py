@@ -1,14 +1,17 @@
 """From a request's body, JSON or a form, to what it asks."""
 
 import re
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
+from python_multipart.multipart import parse_options_header
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
+from starlette.types import Message
 
 from claimgraph._errors import InputError
 from claimgraph._readers.decoding import without_surrogates
@@ -20,6 +23,7 @@ from claimgraph._server.uploads import Upload
 Model = TypeVar("Model", bound=BaseModel)
 
 _NAME_CHARACTERS = 200
+_TAIL_BYTES = 1024
 _FILE_FIELDS = ("file", "sources")
 _REPEATABLE_FIELDS = ("evidence", "sources")
 
@@ -39,8 +43,7 @@ async def read_check(request: Request) -> Asked:
     if _media_type(request) != "multipart/form-data":
         body = await _json(request, CheckRequest)
         return Asked(body.text, body.question, Wanted(body.evidence, (), body.use_sources, body.use_wikipedia))
-    fields = limits.MAX_EVIDENCE_TEXTS + len(CheckForm.model_fields)
-    async with request.form(max_files=limits.MAX_FILES, max_fields=fields, max_part_size=limits.MAX_FORM_BYTES) as form:
+    async with _form(request) as form:
         _check_form(form)
         texts = [str(text) for text in form.getlist("evidence")]
         wanted = Wanted(
@@ -68,6 +71,27 @@ async def _json(request: Request, model: type[Model]) -> Model:
         problem = error.errors()[0]
         name, *items = problem["loc"]
         raise InputError(f"{name}{''.join(f'[{item}]' for item in items)}: {problem['msg']}. See /docs.") from None
+
+
+@asynccontextmanager
+async def _form(request: Request) -> AsyncIterator[FormData]:
+    """The parser would drop a last part that is cut short, and say nothing."""
+    tail = b""
+
+    async def receive() -> Message:
+        nonlocal tail
+        message = await request.receive()
+        tail = (tail + message.get("body", b""))[-_TAIL_BYTES:]
+        return message
+
+    async with Request(request.scope, receive).form(
+        max_files=limits.MAX_FILES,
+        max_fields=limits.MAX_EVIDENCE_TEXTS + len(CheckForm.model_fields),
+        max_part_size=limits.MAX_FORM_BYTES,
+    ) as form:
+        if b"--%s--" % parse_options_header(request.headers["content-type"])[1][b"boundary"] not in tail:
+            raise HTTPException(400, "The form is cut short: it lacks its closing boundary. Send it again.")
+        yield form
 
 
 def _media_type(request: Request) -> str:

@@ -21,7 +21,7 @@ def add_docs(app: FastAPI) -> None:
 
 
 def _prose(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _kind(schema: Mapping[str, Any]) -> str:

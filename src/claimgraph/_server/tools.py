@@ -1,6 +1,7 @@
 """The MCP tools."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import asdict
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from claimgraph._errors import ClaimgraphError
 from claimgraph._server import limits
@@ -24,8 +25,18 @@ _INSTRUCTIONS = (
 _OWN_EVIDENCE = "The server has evidence of its own, so `evidence` is optional."
 _NO_EVIDENCE = "The server has no evidence of its own, so give `evidence` with each call."
 
+
+def _as_texts(evidence: Any) -> list[Any] | None:
+    """The SDK parses a string that holds JSON, such as another tool's output. It is still evidence."""
+    if evidence is None:
+        return None
+    items = evidence if isinstance(evidence, list) else [evidence]
+    return [json.dumps(item, ensure_ascii=False) if isinstance(item, dict) else item for item in items]
+
+
 Evidence = Annotated[
-    list[str] | str | None,
+    list[str] | None,
+    BeforeValidator(_as_texts),
     Field(description="Texts that join the server's own evidence, for this call alone. Never a path or a URL."),
 ]
 
@@ -44,7 +55,7 @@ def make_server(open_service: Callable[[], Service], *, has_evidence: bool, wiki
     ) -> dict[str, Any]:
         """Say whether the evidence supports or refutes each claim, and cite the sentences that decide."""
         async with opened() as service:
-            return {"verdicts": await service.verify(claims, _wanted(evidence))}
+            return {"verdicts": await service.verify(claims, Wanted(evidence))}
 
     @tool
     async def check(
@@ -55,7 +66,7 @@ def make_server(open_service: Callable[[], Service], *, has_evidence: bool, wiki
     ) -> dict[str, Any]:
         """Split a text into claims and check each against the evidence. `flagged` says whether any is unsupported."""
         async with opened() as service:
-            return (await service.check(text, question, _wanted(evidence), context.report_progress)).to_dict()
+            return (await service.check(text, question, Wanted(evidence), context.report_progress)).to_dict()
 
     @tool
     async def search(
@@ -65,14 +76,10 @@ def make_server(open_service: Callable[[], Service], *, has_evidence: bool, wiki
     ) -> dict[str, Any]:
         """Find the sentences of the evidence that best match a query's words. It is quick, and judges nothing."""
         async with opened() as service:
-            found = map(asdict, await service.search(query, k, _wanted(evidence)))
+            found = map(asdict, await service.search(query, k, Wanted(evidence)))
         return {"sentences": [{name: row[name] for name in row if name not in ("weight", "label")} for row in found]}
 
     return server
-
-
-def _wanted(evidence: list[str] | str | None) -> Wanted:
-    return Wanted([evidence] if isinstance(evidence, str) else evidence)
 
 
 class _Opener:
