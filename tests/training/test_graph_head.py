@@ -43,6 +43,13 @@ def test_training_goes_on_from_a_trained_head(train, mills, tmp_path):
     assert torch.allclose(weights(first), weights(second), atol=1e-6)
 
 
+def test_training_that_makes_a_head_worse_says_so(train, mills, tmp_path):
+    options = ["verifier", mills, "--model", "graph-head", "--encoder"]
+    assert "does worse" not in train(*options, save_tiny(tmp_path / "nli"), "--learning-rate", 0.05).err
+    ruinous = train(*options, tmp_path / "model", "--learning-rate", 1, "--epochs", 1, "--output", tmp_path / "next")
+    assert "does worse on the held-out claims" in " ".join(ruinous.err.split())
+
+
 def test_a_head_needs_an_nli_model(train, mills, tmp_path):
     run = train("verifier", mills, "--model", "graph-head")
     assert run.code == 2

@@ -16,7 +16,7 @@ from claimgraph._errors import InputError
 from claimgraph._records import LABELS, NOT_ENOUGH_INFO
 from claimgraph._settings import GRAPH_HEAD
 from claimgraph._training.evidence import Example
-from claimgraph._training.loop import Stage, Task, Trainer
+from claimgraph._training.loop import Stage, Task, Trainer, best_point
 from claimgraph._training.recipe import Schedule
 from claimgraph._training.trained import Trained
 from claimgraph._verifiers.cascade import Cascade, Trace
@@ -115,4 +115,10 @@ def train_graph_head(
     stage = Stage(GRAPH_HEAD, HeadTask(verifier.head), fitted, held, schedule)
     before = fmean(score for score, _ in stage.task.eval().assess(held))
     trainer.observer.note(f"{GRAPH_HEAD}: before training, accuracy {before:.1%}")
-    return Trained(verifier.head, asdict(verifier.head.design), trainer.fit(stage), stage.metric)
+    curve = trainer.fit(stage)
+    if (after := best_point(curve, stage.metric)[stage.metric]) < before:
+        trainer.observer.warn(
+            f"The trained head does worse on the held-out claims than the one it started from: {after:.1%} against "
+            f"{before:.1%}. Keep the old one, or train with more claims or a lower --learning-rate."
+        )
+    return Trained(verifier.head, asdict(verifier.head.design), curve, stage.metric)
