@@ -18,5 +18,5 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[web,mcp,train,benchmark,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[web,mcp,train,lab,benchmark,dev]"
 	touch $@
