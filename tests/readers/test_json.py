@@ -168,3 +168,8 @@ def test_a_pandas_frame_is_read_by_row(tmp_path, frame):
 )
 def test_values_stay_with_what_names_them(tmp_path, value, sentences):
     assert texts(read_cleanly(tmp_path, "a.json", json.dumps(value))) == sentences
+
+
+def test_a_setting_among_flags_does_not_name_its_object(tmp_path):
+    cafe = {"open": True, "wifi": "free", "parking": {"street": True}}
+    assert texts(read_cleanly(tmp_path, "a.json", json.dumps(cafe)))[-1] == "parking. street: true"

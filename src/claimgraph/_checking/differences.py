@@ -13,6 +13,7 @@ _Span = tuple[int, int]
 
 _WORD = re.compile(r"[^\W_]+(?:['’.,-][^\W_]+)*")
 _NAME = re.compile(r"(?<![\w'’-])[^\W\d_a-z][\w'’-]+(?: [^\W\d_a-z][\w'’-]+)*")
+_SMALL_OPENING = re.compile(r"^(?:(?:The|On|In|At|By|From|For|With) )?")
 _MONEY = frozenset("$£€¥₹")
 _NEIGHBOURS = 2
 _LONGEST_SWAP = 4
@@ -72,15 +73,16 @@ def _neighbours(text: str, figure: Quantity) -> set[str]:
 
 
 def _figure_spans(claim: str, source: str, whole: str) -> Iterator[tuple[_Span, _Span]]:
-    """Failing a word in common, a figure that no cited sentence has is set against the only other of its kind."""
+    """Failing a word in common, a figure that no cited sentence has is set against the only other amount of its kind."""
     pairs = dict(figure_pairs(claim, source))
     ours, everything = list(quantities(claim)), list(quantities(whole))
     spare = [other for other in quantities(source) if not any(figure.allows(other) for figure in ours)]
     for figure in ours:
         rivals = [other for other in spare if _is_alike(figure, other)]
+        is_lacking = not any(map(figure.allows, everything))
         if (
-            len(rivals) == 1
-            and not any(map(figure.allows, everything))
+            len({other.value for other in rivals}) == 1
+            and is_lacking
             and figure not in dict(figure_pairs(claim, whole))
         ):
             pairs.setdefault(figure, rivals[0])
@@ -88,17 +90,21 @@ def _figure_spans(claim: str, source: str, whole: str) -> Iterator[tuple[_Span, 
 
 
 def _name_spans(claim: str, source: str, whole: str) -> Iterator[tuple[_Span, _Span]]:
-    """A name that the sources lack, against the name of theirs that has most of its surroundings."""
-    theirs = _names_not_in(source, claim)
-    for ours in _names_not_in(claim, whole) if theirs else ():
-        near = _around(claim, ours)
-        yield ours, max(theirs, key=lambda other: len(near & _around(source, other)))
+    """A name that the sources lack, against the name of theirs that has most of its surroundings.
+
+    A name that they have in part, as "Bell" for "Ada Bell", differs only from one such as "Tom Bell".
+    """
+    for ours in _names_not_in(claim, whole):
+        near, shared = _around(claim, ours), set(terms(claim[slice(*ours)])).intersection(terms(whole))
+        theirs = [other for other in _names_not_in(source, claim) if shared <= set(terms(source[slice(*other)]))]
+        if theirs:
+            yield ours, max(theirs, key=lambda other: len(near & _around(source, other)))
 
 
 def _names_not_in(text: str, other: str) -> list[_Span]:
     held = set(terms(other))
     names = [name for name in _NAME.finditer(text) if not held.issuperset(terms(name[0]))]
-    return [(name.start() + 4 * name[0].startswith("The "), name.end()) for name in names]
+    return [(name.start() + len(_SMALL_OPENING.findall(name[0])[0]), name.end()) for name in names]
 
 
 def _around(text: str, span: _Span) -> set[tuple[int, str]]:
@@ -115,5 +121,6 @@ def _swapped_spans(claim: str, source: str, whole: str) -> Iterator[tuple[_Span,
         if change == "replace" and max(end - start, last - first) <= _LONGEST_SWAP:
             words = " ".join(folded[0][start:end])
             is_pronoun = not first and STOP_WORDS.issuperset(folded[1][first:last])
-            if not held.issuperset(terms(words)) and not is_pronoun:
+            is_first_name = end < len(ours) and all(word[0].istitle() for word in ours[start : end + 1])
+            if not held.issuperset(terms(words)) and not is_pronoun and not is_first_name:
                 yield (ours[start].start(), ours[end - 1].end()), (theirs[first].start(), theirs[last - 1].end())

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from claimgraph._checking.differences import figure_pairs
 from claimgraph._records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Verdict
+from claimgraph._text.context import passage_texts
 from claimgraph._text.normalise import plain
-from claimgraph._text.quantities import quantities
+from claimgraph._text.quantities import Quantity, quantities
 from claimgraph._text.quotations import is_quoted_from, quotations
 from claimgraph._text.terms import terms
 
@@ -16,6 +17,7 @@ _DOUBTED = re.compile(
     r"|(?:false|wrong)ly \w+|(?:reject|dismiss)\w* (?:\w+ )?(?:claims?|reports?|suggestions?)) that ([^,;]+)",
     re.IGNORECASE,
 )
+_STARS = re.compile(r" stars\b")
 _REPORTS = re.compile(
     r"\b(?:den(?:y|ie|ial)|disput|rumou?r|alleg|myth|hoax|untrue|false|wrong|reject|dismiss|accus|claim|said|says|no\b"
     r"|not\b|according|report)|n't",
@@ -27,22 +29,27 @@ def held_to_the_letter(case: Case, verdict: Verdict) -> Verdict:
     """The verdict, without its support if the sources lack a figure or a quotation of the claim, or only report it."""
     if verdict.label != SUPPORTS:
         return verdict
-    claim, sources = plain(case.claim), _sources(case)
+    claim, sources = plain(case.claim), passage_texts(case.candidates)
     cited = [item.text for item in verdict.evidence if item.weight]
     theirs = [figure for source in sources for figure in quantities(source)]
     lacking = [ours for ours in quantities(claim) if not any(map(ours.allows, theirs))]
     replaced = {ours for text in cited for ours, other in figure_pairs(claim, plain(text)) if ours.kind == other.kind}
     if replaced.intersection(lacking):
         return overruled(verdict, REFUTES)
-    if any(not ours.spelled for ours in lacking) or misquotes(case) or _is_only_reported(claim, cited):
+    if any(_is_stated(ours, claim) for ours in lacking) or misquotes(case) or _is_only_reported(claim, cited):
         return overruled(verdict, NOT_ENOUGH_INFO)
     return verdict
+
+
+def _is_stated(figure: Quantity, claim: str) -> bool:
+    """A count in words is often the writer's own, and the 5 of "out of 5 stars" only names the scale."""
+    return not figure.spelled and not (claim.endswith("out of ", 0, figure.start) and _STARS.match(claim, figure.end))
 
 
 def misquotes(case: Case) -> bool:
     claim = plain(case.claim)
     quoted = [claim[start:end] for start, end in quotations(claim)]
-    sources = _sources(case) if quoted else []
+    sources = passage_texts(case.candidates) if quoted else []
     return not all(any(is_quoted_from(words, source) for source in sources) for words in quoted)
 
 
@@ -52,15 +59,6 @@ def overruled(verdict: Verdict, label: str) -> Verdict:
     odds[SUPPORTS], odds[label] = odds[label], odds[SUPPORTS]
     evidence = tuple(replace(item, label=label) if item.label == SUPPORTS else item for item in verdict.evidence)
     return replace(verdict, label=label, probabilities=odds, conflict=False, evidence=evidence)
-
-
-def _sources(case: Case) -> list[str]:
-    """The whole passages in which candidates were found, with their titles and headings."""
-    passages = dict.fromkeys(candidate.passage for candidate in case.candidates)
-    return [
-        plain(" ".join([p.title, *{s.heading: None for s in p.sentences}, *(s.text for s in p.before + p.sentences)]))
-        for p in passages
-    ]
 
 
 def _is_only_reported(claim: str, cited: Sequence[str]) -> bool:

@@ -15,7 +15,7 @@ CONTEXT = (
     rf"(?: in (?:the )?(?:{_GIVEN} )?(?:{_MATERIAL}|JSON format))?"
 )
 _SAYS = (
-    r"(?:also |further |clearly )?"
+    r"(?:(?:also|further|both|all|[a-z]+ly) )*"
     r"(?:states?|says?|mentions?|notes?|suggests?|explains?|indicates?|reports?|shows?|adds?|highlights?|confirms?)"
 )
 _LINKS = (
@@ -28,7 +28,7 @@ _LINKS = (
 _OPENINGS = re.compile(
     r"(?:[-*+•◦▪‣●■·–—>] ?(?!\d)|\(?(?:\d{1,2}|[a-z])[.)] "
     rf"|(?:{_LINKS}), |(?:and|but) "
-    r"|(?:note|answer|summary|conclusion|tip|tl;dr|step \d+|in short|the answer is): "
+    r"|(?:note|answer|summary|conclusion|tip|tl;dr|step \d+|in short|the answer(?: to [\w ]{1,30})? is): "
     rf"|(?:according to|based on|as (?:stated|mentioned|noted|described) in|from|in|per) {CONTEXT}(?:, |(?=:))"
     rf"|(?:according to|based on) {CONTEXT} (?!of |by |in |from )"
     rf"|{CONTEXT}(?: {_SAYS}(?: that|:)|:) "
@@ -44,13 +44,18 @@ _ASIDES = re.compile(
     rf"{CONTEXT}(?:,|(?=[.:;]|$))",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(rf"\b(?:passage|context|excerpt|snippet)(s?) {_NUMBERS}\b(?![.,]\d)", re.I)
+_BRACKETED = re.compile(r"^\(([^()]{8,})\)\.?$")
 _STRAY_EMPHASIS = re.compile(r"^[*_]{2,3}|\*{2,3}")
 
 
 def unframed(sentence: str) -> str:
     text = _ASIDES.sub("", _STRAY_EMPHASIS.sub("", plain(sentence))).strip()
-    opening = _OPENINGS.match(text)
-    return capitalised(text[opening.end() :]) if opening else text
+    text = _BRACKETED.sub(r"\1", text)
+    if opening := _OPENINGS.match(text):
+        text = capitalised(text[opening.end() :])
+    # A passage's number is no figure that a source could have.
+    return _NUMBERED.sub(lambda match: f"{'the' if match.start() else 'The'} passage{match[1]}", text)
 
 
 def capitalised(text: str) -> str:

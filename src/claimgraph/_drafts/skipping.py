@@ -15,7 +15,7 @@ _REFUSAL = re.compile(
     r"|(?:it is |it's )?(?:unable|not possible|impossible) to (?:answer|provide|determine|say|tell|give|find)\b"
     r"|(?:there is |there's |there are )?(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details)\b"
     rf"|{CONTEXT} (?:(?:does|do|did) ?(?:not|n't)|lacks?|(?:gives?|provides?|contains?|has|have) no)\b"
-    rf"|(?:none|neither) of {CONTEXT}"
+    rf"|(?:none|neither) of {CONTEXT}|(?:an?|the|this) (?:\w+ )?(?:answer|question) {_CANNOT} be\b"
     rf"|[^,;]{{1,100}} (?:is|are) ?(?:not|n't) (?:\w+ly )?(?:mentioned|specified|provided|stated|given) in {CONTEXT})",
     re.IGNORECASE,
 )
@@ -27,7 +27,7 @@ _PLEASANTRY = re.compile(
     r"|(?:please )?(?:let me know|feel free)\b"
     r"|(?:I'd|I would|I'm|I am) (?:be )?(?:happy|glad) to\b|if you (?:have|need) (?:any )?(?:other|more|further)\b"
     r"|(?:here(?: is|'s| are)|below (?:is|are)) (?:an?|the|my|some|how|what)\b[^:]*$|\(?word count\b|https?://\S+$"
-    r"|(?:sources?|references?|see also):",
+    r"|(?:sources?|references?|see also):|I(?: can|'m able to| am able to) (?:\w+ly )?answer [\w ]{1,30}[.!]$",
     re.IGNORECASE,
 )
 _JUDGING = (

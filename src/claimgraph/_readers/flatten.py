@@ -68,12 +68,22 @@ def _flatten_object(row: dict[str, Any], context: Sequence[str], path: str, dept
     caption = " > ".join(part for part in context if part)
     for sentence in field_sentences(caption, [_words(key) for key in plain], list(plain.values())):
         yield sentence, path
-    naming = find_key(plain, _NAMING) or next((key for key in plain if isinstance(row[key], str)), None)
+    naming = find_key(plain, _NAMING) or _first_text({key: row[key] for key in plain})
     name = plain[naming] if naming and len(plain[naming]) <= 100 else ""
     for key, item in row.items():
         if key not in plain:
             step = f".{key}" if key.isidentifier() else f"[{key[:80]!r}]"
             yield from flatten(item, [*context, name, _words(key)], path + step, depth + 1)
+
+
+def _first_text(fields: dict[str, Any]) -> str | None:
+    """The key of the text that names an object. A small word among flags, such as "free", is one more flag."""
+    has_flag = False
+    for key, item in fields.items():
+        if isinstance(item, str) and not (has_flag and item.islower()):
+            return key
+        has_flag |= isinstance(item, bool)
+    return None
 
 
 def _flatten_list(items: list[Any], context: Sequence[str], path: str, depth: int) -> Iterator[tuple[str, str]]:

@@ -99,6 +99,14 @@ def held_terms(candidate: Candidate) -> set[str]:
     return terms_of([*names(candidate), candidate.sentence.text])
 
 
+def passage_texts(candidates: Sequence[Candidate]) -> list[str]:
+    """The whole passages in which the candidates were found, with their titles and headings."""
+    return [
+        plain(" ".join([p.title, *{s.heading: None for s in p.sentences}, *(s.text for s in p.before + p.sentences)]))
+        for p in dict.fromkeys(candidate.passage for candidate in candidates)
+    ]
+
+
 def useful_names(names: Sequence[str], claim: str) -> list[str]:
     """The short names that each add a word of the claim. A file name would only mislead a model."""
     missing = {term for term in terms(claim) if not term.isdecimal()}
