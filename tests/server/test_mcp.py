@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -81,6 +82,7 @@ def test_every_line_on_stdout_is_json_rpc(tiny_settings, tmp_path):
     write_files(tmp_path, {"mill.txt": MILL, "broken.pdf": "%PDF-1.4"})
     code = """if True:
         import os
+import signal
         from claimgraph import Checker
         from claimgraph._cli import main
         load = Checker._load
@@ -108,6 +110,15 @@ def test_every_line_on_stdout_is_json_rpc(tiny_settings, tmp_path):
     assert [(answer["jsonrpc"], answer["id"]) for answer in answers] == [("2.0", 1), ("2.0", 2)]
     assert answers[1]["result"]["structuredContent"]["verdicts"][0]["evidence"][0]["document"] == "mill.txt"
     assert (process.returncode, "broken.pdf" in errors, "chatter" in errors) == (0, True, True)
+
+
+def test_ctrl_c_ends_it_while_its_input_is_open():
+    with subprocess.Popen([sys.executable, *ARGUMENTS], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        process.stdin.flush()
+        assert json.loads(process.stdout.readline())["id"] == 1
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) == -signal.SIGINT
 
 
 def test_a_missing_source_is_told_at_the_start(cli, tmp_path):

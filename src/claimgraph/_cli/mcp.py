@@ -1,6 +1,7 @@
 """`claimgraph mcp`"""
 
 import os
+import signal
 
 from claimgraph._cli import options
 from claimgraph._cli.options import DEFAULTS
@@ -67,4 +68,5 @@ def mcp(
         await server.run_stdio_async()
         exit_now()
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # The SDK would wait for a line of input before it gave way.
     asyncio.run(run())

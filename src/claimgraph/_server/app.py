@@ -23,6 +23,7 @@ _ERRORS = {
     400: "The body is not valid JSON, or not a valid form.",
     401: "The server has a token, and it is missing or wrong.",
     403: "The Host or the Origin is another site's.",
+    408: "The body took too long to arrive.",
     413: "The request is past a limit.",
     415: "The Content-Type is wrong.",
     422: "A field is missing or wrong, a file cannot be read, or there is no evidence.",

@@ -26,7 +26,7 @@ from claimgraph._stores.protocol import Store
 
 Value = TypeVar("Value")
 
-# A CPU is no faster with more, and a new request waits for the batch in hand.
+# Small on a CPU, since a new request waits for the batch in hand and then for its own.
 _CPU_BATCH_CLAIMS = 4
 _GPU_BATCH_CLAIMS = 32
 _READERS = 2
