@@ -82,7 +82,6 @@ def test_every_line_on_stdout_is_json_rpc(tiny_settings, tmp_path):
     write_files(tmp_path, {"mill.txt": MILL, "broken.pdf": "%PDF-1.4"})
     code = """if True:
         import os
-import signal
         from claimgraph import Checker
         from claimgraph._cli import main
         load = Checker._load
