@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from claimgraph._cli import cache, check, evaluate, index, mcp, models, score, search, serve, train, verify
+from claimgraph._cli import cache, check, evaluate, index, lab, mcp, models, score, search, serve, train, verify
 from claimgraph._cli.console import BAD_INPUT, CLOSED_PIPE, COULD_NOT_RUN, print_error
 from claimgraph._errors import InputError, UnavailableError
 from claimgraph._version import __version__
@@ -22,6 +22,7 @@ app.command()(serve.serve)
 app.command()(mcp.mcp)
 app.add_typer(index.app, name="index")
 app.add_typer(train.app, name="train")
+app.add_typer(lab.app, name="lab")
 app.add_typer(models.app, name="models")
 app.add_typer(cache.app, name="cache")
 

@@ -1,0 +1,1 @@
+"""Studies of encoders. Each has a package; the modules beside them are what the studies share."""

@@ -1,0 +1,32 @@
+"""Defaults, choices and checks that the command line shares with the Python functions. Imports no torch."""
+
+from importlib.util import find_spec
+from typing import Any, Literal, get_args
+
+from claimgraph._errors import InputError, UnavailableError
+
+MODEL = "bert-base-uncased"
+SEGMENTS = 992
+GRADIENT_SEGMENTS = 200
+MAX_TOKENS = 128
+MIN_COUNT = 100
+
+SegmentIds = Literal["auto", "zero", "pair"]
+Pooling = Literal["mean", "first", "max"]
+
+
+def require_extra() -> None:
+    if missing := [name for name in ("matplotlib", "numba", "sklearn") if find_spec(name) is None]:
+        raise UnavailableError(f'The lab needs {", ".join(missing)}. Run `pip install "claimgraph[lab]"`.')
+
+
+def check_choice(name: str, value: str, choices: Any) -> None:
+    """`choices` is a Literal."""
+    if value not in get_args(choices):
+        raise InputError(f"`{name}` is {value!r}. Choose one of {', '.join(get_args(choices))}.")
+
+
+def check_least(least: int, **numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and not (isinstance(number, int) and number >= least):
+            raise InputError(f"`{name}` is {number!r}. Give a whole number, {least} or more.")

@@ -1,0 +1,90 @@
+"""A study's report: sections of plots and tables, as one page that makes no request."""
+
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+from claimgraph._report.wording import visible
+from claimgraph._version import __version__
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`name` is that of its files."""
+
+    name: str
+    caption: str
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+    parts: Sequence[Plot | Table] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    """`facts` tell what was read, and what was dropped."""
+
+    title: str
+    facts: Mapping[str, str]
+    sections: Sequence[Section]
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [part for section in self.sections for part in section.parts if isinstance(part, Plot)]
+
+
+def render_page(page: Page, figures: Mapping[str, bytes], made_with: Mapping[str, Any]) -> str:
+    images = {plot.name: base64.b64encode(figures[f"{plot.name}.svg"]).decode() for plot in page.plots}
+    return render_template("report.html", ["lab.css"], page=page, images=images, made_with=made_with)
+
+
+def render_template(template: str, assets: Sequence[str], **values: Any) -> str:
+    """`assets` are the stylesheets and scripts in `static` that the page holds."""
+    style, script = ("\n".join(_static(name) for name in assets if name.endswith(kind)) for kind in (".css", ".js"))
+    policy = f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}"
+    page = _environment().get_template(template)
+    return visible(page.render(values, stylesheet=style, script=script, policy=policy, version=__version__))
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{100 * share:.1f}"
+
+
+def counted(dropped: Mapping[str, int]) -> str:
+    """As "3 too long, 1 with an unreadable word"."""
+    return ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in dropped.items() if count) or "none"
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader(__package__)
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
+    environment.tests["plot"] = lambda part: isinstance(part, Plot)
+    return environment
+
+
+def _static(name: str) -> str:
+    return (files(__package__) / "static" / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

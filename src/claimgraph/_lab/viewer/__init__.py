@@ -1,0 +1,1 @@
+"""An interactive page of the attention on one input."""
