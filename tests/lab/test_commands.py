@@ -40,7 +40,7 @@ def test_attention_writes_its_arrays_and_counts_what_it_dropped(run, segments, t
         assert np.shape(results[name]) == (2, 4)
     assert np.shape(results["js_distance"]) == (8, 8)
     assert {"gradients.svg", "head-map.png", "diagrams-1.svg"} <= set(results["files"])
-    assert "<dd>1 lone sentences</dd>" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert "<dd>lone sentences: 1</dd>" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
 def test_syntax_takes_a_treebank_of_three_words_and_keeps_text_as_text(run, conll, tmp_path):

@@ -139,6 +139,20 @@ def test_the_gradient_test_takes_a_language_model_and_is_skipped_for_a_bare_enco
     assert set(study.gradient) == ({"sep", "punctuation", "all"} if loss else set())
 
 
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_the_language_models_loss_equals_that_of_transformers(tmp_path, architecture):
+    folder = resaved(tmp_path, transformers.AutoModelForMaskedLM, architecture, **SIZES, **ARCHITECTURES[architecture])
+    model = Model.load(folder)
+    item = model.tokenise.texts("The mill shut.", "Ada left.")
+    loss, _, masked = load_loss(model, 0).run(item)
+    tensors, hidden = model.tensors([item]), torch.from_numpy(masked)
+    labels = tensors["input_ids"].masked_fill(~hidden, -100)
+    tensors["input_ids"][0, hidden] = transformers.AutoTokenizer.from_pretrained(folder).mask_token_id
+    expected = transformers.AutoModelForMaskedLM.from_pretrained(folder)(**tensors, labels=labels).loss
+    assert (masked.sum(), (masked & item.special).any()) == (3, False)
+    assert loss.item() == pytest.approx(expected.item(), abs=1e-5)
+
+
 def test_a_model_without_attention_is_refused(tmp_path):
     folder = resaved(tmp_path, transformers.AutoModel, "fnet", hidden_size=32, num_hidden_layers=1, intermediate_size=8)
     with pytest.raises(InputError, match="model gives no attention maps"):

@@ -9,6 +9,7 @@ import typer
 from claimgraph._cli import console, options
 from claimgraph._lab import defaults
 from claimgraph._lab.folder import REPORT, check_folder
+from claimgraph._readers.single import open_single
 
 if TYPE_CHECKING:
     from claimgraph._lab.study import Study
@@ -53,7 +54,7 @@ def attention(
     threads: options.Threads = None,
 ) -> None:
     """What each head attends to, how broadly, and which heads are alike."""
-    _check(output, overwrite=overwrite)
+    _check(output, segments, overwrite=overwrite)
     from claimgraph._lab.attention.study import study_attention
     from claimgraph._lab.model import Model
 
@@ -121,7 +122,7 @@ def syntax(
     threads: options.Threads = None,
 ) -> None:
     """Each head as a predictor of dependencies, and probes over all heads."""
-    _check(output, overwrite=overwrite)
+    _check(output, treebank, train, vectors, overwrite=overwrite)
     from claimgraph._lab.model import Model
     from claimgraph._lab.syntax.study import study_syntax
 
@@ -155,7 +156,7 @@ def coreference(
     threads: options.Threads = None,
 ) -> None:
     """Each head as a picker of antecedents, against three baselines."""
-    _check(output, overwrite=overwrite)
+    _check(output, treebank, overwrite=overwrite)
     from claimgraph._lab.coreference.study import study_coreference
     from claimgraph._lab.model import Model
 
@@ -170,8 +171,13 @@ def coreference(
     _finish(study, output, overwrite=overwrite, as_json=as_json)
 
 
-def _check(output: Path, *, overwrite: bool) -> None:
+def _check(output: Path, *inputs: Path | None, overwrite: bool) -> None:
+    """What can be refused before a model is downloaded. A pipe can be read only once, so it waits."""
     check_folder(output, overwrite=overwrite)
+    for path in inputs:
+        if path and path != Path("-") and not path.is_fifo():
+            with open_single(path):
+                pass
     defaults.require_extra()
 
 

@@ -43,6 +43,7 @@ def draw_diagrams(diagrams: Sequence[Diagram], columns: int) -> Figure:
     columns = min(columns, len(diagrams))
     rows, longest = math.ceil(len(diagrams) / columns), max(len(diagram.labels) for diagram in diagrams)
     figure, grid = panels(rows, columns, rows * (longest * _ROW_INCHES + 0.5), width=width)
+    figure.set_layout_engine("constrained", w_pad=0.08)
     for axes in grid:
         axes.set_axis_off()
     for axes, diagram in zip(grid, diagrams, strict=False):
@@ -54,7 +55,8 @@ def draw_diagrams(diagrams: Sequence[Diagram], columns: int) -> Figure:
 def _draw(axes: Axes, diagram: Diagram) -> None:
     pairs = sorted(np.argwhere(diagram.weights >= _FAINTEST).tolist(), key=lambda pair: pair[0] in diagram.sources)
     colours = [to_rgba(RED if i in diagram.sources else BLUE, min(1, float(diagram.weights[i, j]))) for i, j in pairs]
-    axes.add_collection(LineCollection([[(0, i), (1, j)] for i, j in pairs], colors=colours, linewidths=1.1))
+    widths = [2 if i in diagram.sources else 0.8 if diagram.sources else 1.1 for i, _ in pairs]
+    axes.add_collection(LineCollection([[(0, i), (1, j)] for i, j in pairs], colors=colours, linewidths=widths))
     for place, label in enumerate(diagram.labels):
         shown = visible(label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…")
         for x, align, marked in ((-0.04, "right", diagram.sources), (1.04, "left", diagram.targets)):

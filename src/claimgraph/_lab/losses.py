@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import Tensor
+from torch.nn import functional
 from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, AutoTokenizer
 
 from claimgraph._encoders import saved
@@ -23,7 +24,6 @@ from claimgraph._verifiers.papers.head import Head, collate
 from claimgraph._verifiers.papers.network import build_head
 
 _MASKED_SHARE = 0.15
-_NOT_MASKED = -100
 
 
 class Pass(NamedTuple):
@@ -85,10 +85,13 @@ def _masked_words(model: Model, language_model: Any, mask: int, draw: random.Ran
     masked[draw.sample(places, max(1, round(_MASKED_SHARE * len(places))))] = True
     tensors = model.tensors([item])
     hidden = torch.from_numpy(masked).to(model.backbone.runtime.device)
-    labels = tensors["input_ids"].masked_fill(~hidden, _NOT_MASKED)
+    answers = tensors["input_ids"][0, hidden]
     tensors["input_ids"] = tensors["input_ids"].masked_fill(hidden, mask)
-    output = language_model(**tensors, labels=labels, output_attentions=True)
-    return Pass(output.loss, output.attentions, masked)
+    # The vocabulary is scored only at the masked places, as it is the largest product of the pass.
+    with language_model.get_output_embeddings().register_forward_pre_hook(lambda _, states: states[0][:, hidden]):
+        output = language_model(**tensors, output_attentions=True)
+    logits = output.logits[0] if output.logits.shape[1] == len(answers) else output.logits[0, hidden]
+    return Pass(functional.cross_entropy(logits, answers), output.attentions, masked)
 
 
 def _label(model: Model, classifier: Any, item: Input) -> Pass:

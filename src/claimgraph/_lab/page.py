@@ -69,8 +69,8 @@ def percent(share: float | None) -> str:
 
 
 def counted(dropped: Mapping[str, int]) -> str:
-    """As "3 too long, 1 with an unreadable word"."""
-    return ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in dropped.items() if count) or "none"
+    """As "too long: 3, with an invisible word: 1"."""
+    return ", ".join(f"{reason.replace('_', ' ')}: {count:,}" for reason, count in dropped.items() if count) or "none"
 
 
 @cache

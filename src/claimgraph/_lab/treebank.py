@@ -94,7 +94,7 @@ class _Reader:
                 raise self._error(
                     word.line,
                     f"the head of word {place} is {word.head}, and its sentence has {len(sentence.words)} words. "
-                    "Give another word's id, or 0 for the root.",
+                    "Give another word's id, or 0 for the root, and put no blank line inside a sentence.",
                 )
         return sentence
 

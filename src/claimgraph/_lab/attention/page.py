@@ -49,7 +49,7 @@ _DOTS = "A dot is a head, and a line joins the layers' means."
 def attention_page(study: "AttentionStudy") -> Page:
     facts = {
         "Segments": f"{study.segments:,}, of {study.tokens / study.segments:.0f} tokens on average",
-        "Dropped": counted(study.dropped),
+        "Sentences dropped": counted(study.dropped),
         "Heads": f"{study.next.shape[0]} layers of {study.next.shape[1]}",
     }
     means = np.stack([getattr(study, name).mean(1) for name in _COLUMNS], 1)
@@ -155,7 +155,7 @@ def _entropy(study: "AttentionStudy") -> Figure:
 
 
 def _head_map(study: "AttentionStudy") -> Figure:
-    figure, (left, right) = panels(1, 2, 3.6, sharex=True, sharey=True)
+    figure, (left, right) = panels(1, 2, 3.95, sharex=True, sharey=True)
     layers, heads = study.next.shape
     kinds, points = np.ravel(study.behaviour), study.js_map
     for kind, (colour, marker) in BEHAVIOURS.items():

@@ -19,7 +19,7 @@ _BASELINES = {"nearest": "Nearest mention", "head_match": "Head match", "sieves"
 def coreference_page(study: "CoreferenceStudy") -> Page:
     facts = {
         "Documents": f"{study.documents:,}, in {study.windows:,} windows of whole sentences",
-        "Mentions scored": ", ".join(f"{count:,} {kind}" for kind, count in study.mentions.items()),
+        "Mentions scored": counted(study.mentions),
         "Sentences dropped": counted(study.dropped),
         "Singletons left out": f"{study.singletons:,}",
     }
@@ -44,7 +44,7 @@ def coreference_page(study: "CoreferenceStudy") -> Page:
     examples = Section(
         "Examples",
         "A mention's head word is red on the left, and its antecedents are red on the right. "
-        "Each row is made to sum to 1 over the words shown.",
+        "Each row is made to sum to 1 over the words shown, which leaves out [CLS] and [SEP].",
         [
             Plot(f"diagrams-{number}", f"Example {number}.", draw_diagrams(group, 3))
             for number, group in enumerate(study._diagrams, 1)

@@ -170,7 +170,7 @@ def _example(
     item, own = window.input, anaphor.mention.head
     maps, words = item.word_maps(model.maps_of(item), pooling), item.words
     end = min(len(words) - 1, own + _MARGIN)
-    kept = [*range(max(1, end - _DRAWN_WORDS), end), len(words) - 1]
+    kept = range(max(1, end - _DRAWN_WORDS), end)
     labels, targets = (
         [words[place] for place in kept],
         [n for n, place in enumerate(kept) if place in anaphor.antecedents],

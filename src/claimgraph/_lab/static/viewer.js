@@ -1,6 +1,7 @@
 "use strict";
 
 const THUMBNAIL = 48;
+const MATRIX = 160;
 const STRONGEST = 5;
 const LINE_ROWS = 28;
 const LONG_TEXT = 150;
@@ -10,6 +11,14 @@ const byId = (id) => document.getElementById(id);
 const chosen = (name) => document.querySelector(`[name=${name}]:checked`).value;
 const data = JSON.parse(byId("data").textContent);
 const tokens = data.pieces.length;
+const TARGETS = {
+  to_cls: data.pieces[0],
+  to_sep: data.pieces.at(-1),
+  to_punctuation: "punctuation",
+  previous: "previous",
+  current: "self",
+  next: "next",
+};
 const specials = data.special.flatMap((is, place) => (is ? [place] : []));
 
 // A unit is a word or a piece. `pinned` is a piece, so that it outlasts a change of unit.
@@ -132,8 +141,9 @@ async function drawOverview() {
 function showUnits() {
   const byWord = chosen("unit") === "words";
   const starts = byWord ? data.word_starts : [...data.pieces.keys()];
+  const labels = byWord ? data.words : data.pieces;
   state.units = starts
-    .map((start, number) => ({ start, end: starts[number + 1] ?? tokens, label: (byWord ? data.words : data.pieces)[number] }))
+    .map((start, number) => ({ start, end: starts[number + 1] ?? tokens, label: labels[number] }))
     .filter((unit) => byId("special").checked || !data.special[unit.start]);
   state.unitOf = new Int32Array(tokens).fill(-1);
   state.units.forEach((unit, number) => state.unitOf.fill(number, unit.start, unit.end));
@@ -156,10 +166,10 @@ function showHead(head) {
     Object.assign(button, { ariaPressed: String(number === head), tabIndex: number === head ? 0 : -1 });
   });
   byId("name").textContent = `Head ${nameOf(head)}`;
-  const shares = { to_cls: data.pieces[0], to_sep: data.pieces.at(-1), to_punctuation: ". or ,", previous: "previous", current: "self", next: "next" };
-  const parts = Object.entries(shares).map(([name, label]) => `${label} ${Math.round(100 * statistic(name, head))}%`);
-  byId("statistics").textContent = `Over all pieces: ${parts.join(" · ")} · entropy ${statistic("entropy", head).toFixed(1)}`;
-  paint(byId("matrix"), state.map, tokens);
+  const parts = Object.entries(TARGETS).map(([name, label]) => `${label} ${Math.round(100 * statistic(name, head))}%`);
+  parts.push(`entropy ${statistic("entropy", head).toFixed(1)}`);
+  byId("statistics").textContent = `Over all pieces: ${parts.join(" · ")}`;
+  paint(byId("matrix"), state.map, MATRIX);
   showUnit();
 }
 
@@ -190,20 +200,31 @@ function showUnit() {
     button.style.background = `rgb(${BLUE.join(" ")} / ${shade.toFixed(2)})`;
     button.style.color = shade > 0.65 ? "#fff" : "#000";
     button.classList.toggle("current", number === unit);
-    Object.assign(button, { ariaPressed: String(number === pinnedUnit()), tabIndex: number === (pinnedUnit() ?? 0) ? 0 : -1 });
+    button.ariaPressed = String(number === pinnedUnit());
+    button.tabIndex = number === (pinnedUnit() ?? 0) ? 0 : -1;
   });
   const label = unit === null ? "" : `“${state.units[unit].label}”`;
   const question = chosen("direction") === "from" ? `${label} attends to` : `Attending to ${label}`;
   byId("question").textContent = unit === null ? "Most attended to. Point at the text for more." : question;
   const strongest = [...weights.keys()].sort((a, b) => weights[b] - weights[a]).slice(0, STRONGEST);
   byId("strongest").replaceChildren(...strongest.map((other) => weightRow(state.units[other].label, weights[other])));
+  markMatrix(unit);
   drawLines(unit);
+}
+
+function markMatrix(unit) {
+  const [along, share] = [`${(100 * unit) / state.units.length}%`, `${100 / state.units.length}%`];
+  const row = { top: along, height: share, left: 0, width: "100%" };
+  const column = { left: along, width: share, top: 0, height: "100%" };
+  Object.assign(byId("mark").style, chosen("direction") === "from" ? row : column);
+  byId("mark").hidden = unit === null;
 }
 
 function weightRow(label, weight) {
   const bar = make("span", { className: "length" });
   bar.style.width = `${100 * weight}%`;
-  return make("li", {}, make("span", { className: "label" }, label), bar, make("span", { className: "weight" }, percent(weight)));
+  const figure = make("span", { className: "weight" }, percent(weight));
+  return make("li", {}, make("span", { className: "label" }, label), bar, figure);
 }
 
 /** Of a long input, the stretch round the current unit. */
@@ -220,14 +241,16 @@ function drawLines(unit) {
       const weight = state.map[source * size + target];
       if (weight < 0.01) continue;
       const isCurrent = unit === (isFrom ? source : target);
-      const opacity = unit === null || isCurrent ? weight : 0.3 * weight;
-      const line = shape("line", { x1: 100, y1: y(source), x2: 220, y2: y(target), opacity, class: isCurrent ? "current" : "" });
+      const opacity = isCurrent ? Math.sqrt(weight) : unit === null ? weight : 0.3 * weight;
+      const line = shape("line", { x1: 100, y1: y(source), x2: 220, y2: y(target), opacity });
+      line.classList.toggle("current", isCurrent);
       (isCurrent ? front : behind).push(line);
     }
     const letters = [...state.units[source].label];
     const label = letters.length > 13 ? `${letters.slice(0, 12).join("")}…` : letters.join("");
     for (const [x, anchor, isOwnSide] of [[95, "end", isFrom], [225, "start", !isFrom]]) {
-      front.push(shape("text", { x, y: y(source), "text-anchor": anchor, class: isOwnSide && source === unit ? "current" : "" }, label));
+      front.push(shape("text", { x, y: y(source), "text-anchor": anchor }, label));
+      front.at(-1).classList.toggle("current", isOwnSide && source === unit);
     }
   }
   byId("lines").setAttribute("viewBox", `0 0 320 ${16 * count}`);

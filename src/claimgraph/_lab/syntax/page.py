@@ -35,7 +35,10 @@ _COLUMNS = ["Relation", "Words", "Head", "Accuracy", "Baseline", "Offset", "Held
 
 def syntax_page(study: "SyntaxStudy") -> Page:
     settings = study.made_with["settings"]
-    facts = {"Sentences": f"{study.sentences:,}, with {study.words:,} words", "Dropped": counted(study.dropped)}
+    facts = {
+        "Sentences": f"{study.sentences:,}, with {study.words:,} words",
+        "Sentences dropped": counted(study.dropped),
+    }
     split = (
         "the training file, and scored on the treebank" if settings["train"] else "four fifths, and scored on the rest"
     )

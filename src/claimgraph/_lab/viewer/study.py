@@ -124,7 +124,8 @@ def _mosaic(maps: Maps) -> Figure:
     layers, heads, length = maps.shape[:3]
     blocks = np.arange(0, length, math.ceil(length / _THUMBNAIL))
     small = np.maximum.reduceat(np.maximum.reduceat(maps, blocks, -1), blocks, -2)
-    size = len(blocks)
+    small = np.pad(small, [(0, 0), (0, 0), (1, 1), (1, 1)], constant_values=np.nan)
+    size = small.shape[-1]
     figure, (axes,) = panels(1, 1, 0.5 + 5 * layers / max(layers, heads), width=1.2 + 5 * heads / max(layers, heads))
     image = axes.imshow(
         small.transpose(0, 2, 1, 3).reshape(layers * size, heads * size),
@@ -134,8 +135,6 @@ def _mosaic(maps: Maps) -> Figure:
         interpolation="none",
         aspect="auto",
     )
-    axes.vlines(np.arange(heads + 1) + 0.5, 0.5, layers + 0.5, color="white", linewidth=1.5)
-    axes.hlines(np.arange(layers + 1) + 0.5, 0.5, heads + 0.5, color="white", linewidth=1.5)
     axes.set(xlabel="Head", ylabel="Layer", xticks=range(1, heads + 1), yticks=range(1, layers + 1))
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
