@@ -73,7 +73,7 @@ def _neighbours(text: str, figure: Quantity) -> set[str]:
 
 
 def _figure_spans(claim: str, source: str, whole: str) -> Iterator[tuple[_Span, _Span]]:
-    """Failing a word in common, a figure that no cited sentence has is set against the only other amount of its kind."""
+    """Failing a word in common, a figure that no cited sentence has meets the only other amount of its kind."""
     pairs = dict(figure_pairs(claim, source))
     ours, everything = list(quantities(claim)), list(quantities(whole))
     spare = [other for other in quantities(source) if not any(figure.allows(other) for figure in ours)]
