@@ -38,11 +38,13 @@ def test_the_viewer_shows_the_models_weights_for_words_or_pieces_with_or_without
     expect(page.locator("#text button")).to_have_text(view.words)
     np.testing.assert_allclose(shown_map(page), view.word_maps[1, 2], atol=0.004)
 
+    labels = ["[CLS]", "Ada", "rows", ".", "[SEP] after .", "Bo", "swims", "[SEP] after swims"]
     page.get_by_role("button", name="rows").click()
+    strongest = np.argsort(-shown_map(page)[2], kind="stable")[:5]
+    expect(page.locator("#strongest .label")).to_have_text([labels[place] for place in strongest])
     expect(page.locator("#question")).to_have_text("“rows” attends to")
-    expect(page.locator("#strongest .label").first).to_have_text(view.words[view.word_maps[1, 2, 2].argmax()])
     page.get_by_text("What attends to it").click()
-    expect(page.locator("#strongest .label").first).to_have_text(view.words[view.word_maps[1, 2, :, 2].argmax()])
+    expect(page.locator("#strongest .label").first).to_have_text(labels[view.word_maps[1, 2, :, 2].argmax()])
 
     page.get_by_text("Pieces", exact=True).click()
     expect(page.locator("#text button")).to_have_text(view.pieces)

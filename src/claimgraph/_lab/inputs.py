@@ -136,5 +136,5 @@ class Tokeniser:
         return max_tokens - len(self.join([], [] if paired else None).pieces)
 
     def _special_piece(self, number: int) -> Piece:
-        name = self._tokenizer.id_to_token(number)
+        name = str(self._tokenizer.id_to_token(number))
         return Piece(number, name, name)

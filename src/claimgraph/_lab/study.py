@@ -23,7 +23,7 @@ class Study(ABC):
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write results.json, report.html, and each figure as SVG and PNG."""
         check_folder(Path(folder), overwrite=overwrite)
-        files = {}
+        files: dict[str, bytes] = {}
         with paper_style():
             page = self._page()
             for plot in page.plots:

@@ -160,16 +160,16 @@ def _head_map(study: "AttentionStudy") -> Figure:
     kinds, points = np.ravel(study.behaviour), study.js_map
     for kind, (colour, marker) in BEHAVIOURS.items():
         if (kinds == kind).any():
-            left.scatter(*points[kinds == kind].T, s=20, color=colour, marker=marker, label=kind, linewidths=0)
+            x, y = points[kinds == kind].T
+            left.scatter(x, y, s=20, color=colour, marker=marker, label=kind, linewidths=0)
     _name_heads(
         left, points, {name: place for place, name in enumerate(head_names(layers, heads)) if name in study._roles}
     )
     left.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, columnspacing=0.8, handletextpad=0, fontsize=7.5)
     colours = colormaps["viridis"]
     steps = BoundaryNorm(np.arange(layers + 1) + 0.5, colours.N)
-    dots = right.scatter(
-        *points.T, s=20, c=np.arange(1, layers + 1).repeat(heads), cmap=colours, norm=steps, linewidths=0
-    )
+    depths = np.arange(1, layers + 1).repeat(heads)
+    dots = right.scatter(points[:, 0], points[:, 1], s=20, c=depths, cmap=colours, norm=steps, linewidths=0)
     ticks = MaxNLocator(12, integer=True, min_n_ticks=1)
     bar = figure.colorbar(dots, right.inset_axes((0.1, -0.07, 0.8, 0.03)), orientation="horizontal", ticks=ticks)
     bar.minorticks_off()
@@ -190,7 +190,7 @@ def _name_heads(axes: Axes, points: NDArray[np.float64], places: Mapping[str, in
     bottom = np.clip(middle[1] - 0.04 * len(places) * size[1], low[1], high[1] - 0.08 * len(places) * size[1])
     for row, name in enumerate(sorted(places, key=lambda name: points[places[name], 1])):
         point, at = points[places[name]], (x, bottom + 0.08 * row * size[1])
-        axes.scatter(*point, s=30, facecolors="none", edgecolors=INK, linewidths=0.7)
+        axes.scatter(point[0], point[1], s=30, facecolors="none", edgecolors=INK, linewidths=0.7)
         line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4, "shrinkA": 0, "shrinkB": 3}
         axes.annotate(name, tuple(point), at, size=6.5, ha="center", va="center", arrowprops=line)
         axes.update_datalim([at])

@@ -207,7 +207,7 @@ function showUnit() {
   const question = chosen("direction") === "from" ? `${label} attends to` : `Attending to ${label}`;
   byId("question").textContent = unit === null ? "Most attended to. Point at the text for more." : question;
   const strongest = [...weights.keys()].sort((a, b) => weights[b] - weights[a]).slice(0, STRONGEST);
-  byId("strongest").replaceChildren(...strongest.map((other) => weightRow(state.units[other].label, weights[other])));
+  byId("strongest").replaceChildren(...strongest.map((other) => weightRow(other, weights[other])));
   markMatrix(unit);
   drawLines(unit);
 }
@@ -220,11 +220,15 @@ function markMatrix(unit) {
   byId("mark").hidden = unit === null;
 }
 
-function weightRow(label, weight) {
+/** A label that the input has more than once is told apart by its place. */
+function weightRow(unit, weight) {
+  const { label } = state.units[unit];
+  const isRepeated = unit > 0 && state.units.some((other, place) => place !== unit && other.label === label);
+  const place = isRepeated ? [make("span", { className: "muted" }, ` after ${state.units[unit - 1].label}`)] : [];
   const bar = make("span", { className: "length" });
   bar.style.width = `${100 * weight}%`;
   const figure = make("span", { className: "weight" }, percent(weight));
-  return make("li", {}, make("span", { className: "label" }, label), bar, figure);
+  return make("li", {}, make("span", { className: "label" }, label, ...place), bar, figure);
 }
 
 /** Of a long input, the stretch round the current unit. */

@@ -22,12 +22,12 @@ _CLITICS = ("'s", "s'", "’s", "s’")
 def predicted_heads(maps: Maps) -> NDArray[np.intp]:
     """[directions, layers, heads, n] from word maps with [CLS] and [SEP]. From 1, so the root is never predicted."""
     words = maps[..., 1:-1, 1:-1] * (1 - np.eye(maps.shape[-1] - 2, dtype=np.float32))
-    return np.stack([words.argmax(-1), words.argmax(-2)]) + 1
+    return np.stack([words.argmax(-1) + 1, words.argmax(-2) + 1])
 
 
 def offset_heads(length: int) -> NDArray[np.intp]:
     """[offsets, n]"""
-    return np.clip(np.arange(1, length + 1) + np.array(OFFSETS)[:, None], 0, length)
+    return np.stack([np.arange(1 + offset, length + 1 + offset).clip(0, length) for offset in OFFSETS])
 
 
 def speakers(words: Sequence[Word]) -> list[int]:
