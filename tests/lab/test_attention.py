@@ -7,12 +7,13 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import jensenshannon
+from scipy.spatial.distance import jensenshannon, pdist, squareform
 
 from claimgraph import InputError, lab
 from claimgraph._lab.attention.distances import js_distances
 from claimgraph._lab.attention.segments import read_segments
 from claimgraph._lab.attention.statistics import behaviours, head_statistics
+from claimgraph._lab.attention.study import _scaled
 
 
 def read(path, model, length=128, seed=0):
@@ -32,6 +33,12 @@ def test_distances_equal_scipys(length, sharpness, threads):
     smoothed = 0.999 * maps.astype(float) + 0.001 / length
     expected = [[(jensenshannon(p, q, axis=1) ** 2).sum() for q in smoothed] for p in smoothed]
     np.testing.assert_allclose(js_distances(maps, threads) / length, np.array(expected) / length, atol=2e-6)
+
+
+@pytest.mark.parametrize("heads", [2, 30])
+def test_the_map_keeps_distances_that_fit_in_a_plane(heads):
+    distances = pdist(np.random.default_rng(0).random((heads, 2)))
+    np.testing.assert_allclose(pdist(_scaled(squareform(distances))), distances, atol=1e-6)
 
 
 def test_statistics_equal_their_definitions(tiny):

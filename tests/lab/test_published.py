@@ -15,6 +15,7 @@ def test_bert_has_a_next_token_head_and_attends_to_sep_as_a_no_op(treebank, tmp_
     assert (study.behaviour[2][0], study.behaviour[7][6]) == ("next", "[SEP]")
     assert study.to_sep[5:9].mean() > 0.45 > 0.1 > study.to_sep[:2].mean()
     assert study.within_layer < study.between_layers
+    assert study.js_map[24] == pytest.approx(study.js_map[33], abs=0.02)  # The twins 3-1 and 3-10.
     assert study.gradient["sep"][5:9].mean() < study.gradient["all"][5:9].mean() / 4
 
 

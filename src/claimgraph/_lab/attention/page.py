@@ -135,7 +135,8 @@ def _positions(study: "AttentionStudy") -> Figure:
         axes.set(title=f"To the {name} token", ylim=(0, 1.08))
         for layer, row in enumerate(values):
             if names := [head_name(layer, head) for head in np.argsort(-row).tolist() if row[head] > 0.5]:
-                place, lift = (layer + 1, row.max()), -8 if layer % 2 else 3
+                place, lift = (layer + 1, row.max()), -9 if layer % 2 else 4
+                axes.scatter(layer + 1, row.max(), s=14, color=colour, linewidths=0)
                 axes.annotate(", ".join(names), place, (-3, lift), textcoords="offset points", size=6.5)
     grid[0].set_ylabel("Mean attention")
     return figure
@@ -155,7 +156,7 @@ def _entropy(study: "AttentionStudy") -> Figure:
 
 
 def _head_map(study: "AttentionStudy") -> Figure:
-    figure, (left, right) = panels(1, 2, 3.95, sharex=True, sharey=True)
+    figure, (left, right) = panels(1, 2, 3.7, sharex=True, sharey=True)
     layers, heads = study.next.shape
     kinds, points = np.ravel(study.behaviour), study.js_map
     for kind, (colour, marker) in BEHAVIOURS.items():

@@ -165,7 +165,7 @@ def study_attention(
         uniform_entropy=uniform,
         behaviour=behaviours(means, uniform),
         js_distance=distance,
-        js_map=_scaled(distance, seed),
+        js_map=_scaled(distance),
         within_layer=float(distance[same].mean()) if same.any() else None,
         between_layers=float(distance[different].mean()) if different.any() else None,
         gradient=gradient,
@@ -195,8 +195,14 @@ def _diagrams(segment: Input, maps: Maps) -> list[Diagram]:
     ]
 
 
-def _scaled(distance: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
-    """Metric multidimensional scaling, with the authors' settings."""
+def _scaled(distance: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Metric multidimensional scaling, started from classical scaling.
+
+    The authors' five random starts can end with twin heads, such as BERT's 3-1 and 3-10, on opposite sides.
+    """
     if not distance.any():
         return np.zeros((len(distance), 2))
-    return np.asarray(smacof(distance, n_init=5, max_iter=1000, eps=1e-10, random_state=seed)[0])
+    centring = np.eye(len(distance)) - 1 / len(distance)
+    values, vectors = np.linalg.eigh(-centring @ distance**2 @ centring / 2)
+    start = vectors[:, [-1, -2]] * np.sqrt(values[[-1, -2]].clip(0))
+    return np.asarray(smacof(distance, init=start, n_init=1, max_iter=1000, eps=1e-10)[0])
