@@ -54,6 +54,13 @@ def test_an_abbreviation_ends_no_claim():
         ("(Unable to answer from the given passages)", "refusal"),
         ("An exact answer cannot be given.", "refusal"),
         ("I am able to answer your question.", "no statement"),
+        ("Unknown.", "refusal"),
+        ("N/A", "refusal"),
+        ("As an AI language model, I have no access to that.", "refusal"),
+        ("I apologize, but the passages do not specify the year.", "refusal"),
+        ("No information is provided about the owner.", "refusal"),
+        ("---\ntitle: The mill\n---\n", "code"),
+        ("Thanks for asking!", "no statement"),
         ("Sure!", "no statement"),
         ("I hope this helps!", "no statement"),
         ("Here is a summary in 80 words:", "no statement"),
@@ -96,10 +103,61 @@ def test_what_makes_no_claim_is_skipped_with_its_reason(text, reason):
         (OPENED + "The Orwell bridge opened in 1982. It closed in 1999.", "The Orwell bridge closed in 1999."),
         ("The workers struck in 1911. They won.", "The workers won."),
         ("When did the Venn mill close? 1975.", "The Venn mill closed in 1975."),
+        ("I apologize for the confusion, the mill closed in 1975.", "The mill closed in 1975."),
+        ("As an AI, I can confirm that the mill closed.", "The mill closed."),
+        ("I have no doubt that the mill closed.", "The mill closed."),
+        ("Thanks for asking, the mill closed.", "The mill closed."),
+        ("I hope this helps: the mill closed.", "The mill closed."),
+        ("The passage does not say when it closed, and the mill employed 900.", "The mill employed 900."),
+        ("The answer is that the mill closed in 1975 for two reasons:", "The mill closed in 1975 for two reasons."),
+        ("Prices fell below 10 dollars in three cities:", "Prices fell below 10 dollars in three cities."),
+        ("---\nAnswer: The mill closed in 1975.\n---\n", "The mill closed in 1975."),
+        ("The mill closed in 1950 (see page 14).", "The mill closed in 1950."),
+        ("The mill closed in 1950 (Bell and Ames, 2019).", "The mill closed in 1950."),
+        ("The mill closed in 1950 [mill.pdf, p. 14].", "The mill closed in 1950."),
+        (OPENED + "\n\n## Later Years\n\nIt closed in 1975.", "The Venn mill closed in 1975."),
+        (OPENED + "\n\n## Orwell bridge\n\nIt closed in 1999.", "Orwell bridge closed in 1999."),
+        (OPENED + "\n\n**Key Facts:**\n- Closed: 1950", "The Venn mill closed in 1950."),
+        ("The warranty is void if:\n- The seal is broken.", "The warranty is void if the seal is broken."),
+        ("Stop if any of the following apply:\n- You feel faint", "Stop if you feel faint."),
+        ("The policy does not cover:\n- floods", "The policy does not cover floods."),
+        ("Ada Bell was born in 1850. Her father was a miller. He died.", "Ada Bell's father died."),
+        ("Ada Bell was born in 1850. Her father was a miller. She wove.", "Ada Bell wove."),
+        ("Tom Reed's wife ran the mill. She died in 1931.", "Tom Reed's wife died in 1931."),
+        ("Ada Bell ran the mill. Bell left in 1910.", "Ada Bell left in 1910."),
+        ("Tom Reed flew twice. NASA paid for it. He retired.", "Tom Reed retired."),
+        (OPENED + "Workers came from afar. It closed.", "The Venn mill closed."),
     ],
 )
 def test_the_last_claim_stands_alone(text, wording):
     assert wordings(text)[-1] == wording
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The article does not apply to firms with fewer than 50 staff.",
+        "No details of the 400 victims were ever published by the police.",
+        "There is no information sharing between the two agencies.",
+        "Here is the mill that Ada Bell built in 1902.",
+        "The mill closed in 1950 (after a flood);",
+        "West Virginia became a state in 1863. Virginia became a state in 1788.",
+        "The old bridge fell in 1950. The bridge opened in 1982.",
+        "Tom Reed met Ada Bell in Leeds. She had run the mill since 1905.",
+        "Monday 9 am to 5 pm\n\nParking £3 an hour\n\nAdults £5\n\nThe mill is open.",
+    ],
+)
+def test_nothing_is_skipped_or_reworded_on_a_guess(text):
+    assert " ".join(wordings(text)) == " ".join(text.split())
+
+
+def test_an_item_that_heads_others_is_their_subject():
+    assert wordings("- **Venn mill**\n  - Opened: 1902") == ["Venn mill opened in 1902."]
+
+
+def test_a_bare_answer_above_more_text_is_no_heading():
+    assert wordings("Tom Reed\n\nSource: mill.pdf", "Who founded the mill?") == ["Tom Reed founded the mill."]
+    assert wordings("Overview\n\nBell founded it.", "Who founded the mill?") == ["Bell founded it."]
 
 
 @pytest.mark.parametrize(
@@ -121,6 +179,14 @@ def test_the_last_claim_stands_alone(text, wording):
         ("Did the Venn mill close in 1950?", "No, it didn't.", "The Venn mill did not close in 1950."),
         ("Did the Venn mill close in 1950?", "No, it closed in 1975.", "The Venn mill closed in 1975."),
         ("Is the Venn mill open?", "No", "The Venn mill is not open."),
+        ("Can customers return an item?", "Yes, for 90 days.", "Customers can return an item for 90 days."),
+        ("Did the Venn mill close in 1902?", "No, in 1975.", "The Venn mill closed in 1975."),
+        ("Does the policy cover flood damage?", "No.", "The policy does not cover flood damage."),
+        ("Did the mill employ women?", "Yes.", "The mill employed women."),
+        ("When did the water works close?", "1975", "The water works closed in 1975."),
+        ("Is aspirin safe for children?", "No.", "Aspirin is not safe for children."),
+        ("Is the mill open on Sundays?", "No, it isn't.", "The mill is not open on Sundays."),
+        ("Where do penguins live?", "Penguins live in Antarctica.", "Penguins live in Antarctica."),
         ("mill closing year", "1975", "Mill closing year: 1975."),
     ],
 )
@@ -135,6 +201,16 @@ def test_a_short_answer_is_completed_from_its_question(question, answer, wording
         ("The mill opened in 1902; it closed in 1975.", ["The mill opened in 1902.", "The mill closed in 1975."]),
         ("The mill, which opened in 1902, made paper.", ["The mill opened in 1902.", "The mill made paper."]),
         ("The mill made paper, but the farm sold wool.", ["The mill made paper.", "The farm sold wool."]),
+        (
+            "In 2020, sales were $5m and the profit was $1m.",
+            ["In 2020, sales were $5m.", "In 2020, the profit was $1m."],
+        ),
+        (
+            "In 1902, the mill was new and it closed in 1950.",
+            ["In 1902, the mill was new.", "The mill closed in 1950."],
+        ),
+        ("Ames was hired in 1990 and fired in 1995.", ["Ames was hired in 1990.", "Ames was fired in 1995."]),
+        ("Ames was hired in 1990 and died in 1995.", ["Ames was hired in 1990.", "Ames died in 1995."]),
         ("The mill made paper and card.", []),
         ("Bell and Ames founded the mill.", []),
         ("Bell denied that the mill leaked and closed in 1975.", []),

@@ -37,11 +37,51 @@ from claimgraph._text.quotations import is_quoted_from, quotations
         ("5:30 p.m.", "17:00", False),
         ("1/2 cup", "½ cup", True),
         ("4 stars", "4.0", True),
+        ("5 stars", "4.5", False),
+        ("nearly 400 people", "435 people", False),
+        ("nearly 400 people", "391 people", True),
+        ("5 MW", "5 mW", False),
+        ("Python 3.1", "Python 3.12", False),
+        ("12,000 people", "12 000 people", True),
+        ("250 people", "two hundred and fifty people", True),
+        ("100 looms", "a hundred looms", True),
+        ("500,000 people", "half a million people", True),
+        ("90 minutes", "1 hour 30 minutes", True),
+        ("5 million people", "5m people", True),
+        ("5 metres long", "5m long", True),
+        ("over 1000 people", "1200 people", True),
+        ("minus 5 degrees Celsius", "-5°C", True),
+        ("4,000 people", "3,987 people", True),
+        ("£5 million", "£4.6 million", True),
+        ("3%", "3.2%", True),
+        ("around 1900", "in 1902", True),
     ],
 )
 def test_whether_a_source_bears_a_figure_out(claim, source, allowed):
     (ours,), (theirs,) = quantities(claim), quantities(source)
     assert ours.allows(theirs) == allowed
+
+
+@pytest.mark.parametrize(
+    ("text", "amounts"),
+    [
+        ("$5-10 million", [(5e6, "$"), (1e7, "$")]),
+        ("between 2 and 3 km", [(2e3, "length"), (3e3, "length")]),
+        ("from 500 to 2 million", [(500, ""), (2e6, "")]),
+        ("1914-18", [(1914, "year"), (1918, "year")]),
+        ("2001-03-15", [(2001, "year"), (3, ""), (15, "")]),
+        ("03/15/2021", [(3, ""), (15, ""), (2021, "year")]),
+        ("COVID-19 killed 40", [(40, "")]),
+        ("In 1950 workers struck", [(1950, "year")]),
+        ("fıve floods cost 2 mıllıon", [(2, "")]),
+    ],
+)
+def test_figures_in_company(text, amounts):
+    assert [(figure.value, figure.kind) for figure in quantities(text)] == amounts
+
+
+def test_a_figure_in_a_name_is_not_respelled():
+    assert in_terms_of("Python 3.10 came out.", "Python 3.1 came out.") == "Python 3.1 came out."
 
 
 def test_a_premise_takes_the_claims_spelling_of_the_same_amount_only():
@@ -52,9 +92,25 @@ def test_a_premise_takes_the_claims_spelling_of_the_same_amount_only():
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
-    st.lists(st.sampled_from([*"0159.,:/-£% ½m", "about ", "km", "pm", "two ", "bn", "°F", "İ", "ſix", "٣"])).map(
-        "".join
-    )
+    st.lists(
+        st.sampled_from(
+            [
+                *"0159.,:/-£% ½m",
+                "about ",
+                "km",
+                "pm",
+                "two ",
+                "bn",
+                "°F",
+                "İ",
+                "ſix",
+                "fıve",
+                "a hundred ",
+                " hour ",
+                "٣",
+            ]
+        )
+    ).map("".join)
 )
 def test_every_figure_bears_itself_out(text):
     found = list(quantities(text))

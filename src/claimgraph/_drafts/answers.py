@@ -9,6 +9,7 @@ from claimgraph._text.verbs import (
     AUXILIARY,
     PREPOSITION,
     has_verb,
+    is_bare_verb,
     is_instruction,
     opens_with_verb,
     past_tense,
@@ -16,7 +17,11 @@ from claimgraph._text.verbs import (
 )
 
 _LONGEST_ANSWER = 10
-_YES_OR_NO = re.compile(r"(?:(yes|yeah|correct|true)|no|nope|false)(?:[.!]*$|, \w+ (?:\w+ )?\w+(?:n't)?[.!]*$)", re.I)
+_YES_OR_NO = re.compile(
+    r"(?:(?P<yes>yes|yeah|correct|true)|no|nope|false)"
+    rf"(?:, (?:it|he|she|they|there|that|you|we|I)(?:'s|'re| (?:{AUXILIARY}|cannot|ca|wo))(?:n't| not)?)?[.!]*$",
+    re.IGNORECASE,
+)
 _LEADING_YES_OR_NO = re.compile(r"^(?:yes|no)[,:;] ", re.IGNORECASE)
 _ANSWER_IS = re.compile(r"^(?:the answer is|it was|it is|it's|that would be) ", re.IGNORECASE)
 _ASKING = re.compile(
@@ -29,7 +34,10 @@ _ASKING_WHETHER = re.compile(rf"(?P<auxiliary>{AUXILIARY}) (?P<rest>.+)", re.IGN
 _HAS_PREPOSITION = re.compile(rf"(?:{PREPOSITION}|around|because)\b|.*\bago$")
 _ENDS_IN_PREPOSITION = re.compile(rf".* (?:{PREPOSITION})$")
 _AFTER_VERB = re.compile(rf" (?:{PREPOSITION}|the|an?|its|his|her|their|\d\S*)\b")
-_PREDICATE = re.compile(r" (?:born|built|made|held|sold|[a-z]{2,}ed|an?|the|in|on|at)\b")
+_PREDICATE = re.compile(
+    r" (?:born|built|made|held|sold|[a-z]{2,}ed|an?|the|in|on|at|still|open|safe|free|legal|good|bad|true|alive"
+    r"|[a-z]{3,}(?:[ai]ble|ous|ful|ive)|[a-z]+(?= than ))\b"
+)
 
 
 def is_short_answer(text: str) -> bool:
@@ -56,10 +64,15 @@ def question_subject(question: str) -> str:
 
 def as_statement(question: str, answer: str) -> str:
     asked = question.rstrip("?. ")
-    if (stance := _YES_OR_NO.match(answer)) and (whether := _ASKING_WHETHER.match(asked)):
-        return capitalised(_confirmed(whether["auxiliary"].lower(), whether["rest"], negated=not stance[1])) + "."
-    said = _ANSWER_IS.sub("", without_yes_or_no(answer)).rstrip(".!")
-    about = set(terms(question_subject(question)))
+    stance, said = _YES_OR_NO.match(answer), _ANSWER_IS.sub("", without_yes_or_no(answer)).rstrip(".!")
+    subject = question_subject(question)
+    if subject and said.casefold().startswith(f"{subject.casefold()} "):
+        return without_yes_or_no(answer)
+    if (whether := _ASKING_WHETHER.match(asked)) and (stance or _LEADING_YES_OR_NO.match(answer)):
+        negated = not stance["yes"] if stance else answer.lower().startswith("no")
+        detail = "" if stance else uncapitalised(said)
+        return f"{capitalised(_answered(whether['auxiliary'].lower(), whether['rest'], detail, negated=negated))}."
+    about = set(terms(subject))
     if len(said.split()) > 3 and len(about & set(terms(said))) >= min(2, len(about)) > 0 and len(terms(said)) > 3:
         return answer  # It names its subject, and has a verb that was missed.
     statement = _filled(asked, uncapitalised(said))
@@ -102,6 +115,15 @@ def preposition_of_time(time: str) -> str:
     return "on" if re.search(r"\b\d\d?(?:st|nd|rd|th)?\b(?! century)|day\b", time) else "in"
 
 
+def _answered(auxiliary: str, rest: str, detail: str, *, negated: bool) -> str:
+    """`detail` follows the yes or no. In "No, in 1975" it takes the place of the question's "in 1902"."""
+    opening = re.match(rf"(?:{PREPOSITION}) ", detail)
+    if negated and opening and (kept := rest.rpartition(f" {opening[0]}")[0]):
+        return f"{_declared(auxiliary, kept)} {detail}"
+    joint = ", but " if negated else " " if opening else ", "
+    return _confirmed(auxiliary, rest, negated=negated) + (joint + detail if detail else "")
+
+
 def _confirmed(auxiliary: str, rest: str, *, negated: bool) -> str:
     subject, predicate = _subject_and_rest(rest, auxiliary)
     if not predicate:  # "Is the mill open?"
@@ -126,7 +148,10 @@ def _subject_and_rest(words: str, auxiliary: str) -> tuple[str, str]:
         predicate = _PREDICATE.search(words.replace(" of the ", " of_the "), subject_span(words)[0] + 1)
         end = predicate.start() if predicate else len(words)
         return words[:end], words[end:].strip()
-    # The bare verb is the last word in lower case before an object or a preposition.
+    for word in re.finditer(r"(?<!\b[Tt]he)(?<!\ba)(?<!'s)(?<! of) (?:(?:first|last|ever) )?([a-z]+)\b(?!-)", words):
+        if is_bare_verb(word[1]) and not is_bare_verb(words[word.end() :].strip().partition(" ")[0]):
+            return words[: word.start()], words[word.start(1) :]
+    # Any other bare verb is the last word in lower case before an object or a preposition.
     stops = [stop.start() for stop in _AFTER_VERB.finditer(words) if not words[: stop.end()].endswith(("of", "of the"))]
     head = words[: stops[0] if stops else len(words)]
     verb = re.match(r"(.+?) (?:(?:first|last|ever) )?[a-z]+(?: (?:up|down|out|off|[A-Z].*))?$", head)

@@ -1,9 +1,10 @@
 """From a draft to its claims, each worded to stand alone, and the spans that make none."""
 
 import re
+from itertools import zip_longest
 from typing import NamedTuple
 
-from claimgraph._drafts import answers, lists
+from claimgraph._drafts import answers, lists, titles
 from claimgraph._drafts.draft import CODE, HEADING, ROW, Draft, Piece
 from claimgraph._drafts.framing import unframed
 from claimgraph._drafts.referents import Referents
@@ -11,12 +12,13 @@ from claimgraph._drafts.skipping import NO_STATEMENT, QUESTION, is_code, past_re
 from claimgraph._reports import Skipped
 from claimgraph._text.normalise import plain
 from claimgraph._text.subject import refers_back
+from claimgraph._text.terms import terms
 from claimgraph._text.verbs import has_verb
 
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
 _MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
 _LINE_REACH = 40
-_LONGEST_TITLE = 12
+_LONGEST_BARE_ANSWER = 4
 
 
 class Claim(NamedTuple):
@@ -32,8 +34,8 @@ def split_claims(draft: Draft, question: str | None = None) -> tuple[list[Claim]
     """`question` is what the draft answers. It completes a short answer, and is never checked or cited."""
     reader = _Reader(draft, unframed(question or ""))
     claims, skipped = [], []
-    for piece in draft.pieces:
-        wording, reason = reader.read(piece)
+    for piece, following in zip_longest(draft.pieces, draft.pieces[1:]):
+        wording, reason = reader.read(piece, following)
         text = draft.text[piece.start : piece.end]
         if reason:
             skipped.append(Skipped(start=piece.start, end=piece.end, text=text, reason=reason))
@@ -52,7 +54,7 @@ class _Reader:
         self._question = ""
         self._ask(question)
 
-    def read(self, piece: Piece) -> tuple[str, str | None]:
+    def read(self, piece: Piece, following: Piece | None) -> tuple[str, str | None]:
         """The wording, or else the reason to skip it."""
         if piece.kind == ROW:
             return plain(piece.text), None
@@ -68,6 +70,8 @@ class _Reader:
             return "", HEADING
         if reason:
             return "", reason
+        if following and 0 < depth < self._depth(following) and titles.could_be_title(statement):
+            statement += ":"  # An item that only heads the items below it.
         wording = self._worded(statement, depth)
         return wording, None if wording else NO_STATEMENT
 
@@ -76,6 +80,9 @@ class _Reader:
         is_fragment = lists.is_fragment(statement)
         if depth or not is_fragment or statement.endswith(":"):
             self._lead_ins = [(level, lead) for level, lead in self._lead_ins if level < depth]
+        if statement.endswith(":") and titles.is_section(statement):
+            self._lead_ins.append((depth, ""))
+            return ""
         if statement.endswith(":"):
             statement = self._referents.resolve(statement)
             self._lead_ins.append((depth, lead := lists.lead_in(statement)))
@@ -87,7 +94,7 @@ class _Reader:
             self._question = ""
         if question and not lead and answers.is_short_answer(statement) and ": " not in statement:
             return answers.as_statement(question, statement)
-        if is_fragment and (depth or lead or ": " in statement):
+        if lists.is_condition(lead) or (is_fragment and (depth or lead or ": " in statement)):
             item = self._referents.resolve(statement) if refers_back(statement) else statement
             return lists.completed(item, lead, self._referents.topic)
         return self._referents.resolve(answers.without_yes_or_no(statement))
@@ -99,7 +106,7 @@ class _Reader:
 
     def _enter_section(self, heading: str) -> None:
         self._lead_ins = []
-        if not has_verb(heading) and re.search(r"^The |^[A-Z]\w+ \w+$| [A-Z]", heading):
+        if titles.names_subject(heading):
             self._referents.name(heading)
 
     def _depth(self, piece: Piece) -> int:
@@ -113,6 +120,11 @@ class _Reader:
         """A short line by itself, with no verb and no stop, above more text: a heading in plain text."""
         text = self._draft.text
         stands_alone = text[piece.start - 1 : piece.start] in ("", "\n", "\r") and _MORE_BELOW.match(text, piece.end)
-        is_label = len(statement.split()) <= _LONGEST_TITLE and not re.search(r"[.!:,;]$|: ", statement)
-        is_item = bool(self._lead_ins and self._lead_ins[-1][1]) or bool(self._question and re.search(r"\d", statement))
-        return bool(stands_alone) and is_label and not has_verb(statement) and not is_item
+        is_item = bool(self._lead_ins and self._lead_ins[-1][1])
+        return bool(stands_alone) and titles.could_be_title(statement) and not is_item and not self._answers(statement)
+
+    def _answers(self, line: str) -> bool:
+        """Whether a bare line is the answer to the open question. A title would repeat some of its words."""
+        is_new = not set(terms(line)) & set(terms(self._question)) and not titles.is_section(line)
+        is_answer = re.search(r"\d", line) or (is_new and len(line.split()) <= _LONGEST_BARE_ANSWER)
+        return bool(self._question and is_answer)

@@ -34,12 +34,17 @@ _OPENINGS = re.compile(
     rf"|{CONTEXT}(?: {_SAYS}(?: that|:)|:) "
     r"|(?:please )?note that |it(?: is|'s) (?:also )?(?:important to note|worth (?:noting|mentioning)) that "
     r"|it (?:appears|seems|can be (?:concluded|inferred|said)|should be noted) that "
-    r"|(?:I|we) (?:think|believe|can (?:conclude|see|say|gather|infer)|conclude) (?:that )?)+",
+    r"|(?:I|we) (?:think|believe|can (?:conclude|confirm|see|say|gather|infer)|conclude|have no doubt) (?:that )?"
+    r"|the answer is that )+",
     re.IGNORECASE,
 )
+_CITED = r"[A-Z][\w'-]+(?: et al\.| (?:and|&) [A-Z][\w'-]+)?, (?:19|20)\d\d[a-z]?(?:, pp?\. ?[\d–-]+)?"
 _ASIDES = re.compile(
     r" ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]| ?【[^【】]{0,40}】"
     rf"| ?[(\[](?:see |from |source: |according to |as (?:stated|mentioned) in )?(?:{CONTEXT}|(?:step|doc) ?\d+)[)\]]"
+    r"| ?[(\[](?:see |source: )?(?:[\w-]+\.(?:pdf|docx?|txt|md|html?)(?:, (?=p)|(?=[)\]]))|(?=p))"
+    r"(?:(?:pages?|pp?\.) ?\d+(?:[-–]\d+)?)?[)\]]"
+    rf"| ?\((?-i:{_CITED}(?:; {_CITED})*)\)(?=[.;]?$)| ?\([\w'-]+ et al\.,? \d{{4}}\)"
     rf"|(?<! is)(?<! are),? (?:according to|based on|as (?:stated|mentioned|noted|described) in) "
     rf"{CONTEXT}(?:,|(?=[.:;]|$))",
     re.IGNORECASE,
@@ -65,5 +70,8 @@ def capitalised(text: str) -> str:
 
 def uncapitalised(text: str) -> str:
     """For words that move inside a sentence. Only a word that is surely no name loses its capital."""
-    is_common = re.match(r"(?:The|An?|It|Its|He|She|They|In|On|At|By|About|Around|Because|Over|Nearly|To)\b", text)
+    is_common = re.match(
+        r"(?:The|An?|It|Its|He|She|They|You|Your|For|Only|Within|In|On|At|By|About|Around|Because|Over|Nearly|To)\b",
+        text,
+    )
     return text[0].lower() + text[1:] if is_common else text

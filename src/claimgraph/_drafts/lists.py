@@ -8,9 +8,17 @@ from claimgraph._text.verbs import AUXILIARY, PREPOSITION, has_verb, is_instruct
 
 _LONGEST_FRAGMENT = 12
 _FIELD = re.compile(r"([^:.]{1,60}): (.+)")
-_ANNOUNCES = re.compile(r"\b(?:here(?: is|'s| are)|below|answer|steps|instructions|summary|overview)\b", re.IGNORECASE)
+_ANNOUNCES = re.compile(
+    r"\bhere(?: is|'s| are)\b|\bbelow\b(?! \W?\d| the | zero| average)"
+    r"|^(?!.*\b\d(?!\d*[- ](?:words?|steps)\b)).*\b(?:answer|steps|instructions|summary|overview)\b",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"(.*\b(?:if|when|unless|provided that|as long as))(?: (?:any|one|all) of the following.*)?$")
 _POINTS_ON = re.compile(r",? (?:as follows|the following(?: \w+)?|including|such as)$")
-_IS_OPEN = re.compile(rf".*\b(?:{AUXILIARY}|{PREPOSITION}|be|that|includ\w+|such as|contains?|offers?|requires?)$")
+_IS_OPEN = re.compile(
+    rf".*\b(?:{AUXILIARY}|{PREPOSITION}|be|that|(?:in|ex)clud\w+|such as|contains?|offers?|requires?|covers?|needs?"
+    r"|do(?:es)?(?: not|n't) \w+|not|cannot)$"
+)
 _TIME = re.compile(r"(?:\d\d?(?:st|nd|rd|th)? )?(?:[A-Z][a-z]+ )?(?:\d\d?, )?(?:1\d{3}|20\d\d)\.?$")
 _NEEDS_WAS = re.compile(r"(?:born|built|founded|established|located|based|made|written|designed|released|published)\b")
 
@@ -18,6 +26,8 @@ _NEEDS_WAS = re.compile(r"(?:born|built|founded|established|located|based|made|w
 def lead_in(line: str) -> str:
     """The words that the items complete; empty if the line only announces them, as "Here is a summary:" does."""
     words = line.rstrip(": ")
+    if condition := _CONDITION.match(words):
+        return condition[1]
     return (
         ""
         if _ANNOUNCES.search(words) or re.fullmatch(CONTEXT, words, re.I)
@@ -28,12 +38,17 @@ def lead_in(line: str) -> str:
 def own_statement(line: str) -> str:
     """What a line that ends in a colon says by itself, if anything."""
     words = line.rstrip(": ")
-    if _ANNOUNCES.search(words):
+    if _ANNOUNCES.search(words) or is_condition(words):
         return ""
     if words.endswith(("including", "such as")):
         words = _POINTS_ON.sub("", words)
     is_whole = has_verb(words) and not _IS_OPEN.match(words) and not re.search(r"\bfollow(?:s|ing)\b", words)
-    return f"{words}." if is_whole or (has_verb(words) and re.search(r"\d", words)) else ""
+    return f"{words}." if is_whole or (has_verb(words) and re.search(r"\b\d", words)) else ""
+
+
+def is_condition(lead: str) -> bool:
+    """Whether the items are only supposed, as after "The warranty is void if"."""
+    return bool(_CONDITION.match(lead))
 
 
 def is_fragment(item: str) -> bool:
@@ -46,7 +61,7 @@ def is_fragment(item: str) -> bool:
 def completed(item: str, lead: str, topic: str) -> str:
     """The fragment as a statement. `topic` is what the text was last about."""
     item = item.rstrip(".,; ")
-    if lead and _IS_OPEN.match(lead):
+    if lead and (_IS_OPEN.match(lead) or is_condition(lead)):
         return f"{lead} {uncapitalised(item)}."
     subject = lead if lead and not has_verb(lead) else topic
     if field := _FIELD.match(item):

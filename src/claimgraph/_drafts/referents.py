@@ -9,8 +9,13 @@ from claimgraph._text.subject import refers_back, subject_span
 from claimgraph._text.verbs import is_instruction
 
 _REACH = 4
-_KINDS = {"it": "thing", "its": "thing", "he": "person", "his": "person", "she": "person", "her": "person"}
+_KINDS = {"it": "thing", "its": "thing", "he": "he", "his": "he", "she": "she", "her": "she"}
 _KINDS |= {"they": "many", "their": "many"}
+_PERSON = frozenset({"he", "she"})
+_ROLES = {
+    "he": re.compile(r"\b(?:father|brother|son|husband|uncle|king|boy|man)$|^(?:Mr|Sir)\b"),
+    "she": re.compile(r"\b(?:mother|sister|daughter|wife|widow|aunt|queen|girl|woman)$|^(?:Mr?s|Dame)\b"),
+}
 _PRONOUN = re.compile(r"(it|he|she|they)(?:'(s|re))?(?![\w'-])|(its|his|her|their)\b", re.IGNORECASE)
 _EMPTY_IT = re.compile(
     r"it(?:'s| (?:is|was|(?:can|may|might|would|will|should) (?:also )?be)) (?:(?:also|not|very|\w+ly) )*"
@@ -26,10 +31,17 @@ _NO_REFERENT = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?:[A-Z][\w'.-]*)(?: (?:[A-Z][\w'.-]*|van|von|de|da|bin|al))*$")
+# West Virginia is not Virginia.
+_OTHER_PLACE = (
+    r"(?:North|South|East|West)(?:ern)?|New|Old|Upper|Lower|Great(?:er)?|Little|Central|Inner|Latin|British|French"
+    r"|Equatorial|Lake|Fort|Port|Mount|Saint|St\.?"
+)
 _OBJECT_NAME = re.compile(r"(?<=[a-z,] )(?<!\b[Tt]he )(?<!\b(?:in|at|of|on|to) )[A-Z][a-z'-]+(?: [A-Z][a-z'-]+)+\b")
 
 
 class _Referent(NamedTuple):
+    """An empty `phrase` stands for one of two people, and keeps a pronoun from going to either."""
+
     phrase: str
     kinds: frozenset[str]
 
@@ -42,32 +54,48 @@ class Referents:
 
     @property
     def topic(self) -> str:
-        return self._recent[-1].phrase if self._recent else ""
+        return next((known.phrase for known in reversed(self._recent) if known.phrase), "")
 
     def name(self, phrase: str) -> None:
         """Take a noun phrase, such as a heading, for what the next sentences are about."""
-        self._add(_Referent(phrase, _kinds(phrase)))
+        known = (known for known in self._recent if known.phrase == phrase and len(known.kinds & _PERSON) == 1)
+        self._add(next(known, _Referent(phrase, _kinds(phrase))))
 
     def resolve(self, sentence: str) -> str:
         """The sentence with its subject spelled out, which later ones may then refer to."""
         start, end = subject_span(sentence)
         phrase = sentence[start:end]
         if pronoun := _PRONOUN.match(phrase):
-            return sentence if _EMPTY_IT.match(sentence, start) else self._replaced(sentence, start, pronoun)
+            if _EMPTY_IT.match(sentence, start):
+                return sentence
+            resolved = self._replaced(sentence, start, pronoun)
+            self._add_relative(resolved[start : end + len(resolved) - len(sentence)])
+            return resolved
         is_bare = not phrase or end == len(sentence.rstrip(".!")) or is_instruction(sentence)
         if is_bare or _NO_REFERENT.match(phrase) or refers_back(sentence):
             return sentence
         if fuller := self._fuller(phrase):
             sentence, phrase = _spliced(sentence, start, end, fuller), fuller
-        for name in _OBJECT_NAME.findall(sentence, end)[:1]:
-            self._add(_Referent(name, frozenset({"person"})))
+        others = _OBJECT_NAME.findall(sentence, end)[:1]
+        for name in others:
+            self._add(_Referent(name, _PERSON))
         self.name(re.sub(r"^An? ", "The ", capitalised(re.sub(r"'s [a-z].*", "", phrase))))
+        if others and self._recent[-1].kinds >= _PERSON:
+            self._add(_Referent("", _PERSON))
+        if "'s " in phrase:
+            self._add_relative(phrase)
         return sentence
+
+    def _add_relative(self, phrase: str) -> None:
+        """After "her father", "he" is the father."""
+        for kind, role in _ROLES.items():
+            if " " in phrase and role.search(phrase):
+                self._add(_Referent(capitalised(phrase), frozenset({kind})))
 
     def _replaced(self, sentence: str, start: int, pronoun: re.Match[str]) -> str:
         kind = _KINDS[(pronoun[1] or pronoun[3]).lower()]
         referent = next((known for known in reversed(self._recent) if kind in known.kinds), None)
-        if referent is None or (kind == "many" and referent != self._recent[-1]):
+        if referent is None or not referent.phrase or (kind == "many" and referent.phrase != self.topic):
             return sentence
         self._add(_Referent(referent.phrase, frozenset({kind})))
         if pronoun[3]:
@@ -77,13 +105,14 @@ class Referents:
         return _spliced(sentence, start, start + pronoun.end(), referent.phrase + ending)
 
     def _fuller(self, phrase: str) -> str | None:
-        """The latest subject that ends as "the mill" or "Ames" does, and says more."""
-        words = re.sub(r"^[Tt]he ", "", phrase)
-        if words == phrase and not _NAME.match(phrase):
+        """The latest subject that is "the mill" or "Bell" with a name before it. "The old mill" is another thing."""
+        if common := re.fullmatch(r"[Tt]he ([a-z].*)", phrase):
+            fuller = rf"(?:The )?(?!The )[A-Z]\S*(?: \S+)* (?i:{re.escape(common[1])})"
+        elif _NAME.match(phrase) and not phrase.startswith("The "):
+            fuller = rf"(?:(?!(?:The|{_OTHER_PLACE}) )[A-Z]\S* )+{re.escape(phrase)}"
+        else:
             return None
-        ending = f" {words}".casefold()
-        longer = (known.phrase for known in reversed(self._recent) if known.phrase.casefold().endswith(ending))
-        return next((known for known in longer if known.casefold() != phrase.casefold()), None)
+        return next((known.phrase for known in reversed(self._recent) if re.fullmatch(fuller, known.phrase)), None)
 
     def _add(self, referent: _Referent) -> None:
         for known in [known for known in self._recent if known.phrase == referent.phrase]:
@@ -93,12 +122,18 @@ class Referents:
 
 def _kinds(phrase: str) -> frozenset[str]:
     """The pronouns that may stand for it. A bare name may be anyone's or anything's."""
+    if gender := frozenset(kind for kind, role in _ROLES.items() if role.search(phrase)):
+        return gender
+    if re.fullmatch(r"[A-Z]{2,}|[A-Z][a-z]+(?:tion|ment|ness|ism)", phrase):
+        return frozenset({"thing"})
+    if re.fullmatch(r"[A-Z][a-z]+(?:[eo]rs|ists|ents|ees|ians)", phrase):
+        return _PERSON | {"many"}
     if _NAME.match(phrase) and not phrase.startswith("The "):
-        return frozenset({"thing", "person", *(["many"] if phrase.endswith("s") else [])})
+        return _PERSON | {"thing", *(["many"] if phrase.endswith("s") else [])}
     if re.search(r"[a-z](?<![siu'])s$|\b(?:people|men|women|children|police|staff)$", phrase):
         return frozenset({"many"})
-    is_role = re.search(r"(?:[eo]r|ist|man|dent|ian|king|queen|boy|girl|wife|husband)$| [A-Z]\w+ [A-Z]\w+$", phrase)
-    return frozenset({"thing", *(["person"] if is_role else [])})
+    is_role = re.search(r"(?:[eo]r|ist|man|dent|ian)$| [A-Z]\w+ [A-Z]\w+$", phrase)
+    return frozenset({"thing", *(_PERSON if is_role else [])})
 
 
 def _spliced(sentence: str, start: int, end: int, phrase: str) -> str:

@@ -27,6 +27,7 @@ _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*[\r\n]+(?=(?:#[^\r\n]*[\r\n]+)*[\w\"' -]+[:=])(.*?)[\r\n](?:\1|\.\.\.)[ \t]*(?![^\r\n])",
     re.DOTALL,
 )
+_HASHES = re.compile(r"[ >]*#")
 _TITLE = re.compile(r"(?im)^title[ \t]*[:=][ \t]*(?:[>|][+-]?\s+)?(.+)")
 _COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -46,9 +47,11 @@ class Outline(NamedTuple):
 
 
 def outline(text: str) -> Outline:
-    front = _FRONT_MATTER.match(text)
-    reader = _Outliner(text)
-    reader.read(skip=front.end() if front else 0)
+    reader, skip = _Outliner(text), 0
+    # Chatbots also put rules around lines such as "Answer: ...", which are not settings.
+    if (front := _FRONT_MATTER.match(text)) and not front[2][:1].isupper():
+        reader.found.code.append((front.start(1), skip := front.end()))
+    reader.read(skip=skip)
     reader.found.sentences.extend(reader.builder.build(id="", title="", source="").sentences)
     return reader.found
 
@@ -198,7 +201,10 @@ class _Outliner(_Reader):
             self.found.code.append((lines[0][0], lines[-1][1]))
 
     def _add_heading(self, inline: Token) -> None:
-        if lines := self._lines(inline):
+        is_underlined = inline.map and not _HASHES.match(self._text, self._starts[inline.map[0]])
+        if is_underlined and inline.content.endswith("."):  # A paragraph with a rule straight below it.
+            self._add_paragraph(inline, in_list=False)
+        elif lines := self._lines(inline):
             self.builder.heading, self.builder.above = _plain(inline.content), ""
             self.found.headings.append((lines[0][0], lines[-1][1]))
 

@@ -21,6 +21,11 @@ _PRESENT = """
     says means takes needs requires remains opens closes works helps allows gives covers weighs measures operates
     supports shows causes reduces increases flows houses features
 """
+_MORE_VERBS = """
+    accept affect apply belong charge die end exist export happen join like move need occur permit play prevent
+    publish receive release retire return ship start stop treat visit
+"""
+_BARE = frozenset([*_PAST_OF, *_MORE_VERBS.split(), *(verb.removesuffix("s") for verb in _PRESENT.split())])
 FINITE = rf"(?:(?:{AUXILIARY})(?:n't)?|cannot|won't|{_PAST_FORM}|{'|'.join(_PRESENT.split())})"
 
 _FINITE_INSIDE = re.compile(rf"(?<=\w )(?<!\bto )(?<!\bthe )(?<!\ba ){FINITE}(?![\w-])|\w'(?:re|ll|ve|m)\b|\b[Ii]t's")
@@ -39,6 +44,11 @@ def has_verb(text: str) -> bool:
 
 def opens_with_verb(text: str) -> bool:
     return bool(_OPENS_WITH_VERB.match(text[:1].lower() + text[1:]))
+
+
+def is_bare_verb(word: str) -> bool:
+    """Only common verbs are known."""
+    return word in _BARE
 
 
 def is_instruction(text: str) -> bool:
