@@ -29,6 +29,7 @@ from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import Settings, encoder_names, model_names
 from claimgraph._stores.embedded import EmbeddedStore
 from claimgraph._stores.protocol import Store
+from claimgraph._stores.without import without_file
 from claimgraph._text.language import is_foreign
 from claimgraph._text.normalise import plain
 from claimgraph._version import __version__
@@ -150,6 +151,8 @@ class Checker:
         stores = self._with(evidence)
         if not stores and not self._wikipedia:
             raise InputError("The text has no evidence to be checked against. Give it some, or name a source.")
+        if isinstance(text, os.PathLike):
+            stores = without_file(stores, Path(text))
         claims, skipped = split_claims(draft, question)
         return self._report(draft, list(self._check_many((claim, stores) for claim in claims)), skipped)
 

@@ -48,6 +48,7 @@ class CheckedClaim(Verdict):
         end: Where it ends.
         text: The sentence as it was written.
         differences: Where it departs from its evidence, if it is refuted or misquotes.
+        missing: For not enough info, its figures that the passages found do not have.
         contexts: One for each item of the evidence.
     """
 
@@ -55,6 +56,7 @@ class CheckedClaim(Verdict):
     end: int
     text: str
     differences: tuple[Difference, ...] = ()
+    missing: tuple[str, ...] = ()
     contexts: tuple[Context, ...] = ()
 
     @property
@@ -67,7 +69,8 @@ class CheckedClaim(Verdict):
         for item, context in zip(row["evidence"], self.contexts, strict=False):
             item.update(context._asdict())
         differences = [asdict(difference) for difference in self.differences]
-        return {**row, "start": self.start, "end": self.end, "text": self.text, "differences": differences}
+        span = {"start": self.start, "end": self.end, "text": self.text}
+        return {**row, **span, "differences": differences, "missing": list(self.missing)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -118,9 +121,11 @@ class Report:
         return sound / len(self.claims) if self.claims else None
 
     @property
-    def flagged(self) -> bool:
-        """Whether it holds an unsupported claim."""
-        return any(claim.unsupported for claim in self.claims)
+    def flagged(self) -> bool | None:
+        """Whether it holds an unsupported claim; None if that rests on a claim that could not be checked."""
+        if any(claim.unsupported for claim in self.claims):
+            return True
+        return None if any(claim.label is None for claim in self.claims) else False
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain JSON values, as `claimgraph check --json` prints it."""

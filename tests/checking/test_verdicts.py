@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import MILL
+from support import MILL, write_files
 
 from claimgraph import Checker, InputError
 
@@ -72,6 +72,8 @@ def test_a_refuted_claim_shows_the_words_that_differ(text, evidence, marked):
         ("The river is 256 miles long.", "The river is 412 km long."),
         ("The Venn mill opened in 1902 and closed in 1950.", MILL),
         ("The Venn mill employed forty people.", MILL),
+        ("The repairs cost $5 million to $10 million.", "The repairs cost $5-10 million."),
+        ("The mill opened on March 3, 1902.", "The mill opened on 3rd March 1902."),
         ('Ames said "we may close".', "Ames said “we may close”."),
         ("Bell denied that the mill leaked.", "Bell denied that the mill leaked."),
         ("Venn had 520 people in 2023.", ["Venn had 410 people in 2022.", "Venn had 520 people in 2023."]),
@@ -112,6 +114,32 @@ def test_an_altered_quotation_shows_the_sources_words():
     assert differences(claim) == [("will", "may")]
 
 
+def test_a_figure_that_the_sources_lack_is_named():
+    claim = only_claim("The Venn mill opened in 1902 with 12 looms.", MILL)
+    assert (claim.label, claim.to_dict()["missing"]) == ("NOT ENOUGH INFO", ["12"])
+
+
+@pytest.mark.parametrize(
+    ("text", "evidence"),
+    [
+        ("The crash hurt five people.", "The crash hurt three men and two women."),
+        ("The bridge cost £4.96 million.", "The bridge cost about £5m."),
+        ("COVID-19 killed 40 people.", "The coronavirus killed 40 people."),
+    ],
+)
+def test_a_figure_that_may_be_right_is_not_refuted(text, evidence):
+    assert only_claim(text, evidence).label != "REFUTES"
+
+
+@pytest.mark.parametrize("others", [0, 14])
+def test_a_file_is_no_evidence_for_itself(tmp_path, others):
+    sheds = {f"shed-{n}.txt": f"Shed {n} holds a mower." for n in range(others)}
+    folder = write_files(tmp_path, {"draft.md": "The Venn mill closed in 1975.", "mill.txt": MILL, **sheds})
+    (claim,) = Checker.from_sources(folder).check(folder / "draft.md").claims
+    assert (claim.label, claim.conflict) == ("REFUTES", False)
+    assert "draft.md" not in {item.document for item in claim.evidence}
+
+
 def test_a_short_answer_is_checked_and_its_question_is_no_evidence():
     assert only_claim("1975.", MILL, "When did the Venn mill close?").label == "REFUTES"
     assert only_claim("1950.", MILL, "When did the Venn mill close?").label == "SUPPORTS"
@@ -128,6 +156,7 @@ def test_a_long_claim_still_shows_a_conflict():
 def test_a_claim_that_cannot_be_checked_is_not_called_unknown(checker):
     report = checker.check("Die Mühle wurde im Jahr 1902 eröffnet und ist nicht mehr in Betrieb.", MILL)
     assert (report.claims[0].label, report.supported, sum(report.counts.values())) == (None, 0, 0)
+    assert report.flagged is None
 
 
 @pytest.mark.parametrize("arguments", [("The mill closed.",), (None, MILL), ("The mill closed.", 7)])

@@ -53,6 +53,14 @@ def test_a_request_adds_to_the_server_s_sources_or_leaves_them_out(serve, tiny_s
     assert not served.post("/api/check", json={"text": CLAIM, "evidence": MILL, "use_sources": False}).json()["unread"]
 
 
+def test_the_text_is_no_evidence_when_it_is_uploaded_again(tiny):
+    draft = ("draft.txt", CLAIM.encode())
+    files = [("file", draft), ("sources", draft), ("sources", ("notes.txt", b"The Venn mill opened early."))]
+    report = tiny.post("/api/check", files=files).json()
+    assert {item["document"] for item in report["claims"][0]["evidence"]} == {"notes.txt"}
+    assert "draft.txt is the text itself" in report["unread"][0]
+
+
 def test_files_are_uploaded_as_the_text_and_as_evidence(tiny):
     canvas = Canvas(pdf := io.BytesIO())
     canvas.drawString(72, 700, CLAIM)

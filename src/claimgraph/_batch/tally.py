@@ -24,7 +24,7 @@ class Tally:
         self.labels.update(claim.label for claim in report.claims)
         self.texts += 1
         self.broken += text.error is not None
-        self.flagged += report.flagged
+        self.flagged += bool(report.flagged)
         self.without_claims += not report.claims and not text.error
         self.unsupported += sum(claim.unsupported for claim in report.claims)
         self.conflicts += sum(claim.conflict for claim in report.claims)

@@ -45,7 +45,7 @@ def find_differences(claim: str, evidence: Sequence[Evidence], label: str | None
 
 def figure_pairs(claim: str, source: str) -> Iterator[tuple[Quantity, Quantity]]:
     """Each figure of the claim with the source's other one of its kind, where both stand beside the same word."""
-    ours, theirs = list(quantities(claim)), list(quantities(source))
+    ours, theirs = quantities(claim), quantities(source)
     for figure in ours:
         near = _neighbours(claim, figure)
         scored = [(len(near & _neighbours(source, other)), other) for other in theirs if _is_alike(figure, other)]
@@ -75,7 +75,7 @@ def _neighbours(text: str, figure: Quantity) -> set[str]:
 def _figure_spans(claim: str, source: str, whole: str) -> Iterator[tuple[_Span, _Span]]:
     """Failing a word in common, a figure that no cited sentence has meets the only other amount of its kind."""
     pairs = dict(figure_pairs(claim, source))
-    ours, everything = list(quantities(claim)), list(quantities(whole))
+    ours, everything = quantities(claim), quantities(whole)
     spare = [other for other in quantities(source) if not any(figure.allows(other) for figure in ours)]
     for figure in ours:
         rivals = [other for other in spare if _is_alike(figure, other)]

@@ -1,7 +1,7 @@
 """What a model lets pass and a careful reader does not: a wrong figure, an altered quotation, a denied report."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from claimgraph._checking.differences import figure_pairs
@@ -17,6 +17,7 @@ _DOUBTED = re.compile(
     r"|(?:false|wrong)ly \w+|(?:reject|dismiss)\w* (?:\w+ )?(?:claims?|reports?|suggestions?)) that ([^,;]+)",
     re.IGNORECASE,
 )
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _STARS = re.compile(r" stars\b")
 _REPORTS = re.compile(
     r"\b(?:den(?:y|ie|ial)|disput|rumou?r|alleg|myth|hoax|untrue|false|wrong|reject|dismiss|accus|claim|said|says|no\b"
@@ -29,16 +30,34 @@ def held_to_the_letter(case: Case, verdict: Verdict) -> Verdict:
     """The verdict, without its support if the sources lack a figure or a quotation of the claim, or only report it."""
     if verdict.label != SUPPORTS:
         return verdict
-    claim, sources = plain(case.claim), passage_texts(case.candidates)
+    claim = plain(case.claim)
     cited = [item.text for item in verdict.evidence if item.weight]
-    theirs = [figure for source in sources for figure in quantities(source)]
-    lacking = [ours for ours in quantities(claim) if not any(map(ours.allows, theirs))]
-    replaced = {ours for text in cited for ours, other in figure_pairs(claim, plain(text)) if ours.kind == other.kind}
-    if replaced.intersection(lacking):
+    if {ours for text in cited for ours in _replaced(claim, plain(text))}.intersection(_lacking(case)):
         return overruled(verdict, REFUTES)
-    if any(_is_stated(ours, claim) for ours in lacking) or misquotes(case) or _is_only_reported(claim, cited):
+    if missing_figures(case) or misquotes(case) or _is_only_reported(claim, cited):
         return overruled(verdict, NOT_ENOUGH_INFO)
     return verdict
+
+
+def missing_figures(case: Case) -> tuple[str, ...]:
+    """The claim's figures, as it writes them, that no passage of the case bears out."""
+    claim = plain(case.claim)
+    return tuple(dict.fromkeys(claim[ours.start : ours.end] for ours in _lacking(case) if _is_stated(ours, claim)))
+
+
+def _lacking(case: Case) -> list[Quantity]:
+    figures = quantities(plain(case.claim))
+    sources = passage_texts(case.candidates) if figures else []
+    theirs = [figure for source in sources for figure in quantities(_ORDINAL.sub("", source))]
+    return [ours for ours in figures if not any(map(ours.allows, theirs))]
+
+
+def _replaced(claim: str, source: str) -> Iterator[Quantity]:
+    """The claim's figures in whose place the source plainly has another: in the same unit, or counting the same."""
+    for ours, other in figure_pairs(claim, source):
+        nouns = [terms(text[figure.end :])[:1] for text, figure in ((claim, ours), (source, other))]
+        if ours.kind == other.kind and (ours.kind or nouns[0] == nouns[1]) and not (other.bound and other.allows(ours)):
+            yield ours
 
 
 def _is_stated(figure: Quantity, claim: str) -> bool:

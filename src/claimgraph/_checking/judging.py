@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from claimgraph._cases import Job
 from claimgraph._checking.differences import find_differences
-from claimgraph._checking.exact import held_to_the_letter, misquotes
+from claimgraph._checking.exact import held_to_the_letter, misquotes, missing_figures
 from claimgraph._drafts.claims import Claim
 from claimgraph._drafts.parts import parts
 from claimgraph._records import MAX_EVIDENCE, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Evidence, Verdict
@@ -38,12 +38,15 @@ def judge(jobs: Sequence[Job], run: Run) -> list[Judged]:
 
 
 def _joined(whole: Judged, pieces: Sequence[Judged]) -> Judged:
-    """One refuted part refutes the sentence. If all are supported, so is it, as surely as the weakest."""
+    """One refuted part refutes the sentence. If all are supported, so is it, as surely as the weakest.
+
+    That takes a search for each part. Without one, the whole was already read against all that the parts were.
+    """
     cases = tuple(case for judged in (whole, *pieces) for case in judged.cases)
     verdicts = sorted((piece.verdict for piece in pieces), key=lambda verdict: verdict.confidence)
     if refuted := [verdict for verdict in verdicts if verdict.label == REFUTES]:
         return Judged(replace(refuted[-1], claim=whole.verdict.claim), cases)
-    if not verdicts or any(verdict.label != SUPPORTS for verdict in verdicts):
+    if not verdicts or not cases[0].searched or any(verdict.label != SUPPORTS for verdict in verdicts):
         return whole
     conflict = any(verdict.conflict for verdict in verdicts)
     return Judged(replace(verdicts[0], claim=whole.verdict.claim, conflict=conflict, evidence=_pooled(verdicts)), cases)
@@ -74,6 +77,7 @@ def checked_claim(claim: Claim, verdict: Verdict, cases: Sequence[Case]) -> Chec
         end=claim.end,
         text=claim.text,
         differences=differences,
+        missing=missing_figures(cases[0]) if verdict.label == NOT_ENOUGH_INFO and verdict.evidence else (),
         contexts=tuple(_context(item, cases) for item in verdict.evidence),
     )
 

@@ -23,6 +23,7 @@ from claimgraph._readers.claims import TEXTS, read_claims
 from claimgraph._readers.own import is_own_report
 from claimgraph._report.terminal import print_report, summary
 from claimgraph._settings import Settings
+from claimgraph._stores.without import without_file
 
 
 class _Outputs(NamedTuple):
@@ -103,7 +104,7 @@ def check(
         sources, indexes, texts, encoding=encoding, settings=settings, leave_out=[path, *written], wikipedia=wikipedia
     )
     if draft:
-        results: Iterable[CheckedText] = [_check_draft(checker, draft, question)]
+        results: Iterable[CheckedText] = [_check_draft(checker, draft, path, question)]
     else:
         results = _with_progress(check_rows(checker, chain(first, rows), own_evidence=own_evidence), output, as_json)
     tally = _emit(results, outputs, as_json=as_json)
@@ -148,15 +149,15 @@ def _without(path: Path, sources: list[Path], *, is_all: bool) -> list[Path]:
     return others
 
 
-def _check_draft(checker: Checker, draft: Draft, question: str | None) -> CheckedText:
+def _check_draft(checker: Checker, draft: Draft, path: Path, question: str | None) -> CheckedText:
     for message in draft.unread:
         console.print_warning(message)
     claims, skipped = split_claims(draft, question)
     if claims:
         checker._load()  # Before the progress bar, since a download shows its own.
-    checked = []
+    checked, stores = [], without_file(checker._stores, path)
     with console.claims_progress(len(claims)) as advance:
-        for claim in checker._check_many((claim, checker._stores) for claim in claims):
+        for claim in checker._check_many((claim, stores) for claim in claims):
             checked.append(claim)
             advance()
     return CheckedText(None, checker._report(draft, checked, skipped))
@@ -200,7 +201,7 @@ def _emit(results: Iterable[CheckedText], outputs: _Outputs, *, as_json: bool) -
 
     with ExitStack() as stack:
         write = stack.enter_context(open_output(outputs.rows)) if outputs.rows else None
-        reports = ((result.id, result.report) for result in map(shown, results))
+        reports = map(shown, results)
         if outputs.csv:
             stack.enter_context(open_text_output(outputs.csv)).writelines(render_csv(reports))
         else:

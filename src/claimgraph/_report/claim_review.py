@@ -60,7 +60,7 @@ def _explanation(claim: CheckedClaim) -> str:
         f'The claim has "{difference.text}" where a source has "{difference.evidence_text}".'
         for difference in claim.differences
     )
-    return " ".join([*differences, f"The model's probabilities: {shares}."])
+    return " ".join([*differences, f"Probabilities: {shares}."])
 
 
 def _quotation(item: Evidence) -> dict[str, Any]:

@@ -25,14 +25,17 @@ _SIGNS = "=+@＝＋－＠-"
 _FORMULA = re.compile(rf'\A(?=[\t\r\n]|[\s"]*[{_SIGNS}])|(?<=[;\t\r\n])(?="*[{_SIGNS}])')
 
 
-def render_csv(reports: Iterable[tuple[int | str | None, Report]]) -> Iterator[str]:
-    """The header, then a line for each claim and skipped span. Each report comes with its text's id.
+def render_csv(reports: Iterable[tuple[int | str | None, Report, str | None]]) -> Iterator[str]:
+    """The header, then a line for each claim and skipped span. Each report comes with its text's id and error.
 
+    A text with no span gets one line.
     The lines carry their own byte order mark and CRLF: write them with `encoding="utf-8", newline=""`.
     """
     yield _BYTE_ORDER_MARK + _line(COLUMNS)
-    for text_id, report in reports:
+    for text_id, report, error in reports:
         spans: list[CheckedClaim | Skipped] = [*report.claims, *report.skipped]
+        if not spans:
+            yield _line(_cell({"id": text_id, "error": error}.get(column)) for column in COLUMNS)
         for span in sorted(spans, key=lambda span: span.start):
             row = {"id": text_id, "start": span.start, "end": span.end, "text": span.text}
             row |= {"skipped": span.reason} if isinstance(span, Skipped) else _verdict_cells(span)

@@ -101,6 +101,8 @@ def _notes(verdict: Verdict) -> Iterator[str]:
             yield f"Checked as: {inert(verdict.claim)}"
         for words in verdict.differences:
             yield f'The text has "{inert(words.text)}" where the source has "{inert(words.evidence_text)}".'
+        for figure in verdict.missing:
+            yield f'The passages found do not have "{inert(figure)}".'
     if not verdict.evidence:
         yield "Nothing in the evidence speaks of this."
     elif _is_held_back(verdict):

@@ -74,7 +74,7 @@ def _finished(report: Report) -> str:
     downloads = {
         "html": html.render_report(report),
         "json": json.dumps(report.to_dict()) + "\n",
-        "csv": "".join(render_csv([(None, report)])),
+        "csv": "".join(render_csv([(None, report, None)])),
         "jsonld": render_claim_review(report),
     }
     return _line("report", html=html.render_view(report), downloads=downloads)

@@ -93,6 +93,7 @@ class _Span(BaseModel):
 
 class CheckedClaim(_Span, _Verdict):
     differences: list[Difference] = Field(description="Where it departs from its evidence.")
+    missing: list[str] = Field(description="For not enough info, its figures that the passages found do not have.")
 
 
 class Skipped(_Span):
@@ -103,7 +104,10 @@ class Report(BaseModel):
     source: str = Field(description="The uploaded file's name; empty for text given directly.")
     counts: dict[str, int] = Field(description="The number of claims with each label.")
     supported: float | None = Field(description="The share of the claims that are supported; null if there is none.")
-    flagged: bool = Field(description="Whether a claim is refuted, lacks evidence or is in conflict.")
+    flagged: bool | None = Field(
+        description="Whether a claim is refuted, lacks evidence or is in conflict. Null if none is, but one could not "
+        "be checked."
+    )
     claims: list[CheckedClaim]
     skipped: list[Skipped] = Field(description="The spans that make no claim.")
     unread: list[str] = Field(description="The sources and pages that could not be read.")

@@ -83,6 +83,9 @@ def _read(text: Upload | None, evidence: Sequence[Upload], folder: Path) -> Read
     documents: list[Document] = []
     allowance, characters = _Allowance(), 0
     for upload in evidence:
+        if text and upload.data == text.data:
+            unread.append(f"{upload.name} is the text itself, so it is left out of the evidence.")
+            continue
         for document in read_file(_file(upload, unread.append), allowance):
             characters += sum(len(sentence.text) for sentence in document.sentences)
             limits.check_evidence(characters)
