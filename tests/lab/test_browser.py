@@ -38,7 +38,7 @@ def test_the_viewer_shows_the_models_weights_for_words_or_pieces_with_or_without
     expect(page.locator("#text button")).to_have_text(view.words)
     np.testing.assert_allclose(shown_map(page), view.word_maps[1, 2], atol=0.004)
 
-    labels = ["[CLS]", "Ada", "rows", ".", "[SEP] after .", "Bo", "swims", "[SEP] after swims"]
+    labels = ["[CLS]", "Ada", "rows", ".", "[SEP] after “rows .”", "Bo", "swims", "[SEP] after “Bo swims”"]
     page.get_by_role("button", name="rows").click()
     strongest = np.argsort(-shown_map(page)[2], kind="stable")[:5]
     expect(page.locator("#strongest .label")).to_have_text([labels[place] for place in strongest])

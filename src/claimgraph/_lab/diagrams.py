@@ -21,7 +21,7 @@ _ROW_INCHES = 0.125
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
-    """`weights` is [labels, labels]. Lines from the `sources` are red; they and their `targets` are in bold."""
+    """`weights` is [labels, labels]. Lines from the `sources` are orange; they and their `targets` are in bold."""
 
     title: str
     labels: Sequence[str]

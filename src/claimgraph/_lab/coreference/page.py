@@ -43,7 +43,7 @@ def coreference_page(study: "CoreferenceStudy") -> Page:
     )
     examples = Section(
         "Examples",
-        "A mention's head word is red on the left, and its antecedents are red on the right. "
+        "A mention's head word is orange on the left, as its antecedents are on the right. "
         "Each row is made to sum to 1 over the words shown, which leaves out [CLS] and [SEP].",
         [
             Plot(f"diagrams-{number}", f"Example {number}.", draw_diagrams(group, 3))

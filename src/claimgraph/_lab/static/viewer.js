@@ -220,11 +220,12 @@ function markMatrix(unit) {
   byId("mark").hidden = unit === null;
 }
 
-/** A label that the input has more than once is told apart by its place. */
+/** A label that the input has more than once is told apart by the two before it. */
 function weightRow(unit, weight) {
   const { label } = state.units[unit];
   const isRepeated = unit > 0 && state.units.some((other, place) => place !== unit && other.label === label);
-  const place = isRepeated ? [make("span", { className: "muted" }, ` after ${state.units[unit - 1].label}`)] : [];
+  const before = state.units.slice(Math.max(0, unit - 2), unit).map((other) => other.label);
+  const place = isRepeated ? [make("span", { className: "muted" }, ` after “${before.join(" ")}”`)] : [];
   const bar = make("span", { className: "length" });
   bar.style.width = `${100 * weight}%`;
   const figure = make("span", { className: "weight" }, percent(weight));

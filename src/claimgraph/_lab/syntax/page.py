@@ -58,7 +58,7 @@ def syntax_page(study: "SyntaxStudy") -> Page:
     )
     examples = Section(
         "Examples",
-        "Each word on the left attends to those on the right. The relation's words are in red, with their lines. "
+        "Each word on the left attends to those on the right. The relation's words are in orange, with their lines. "
         "A head that has nothing to do on a word may attend to [SEP].",
         [Plot(f"{name}-heads", _DIAGRAMS[name], draw_diagrams(group, 4)) for name, group in study._diagrams.items()],
     )
