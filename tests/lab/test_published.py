@@ -19,6 +19,10 @@ def test_bert_has_a_next_token_head_and_attends_to_sep_as_a_no_op(treebank, tmp_
     assert study.gradient["sep"][5:9].mean() < study.gradient["all"][5:9].mean() / 4
 
 
-def test_berts_published_heads_find_their_relations(treebank):
-    accuracy = lab.syntax(treebank, min_count=3).head_accuracy
+def test_berts_published_heads_find_their_relations_and_are_drawn_despite_a_stray_label(treebank, tmp_path):
+    (tmp_path / "bank").write_text(treebank.read_text().replace("dobj", "obj", 1))
+    study = lab.syntax(tmp_path / "bank", min_count=3)
+    titles = [diagram.title for diagram in study._diagrams["published"]]
+    assert titles == ["Head 8-11: det", "Head 8-10: dobj", "Head 7-6: poss", "Head 9-6: pobj"]
+    accuracy = study.head_accuracy
     assert min(accuracy["det"][0, 7, 10], accuracy["dobj"][0, 7, 9], accuracy["pobj"][1, 8, 5]) >= 0.75

@@ -27,7 +27,7 @@ _PROBES = {
 }
 _DIAGRAMS = {
     "published": "The heads that Clark et al. name. Head 9-6 is drawn without [CLS] and [SEP].",
-    "best": "The heads that get the most words right beyond the baseline.",
+    "best": "The heads that get the most words right beyond the baseline, without [CLS] and [SEP], as scored.",
     "poor": "Heads that follow no relation.",
 }
 _COLUMNS = ["Relation", "Words", "Head", "Accuracy", "Baseline", "Offset", "Held out: head", "Accuracy", "Baseline"]
