@@ -8,12 +8,14 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy.spatial.distance import jensenshannon, pdist, squareform
+from tiny import save_tiny
 
 from claimgraph import InputError, lab
 from claimgraph._lab.attention.distances import js_distances
 from claimgraph._lab.attention.segments import read_segments
 from claimgraph._lab.attention.statistics import behaviours, head_statistics
 from claimgraph._lab.attention.study import _scaled
+from claimgraph._lab.model import Model
 
 
 def read(path, model, length=128, seed=0):
@@ -89,6 +91,18 @@ def test_a_study_is_the_mean_over_its_segments(tiny, tiny_folder, segments):
     assert study.between_layers == pytest.approx(study.js_distance[:4, 4:].mean())
     zero = lab.attention(segments, model=tiny_folder, limit=4, gradient_limit=0, segment_ids="zero")
     assert not np.allclose(zero.to_sep, study.to_sep, atol=1e-4)
+
+
+def test_a_bert_of_the_published_shape_is_drawn_in_the_published_heads(segments, tmp_path):
+    folder = save_tiny(tmp_path / "model", hidden_size=24, num_hidden_layers=12, num_attention_heads=12)
+    study = lab.attention(segments, model=folder, limit=1, gradient_limit=0)
+    drawn = [diagram.title for diagram in study._diagrams[0]]
+    assert drawn == [f"Head {layer}-{head}" for head in (1, 12) for layer in (1, 3, 8, 12)]
+    assert [diagram.title for diagram in study._published] == ["Head 1-1", "Head 3-1", "Head 8-7", "Head 11-6"]
+    model = Model.load(folder)
+    last = model.maps_of(read(segments, model)[0][0])[7, 6, -1, [0, *range(-15, 0)]]
+    np.testing.assert_allclose(np.delete(study._published[2].weights[-1], 1), last / last.sum(), atol=1e-5)
+    assert "published-heads" in [plot.name for plot in study._page().plots]
 
 
 def test_a_segment_is_two_runs_of_sentences_from_one_document(tiny, tmp_path):

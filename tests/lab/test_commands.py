@@ -53,6 +53,13 @@ def test_syntax_takes_a_treebank_of_three_words_and_keeps_text_as_text(run, conl
     assert "The probes were not trained" in report
 
 
+def test_a_relations_name_can_steer_no_terminal_and_break_no_figure(run, conll, tmp_path):
+    result = run("syntax", conll("1 a\uffff 2 \x1b[2Jdet\ufffe", "2 mill 0 root"), "--min-count", 1)
+    assert "\x1b" not in result.out
+    assert "\\x1b[2Jdet" in result.out
+    assert "\x1b[2Jdet\ufffe" in results_of(tmp_path / "out")["relations"]
+
+
 def test_coreference_writes_its_baselines(run, treebank, tmp_path):
     assert "sieves" in run("coreference", treebank).out
     assert results_of(tmp_path / "out")["baselines"].keys() == {"nearest", "head_match", "sieves"}

@@ -57,6 +57,11 @@ def test_mentions_nest_and_take_the_word_that_points_outside_as_their_head(conll
     ]
 
 
+def test_marks_that_put_the_type_before_the_id_are_refused(conll):
+    with pytest.raises(InputError, match=r"line 2: a mention ends with person-7\)"):
+        mentions(conll("1 The 2 det Entity=(person-7", "2 miller 0 root Entity=person-7)"))
+
+
 @pytest.mark.parametrize(("mark", "problem"), [("(7", "never ends"), ("7)", "none began"), ("7", "malformed")])
 def test_an_unbalanced_mention_is_named(conll, mark, problem):
     with pytest.raises(InputError, match=f"line 2: .*{problem}"):

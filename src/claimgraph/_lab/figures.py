@@ -1,6 +1,7 @@
 """The look of the lab's figures: a paper's text width, 8-point type, and colours that the colour-blind tell apart."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -27,6 +28,8 @@ BEHAVIOURS = {
     "previous": (PURPLE, "<"),
 }
 """The colour and the marker of each kind of head."""
+
+_NOT_XML = re.compile("\ufffe|\uffff".encode())  # One of them in a label would keep the whole SVG from opening.
 
 _STYLE = {
     "font.size": 8,
@@ -66,7 +69,7 @@ def panels(
 def render_figure(figure: Figure, kind: str) -> bytes:
     stream = io.BytesIO()
     figure.savefig(stream, format=kind, metadata={"Date": None} if kind == "svg" else None)
-    return stream.getvalue()
+    return _NOT_XML.sub("\ufffd".encode(), stream.getvalue()) if kind == "svg" else stream.getvalue()
 
 
 def by_layer(axes: Axes, values: NDArray[np.floating[Any]], colour: str, label: str, shift: float = 0.0) -> None:

@@ -58,6 +58,9 @@ def attention_page(study: "AttentionStudy") -> Page:
         Plot(f"diagrams-{number}", f"Segment {number}.", draw_diagrams(group, 4))
         for number, group in enumerate(study._diagrams, 1)
     ]
+    if study._published:
+        caption = "Segment 1, in the heads that Clark et al. show as broad, next token, [SEP] and full stops."
+        diagrams.append(Plot("published-heads", caption, draw_diagrams(study._published, 4)))
     sections = [
         Section(
             "Where attention goes",

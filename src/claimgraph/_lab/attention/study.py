@@ -21,7 +21,7 @@ from claimgraph._lab.attention.page import attention_page
 from claimgraph._lab.attention.segments import LONE, read_segments
 from claimgraph._lab.attention.statistics import PerHead, behaviours, head_statistics
 from claimgraph._lab.diagrams import Diagram, cropped
-from claimgraph._lab.heads import PUBLISHED_ROLES, head_name
+from claimgraph._lab.heads import PUBLISHED_ROLES, head_index, head_name
 from claimgraph._lab.inputs import Input, Maps
 from claimgraph._lab.losses import load_loss
 from claimgraph._lab.model import Model
@@ -32,6 +32,7 @@ from claimgraph._readers.names import printable
 
 _DRAWN_SEGMENTS = 3
 _DRAWN_TOKENS = 15
+_PUBLISHED = ["1-1", "3-1", "8-7", "11-6"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -75,6 +76,7 @@ class AttentionStudy(Study):
     gradient_loss: str | None
     gradient_segments: int
     _diagrams: Sequence[Sequence[Diagram]]
+    _published: Sequence[Diagram]
     _roles: Mapping[str, str]
 
     def _summary(self) -> dict[str, Any]:
@@ -126,7 +128,7 @@ def study_attention(
     if segment_ids == "auto":
         segment_ids = "pair" if model.layout or model.is_classifier else "zero"
     dropped = Counter({LONE: 0})
-    totals, diagrams = Totals(), list[list[Diagram]]()
+    totals, diagrams, published = Totals(), list[list[Diagram]](), list[Diagram]()
     for_gradients: list[Input] = []
 
     def segments() -> Iterator[Input]:
@@ -137,7 +139,9 @@ def study_attention(
         for segment, maps in model.maps(segments()):
             totals.add(segment, maps)
             if len(diagrams) < _DRAWN_SEGMENTS:
-                diagrams.append(_diagrams(segment, maps))
+                diagrams.append(_diagrams(segment, maps, _drawn_heads(model.layers, model.heads)))
+            if model.is_bert_base and not published:
+                published = _diagrams(segment, maps, _PUBLISHED)
             if len(for_gradients) < gradient_limit:
                 for_gradients.append(segment)
             advance(1)
@@ -172,12 +176,18 @@ def study_attention(
         gradient_loss=loss.name if loss else None,
         gradient_segments=len(for_gradients) if loss else 0,
         _diagrams=diagrams,
+        _published=published,
         _roles=PUBLISHED_ROLES if model.is_bert_base else {},
     )
 
 
-def _diagrams(segment: Input, maps: Maps) -> list[Diagram]:
+def _drawn_heads(layers: int, heads: int) -> list[str]:
     """The first and last head of layers 1, 3, 8 and 12, or of layers as deep in another model."""
+    depths = sorted({0, *(max(0, round(layers * layer / 12) - 1) for layer in (3, 8, 12))})
+    return [head_name(layer, head) for head in sorted({0, heads - 1}) for layer in depths]
+
+
+def _diagrams(segment: Input, maps: Maps, names: Sequence[str]) -> list[Diagram]:
     layers, heads, length = maps.shape[:3]
     kept = [0, *range(max(1, length - _DRAWN_TOKENS), length)]
     labels = [segment.labels[place] for place in kept]
@@ -187,12 +197,7 @@ def _diagrams(segment: Input, maps: Maps) -> list[Diagram]:
     def weights(layer: int, head: int) -> NDArray[np.float32]:
         return np.insert(np.insert(cropped(maps[layer, head], kept), gaps, 0, axis=0), gaps, 0, axis=1)
 
-    depths = sorted({0, *(max(0, round(layers * layer / 12) - 1) for layer in (3, 8, 12))})
-    return [
-        Diagram(f"Head {head_name(layer, head)}", labels, weights(layer, head))
-        for head in sorted({0, heads - 1})
-        for layer in depths
-    ]
+    return [Diagram(f"Head {name}", labels, weights(*head_index(name, layers, heads))) for name in names]
 
 
 def _scaled(distance: NDArray[np.float64]) -> NDArray[np.float64]:

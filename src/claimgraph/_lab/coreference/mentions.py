@@ -81,6 +81,11 @@ def _spans(sentences: Sequence[Sentence], source: str) -> Iterator[tuple[str, in
             if not mark.value or _BRACKET.sub("", mark.value):
                 raise InputError(f"{place}: Entity={mark.value[:40]} is malformed. Write (7 and 7) round a mention.")
             for opening, closes, closing in _BRACKET.findall(mark.value):
+                if "-" in closing:  # Older GUM writes (person-7 and person-7), which would make all persons one entity.
+                    raise InputError(
+                        f"{place}: a mention ends with {closing[:40]}), which is more than its entity's id. "
+                        "Put the id first, as in CorefUD: (7-person and 7)."
+                    )
                 entity = (opening or closing).partition("-")[0]
                 if opening:
                     opened.setdefault(entity, []).append((offset + mark.start, mark.line))

@@ -24,6 +24,7 @@ from claimgraph._lab.syntax.probing import MIN_TEST, MIN_TRAINING, Probing, map_
 from claimgraph._lab.syntax.sentences import Parsed, read_sentences
 from claimgraph._lab.syntax.vectors import embedding_vectors, read_vectors
 from claimgraph._readers.names import printable
+from claimgraph._report.terminal import inert
 
 _SUMMARISED = 9
 
@@ -55,7 +56,7 @@ class SyntaxStudy(Study):
 
     def _summary(self) -> dict[str, Any]:
         best = {
-            name: {key: found[key] for key in ("head", "accuracy", "baseline")}
+            inert(name): {key: found[key] for key in ("head", "accuracy", "baseline")}
             for name, found in list(self.relations.items())[:_SUMMARISED]
         }
         summary = {"sentences": self.sentences, "words": self.words, "dropped": sum(self.dropped.values())}
