@@ -44,9 +44,9 @@ def print_figures(figures: Mapping[str, Any], *, as_json: bool) -> None:
     width = max(map(len, figures))
     for name, value in figures.items():
         is_table = isinstance(value, Mapping) and value and all(isinstance(v, Mapping | list) for v in value.values())
-        lines = [f"{key}: {_shown(item)}" for key, item in value.items()] if is_table else [_shown(value)]
+        lines = [_shown({key: item}) for key, item in value.items()] if is_table else [_shown(value)]
         for number, line in enumerate(lines):
-            _write(f"{'' if number else name:<{width}}  {line}\n")
+            _write(f"{'' if number else inert(name):<{width}}  {line}\n")
 
 
 def print_note(message: str) -> None:
@@ -140,7 +140,7 @@ def _tell(prefix: str, style: str, message: str) -> None:
 
 def _shown(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{name}: {_shown(item)}" for name, item in value.items())
+        return ", ".join(f"{_shown(name)}: {_shown(item)}" for name, item in value.items())
     if isinstance(value, list):
         return " to ".join(map(_shown, value))
     return f"{round(value, 4):g}" if isinstance(value, float) else inert(str(value))
