@@ -12,6 +12,7 @@ from claimgraph._errors import InputError
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import Case, Verdict
 from claimgraph._settings import GRAPH_HEAD, Settings, model_names
+from claimgraph._verifiers.broad.verifier import BroadVerifier
 from claimgraph._verifiers.cascade import Cascade
 from claimgraph._verifiers.graph_head.verifier import SHIPPED, GraphHeadVerifier
 from claimgraph._verifiers.nli import NliVerifier
@@ -35,7 +36,10 @@ class Models:
     def load(cls, settings: Settings) -> "Models":
         runtime = choose_runtime(settings.device, settings.precision, settings.threads)
         verifier = _load_verifier(settings, runtime)
-        return cls(load_ranker(settings.ranker, runtime), verifier, runtime, verifier)
+        text_verifier = verifier
+        if settings.verifier == GRAPH_HEAD and isinstance(verifier, GraphHeadVerifier):
+            text_verifier = BroadVerifier(verifier)
+        return cls(load_ranker(settings.ranker, runtime), verifier, runtime, text_verifier)
 
     def fits(self, claim: str) -> bool:
         return self.ranker.fits(claim) and self.verifier.fits(claim)

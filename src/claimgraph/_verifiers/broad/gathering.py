@@ -1,4 +1,4 @@
-"""A claim that draws on many sentences, as those of summaries and chatbots do, is read against them all at once."""
+"""Which sentences a broad reading joins."""
 
 from claimgraph._records import MAX_EVIDENCE, Candidate, Case, distinct
 from claimgraph._text.context import held_terms
