@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from claimgraph import InputError, lab
 from claimgraph._lab import defaults
 from claimgraph._readers.own import is_own_report
 
@@ -104,6 +105,11 @@ def test_bad_input_is_explained_and_leaves_no_folder(run, tmp_path, monkeypatch,
     result = run(*arguments)
     assert (result.code, result.out, (tmp_path / "out").exists()) == (2, "", False)
     assert message in result.err
+
+
+def test_a_head_given_as_a_pair_is_told_how_to_be_named(tiny_folder):
+    with pytest.raises(InputError, match="LAYER-HEAD"):
+        lab.view("One", model=tiny_folder, head=(1, 1))
 
 
 def test_without_the_extra_the_cure_is_named(run, monkeypatch):

@@ -26,7 +26,7 @@ def head_names(layers: int, heads: int) -> list[str]:
 
 
 def head_index(name: str, layers: int, heads: int) -> Head:
-    match = re.fullmatch(r"(\d{1,4})-(\d{1,4})", name)
+    match = re.fullmatch(r"(\d{1,4})-(\d{1,4})", str(name))
     if not (match and 1 <= int(match[1]) <= layers and 1 <= int(match[2]) <= heads):
         raise InputError(f"The model has no head {name!r}. Name one as LAYER-HEAD, from 1-1 to {layers}-{heads}.")
     return int(match[1]) - 1, int(match[2]) - 1
