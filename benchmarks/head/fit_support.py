@@ -32,7 +32,7 @@ from claimgraph._verifiers.broad.verifier import SUPPORT_HEAD, read_broadly
 FOLDS = 5
 ALTERED_AN_ANSWER = 1
 MADE_UP = 600
-# What a claim made by a rule counts for, beside a real one. More catches more altered claims, and flags more sound ones.
+# The weight of a claim made by a rule, beside a real one. More catches more altered claims, and flags more sound ones.
 RULE_WEIGHT = 0.1
 SIGNAL_DECAY, STATE_DECAY = 0.5, 30.0
 NEWTON_STEPS = 8
