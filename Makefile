@@ -7,7 +7,7 @@ demo: install
 	$(BIN)/claimgraph verify --claims examples/claims.txt --source examples/sources
 
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
