@@ -4,19 +4,20 @@ import typer
 
 from claimgraph._cli import console, options
 from claimgraph._indexing.cache import cache_info, clear_cache
+from claimgraph._lab.cache import clear_studies, studies_info
 from claimgraph._wikipedia.cache import clear_replies, replies_info
 
 app = typer.Typer(
-    help="Show or empty the cache of --source and --wikipedia.", no_args_is_help=True, rich_markup_mode=None
+    help="Show or empty the cache of --source, --wikipedia and the lab.", no_args_is_help=True, rich_markup_mode=None
 )
 
 
 @app.command()
 def info(as_json: options.AsJson = False) -> None:
     """Show where the cache is and whose text it holds."""
-    cache, wikipedia = cache_info(), replies_info()
+    cache, wikipedia, lab = cache_info(), replies_info(), studies_info()
     if as_json:
-        console.print_json({**cache, "wikipedia": wikipedia})
+        console.print_json({**cache, "wikipedia": wikipedia, "lab": lab})
         return
     console.print_line(f"{cache['path']}: {cache['bytes'] / 1e6:,.1f} MB")
     for source in cache["sources"]:
@@ -24,6 +25,8 @@ def info(as_json: options.AsJson = False) -> None:
     if wikipedia["replies"]:
         size = f"{wikipedia['bytes'] / 1e6:,.1f} MB"
         console.print_line(f"{wikipedia['path']}: {wikipedia['replies']:,} Wikipedia replies, {size}")
+    if lab["entries"]:
+        console.print_line(f"{lab['path']}: {lab['entries']:,} part(s) of studies, {lab['bytes'] / 1e6:,.1f} MB")
 
 
 @app.command()
@@ -32,3 +35,5 @@ def clear() -> None:
     sources, replies = clear_cache(), clear_replies()
     wikipedia = f" and {replies:,} Wikipedia replies" if replies else ""
     console.print_line(f"Cleared {sources:,} cached source(s){wikipedia}.")
+    if parts := clear_studies():
+        console.print_line(f"Cleared {parts:,} part(s) of studies.")

@@ -16,7 +16,7 @@ Pooling = Literal["mean", "first", "max"]
 
 
 def require_extra() -> None:
-    if missing := [name for name in ("matplotlib", "numba", "sklearn") if find_spec(name) is None]:
+    if missing := [name for name in ("matplotlib", "numba", "skimage", "sklearn") if find_spec(name) is None]:
         raise UnavailableError(f'The lab needs {", ".join(missing)}. Run `pip install "claimgraph[lab]"`.')
 
 

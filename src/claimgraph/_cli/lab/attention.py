@@ -1,35 +1,19 @@
-"""`claimgraph lab`. Each command imports its study when it runs, so that `--help` waits for no torch or matplotlib."""
+"""The commands that study attention heads."""
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from claimgraph._cli import console, options
+from claimgraph._cli.lab.common import MaxTokens, ModelName, Output, Overwrite, Seed, check_paths, finish, limit_option
 from claimgraph._lab import defaults
-from claimgraph._lab.folder import REPORT, check_folder
-from claimgraph._readers.single import open_single
 
-if TYPE_CHECKING:
-    from claimgraph._lab.study import Study
+app = typer.Typer()
 
-app = typer.Typer(help="Study what an encoder's attention heads do.", no_args_is_help=True, rich_markup_mode=None)
-
-Output = Annotated[Path, typer.Option(metavar="DIR", help="Where results.json, report.html and the figures go.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier study in the output folder.")]
-ModelName = Annotated[
-    str, typer.Option(metavar="NAME|DIR", help="A Hugging Face encoder or classifier, or a trained verifier.")
-]
-MaxTokens = Annotated[int | None, typer.Option(metavar="N", min=8, help="The most tokens in an input (128).")]
 Pooling = Annotated[
     defaults.Pooling, typer.Option(metavar="NAME", help="How a word's pieces attend as one: mean, first or max.")
 ]
-Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Sets all that is drawn at random.")]
-
-
-def _limit(help: str) -> object:
-    return typer.Option(metavar="N", min=1, max=sys.maxsize, help=help)
 
 
 @app.command()
@@ -39,7 +23,7 @@ def attention(
     ],
     output: Output,
     model: ModelName = defaults.MODEL,
-    limit: Annotated[int, _limit("The most segments to read.")] = defaults.SEGMENTS,
+    limit: Annotated[int, limit_option("The most segments to read.")] = defaults.SEGMENTS,
     max_tokens: MaxTokens = None,
     segment_ids: Annotated[
         defaults.SegmentIds, typer.Option(metavar="NAME", help="zero, as published; pair; or auto: pair if fine-tuned.")
@@ -54,7 +38,7 @@ def attention(
     threads: options.Threads = None,
 ) -> None:
     """What each head attends to, how broadly, and which heads are alike."""
-    _check(output, segments, overwrite=overwrite)
+    check_paths(output, segments, overwrite=overwrite)
     from claimgraph._lab.attention.study import study_attention
     from claimgraph._lab.model import Model
 
@@ -68,7 +52,7 @@ def attention(
         seed=seed,
         progress=console.TrainingObserver().progress,
     )
-    _finish(study, output, overwrite=overwrite, as_json=as_json)
+    finish(study, output, overwrite=overwrite, as_json=as_json)
 
 
 @app.command()
@@ -87,14 +71,14 @@ def view(
     threads: options.Threads = None,
 ) -> None:
     """Write an interactive, offline page of the attention on one input."""
-    _check(output, overwrite=overwrite)
+    check_paths(output, overwrite=overwrite)
     if options.names_a_path(text):
         console.print_warning(f"TEXT is read as text, and {text} is a path. To view the file, pass its content.")
     from claimgraph._lab.model import Model
     from claimgraph._lab.viewer.study import study_view
 
     study = study_view(Model.load(model, device=device, threads=threads), text, second, title=title, head=head)
-    _finish(study, output, overwrite=overwrite, as_json=as_json)
+    finish(study, output, overwrite=overwrite, as_json=as_json)
 
 
 @app.command()
@@ -109,7 +93,7 @@ def syntax(
         Path | None, typer.Option(metavar="FILE", help="GloVe vectors for the probes, in place of the model's own.")
     ] = None,
     probes: Annotated[bool, typer.Option(help="Train the probes over all heads, which takes most of the time.")] = True,
-    limit: Annotated[int | None, _limit("Use only the first N sentences.")] = None,
+    limit: Annotated[int | None, limit_option("Use only the first N sentences.")] = None,
     min_count: Annotated[
         int, typer.Option(metavar="N", min=1, help="Leave out a relation with fewer words.")
     ] = defaults.MIN_COUNT,
@@ -122,7 +106,7 @@ def syntax(
     threads: options.Threads = None,
 ) -> None:
     """Each head as a predictor of dependencies, and probes over all heads."""
-    _check(output, treebank, train, vectors, overwrite=overwrite)
+    check_paths(output, treebank, train, vectors, overwrite=overwrite)
     from claimgraph._lab.model import Model
     from claimgraph._lab.syntax.study import study_syntax
 
@@ -139,7 +123,7 @@ def syntax(
         seed=seed,
         progress=console.TrainingObserver().progress,
     )
-    _finish(study, output, overwrite=overwrite, as_json=as_json)
+    finish(study, output, overwrite=overwrite, as_json=as_json)
 
 
 @app.command()
@@ -147,7 +131,7 @@ def coreference(
     treebank: Annotated[Path, typer.Argument(metavar="TREEBANK", help="CoNLL-U with Entity marks.")],
     output: Output,
     model: ModelName = defaults.MODEL,
-    limit: Annotated[int | None, _limit("Use only the first N documents.")] = None,
+    limit: Annotated[int | None, limit_option("Use only the first N documents.")] = None,
     max_tokens: MaxTokens = None,
     pooling: Pooling = "mean",
     overwrite: Overwrite = False,
@@ -156,7 +140,7 @@ def coreference(
     threads: options.Threads = None,
 ) -> None:
     """Each head as a picker of antecedents, against three baselines."""
-    _check(output, treebank, overwrite=overwrite)
+    check_paths(output, treebank, overwrite=overwrite)
     from claimgraph._lab.coreference.study import study_coreference
     from claimgraph._lab.model import Model
 
@@ -168,20 +152,4 @@ def coreference(
         pooling=pooling,
         progress=console.TrainingObserver().progress,
     )
-    _finish(study, output, overwrite=overwrite, as_json=as_json)
-
-
-def _check(output: Path, *inputs: Path | None, overwrite: bool) -> None:
-    """What can be refused before a model is downloaded. A pipe can be read only once, so it waits."""
-    check_folder(output, overwrite=overwrite)
-    for path in inputs:
-        if path and path != Path("-") and not path.is_fifo():
-            with open_single(path):
-                pass
-    defaults.require_extra()
-
-
-def _finish(study: "Study", output: Path, *, overwrite: bool, as_json: bool) -> None:
-    study.save(output, overwrite=overwrite)
-    console.print_figures(study._summary(), as_json=as_json)
-    console.print_note(f"Wrote {output / REPORT}, with results.json and the figures beside it.")
+    finish(study, output, overwrite=overwrite, as_json=as_json)

@@ -1,0 +1,8 @@
+"""`claimgraph lab`. Each command imports its study when it runs, so that `--help` waits for no torch or matplotlib."""
+
+import typer
+
+from claimgraph._cli.lab import attention
+
+app = typer.Typer(help="Study what an encoder's heads and layers do.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(attention.app)

@@ -1,0 +1,86 @@
+"""Arrays that took long to compute, kept so that a stopped study resumes and a repeated one is quick.
+
+Imports no torch. An entry is named by a hash of all that went into it, so none is ever out of date.
+"""
+
+import hashlib
+import os
+import warnings
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from claimgraph._indexing.cache import cache_root
+from claimgraph._version import __version__
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Arrays = Mapping[str, "NDArray[Any]"]
+
+
+def fingerprint(*parts: object) -> str:
+    """Each part is a NumPy array, or a value whose `repr` holds all of it, such as a list of ints or a dataclass."""
+    import numpy as np
+
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            digest.update(f"{part.dtype}{part.shape}".encode())
+            digest.update(np.ascontiguousarray(part).data)
+        else:
+            digest.update(f"{part!r}\0".encode())
+    return digest.hexdigest()[:32]
+
+
+def cached(kind: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
+    """`key` is a `fingerprint` of the inputs and settings. A damaged entry is computed again."""
+    import numpy as np
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file, save
+
+    # Hidden, so that a cache inside a source folder is not read as evidence.
+    path = _folder() / f".{kind}-{fingerprint(__version__, key)}.safetensors"
+    try:
+        return load_file(path)
+    except (OSError, SafetensorError):
+        arrays = {name: np.asarray(array, order="C") for name, array in compute().items()}
+    _write(path, save(arrays))
+    return arrays
+
+
+def studies_info() -> dict[str, Any]:
+    sizes = [path.stat().st_size for path in _entries()]
+    return {"path": str(_folder()), "entries": len(sizes), "bytes": sum(sizes)}
+
+
+def clear_studies() -> int:
+    entries = _entries()
+    for path in entries:
+        path.unlink(missing_ok=True)
+    return len(entries)
+
+
+def _write(path: Path, data: bytes) -> None:
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        warnings.warn(
+            f"The cache {path.parent} cannot be written ({error.strerror}), so this study will not resume if it stops. "
+            "Run `claimgraph cache clear`, or set CLAIMGRAPH_CACHE to a folder that you can write.",
+            stacklevel=1,
+        )
+
+
+def _folder() -> Path:
+    return cache_root() / "lab"
+
+
+def _entries() -> list[Path]:
+    return sorted(_folder().glob(f".*-{'[0-9a-f]' * 32}.safetensors*"))
