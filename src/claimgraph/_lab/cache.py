@@ -39,14 +39,27 @@ def cached(kind: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file, save
 
-    # Hidden, so that a cache inside a source folder is not read as evidence.
-    path = _folder() / f".{kind}-{fingerprint(__version__, key)}.safetensors"
+    path = entry_path(kind, key, "safetensors")
     try:
         return load_file(path)
     except (OSError, SafetensorError):
         arrays = {name: np.asarray(array, order="C") for name, array in compute().items()}
     _write(path, save(arrays))
     return arrays
+
+
+def entry_path(kind: str, key: str, extension: str) -> Path:
+    """Hidden, so that a cache inside a source folder is not read as evidence."""
+    return _folder() / f".{kind}-{fingerprint(__version__, key)}.{extension}"
+
+
+def warn_unwritable(error: Exception) -> None:
+    reason = error.strerror if isinstance(error, OSError) else error
+    warnings.warn(
+        f"The cache {_folder()} cannot be written ({reason}), so this study will not resume if it stops. "
+        "Run `claimgraph cache clear`, or set CLAIMGRAPH_CACHE to a folder that you can write.",
+        stacklevel=1,
+    )
 
 
 def studies_info() -> dict[str, Any]:
@@ -71,11 +84,7 @@ def _write(path: Path, data: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        warnings.warn(
-            f"The cache {path.parent} cannot be written ({error.strerror}), so this study will not resume if it stops. "
-            "Run `claimgraph cache clear`, or set CLAIMGRAPH_CACHE to a folder that you can write.",
-            stacklevel=1,
-        )
+        warn_unwritable(error)
 
 
 def _folder() -> Path:
@@ -83,4 +92,4 @@ def _folder() -> Path:
 
 
 def _entries() -> list[Path]:
-    return sorted(_folder().glob(f".*-{'[0-9a-f]' * 32}.safetensors*"))
+    return sorted(_folder().glob(f".*-{'[0-9a-f]' * 32}.*"))

@@ -10,6 +10,12 @@ SEGMENTS = 992
 GRADIENT_SEGMENTS = 200
 MAX_TOKENS = 128
 MIN_COUNT = 100
+SPANS = 3500
+TASK_SENTENCES = 6000
+SENTENCES = 20_000
+QUICK_EXAMPLES = 400
+FILLER_WIDTH = 64
+TREE_SENTENCE = "The keys to the cabinet are on the table"
 
 SegmentIds = Literal["auto", "zero", "pair"]
 Pooling = Literal["mean", "first", "max"]
@@ -24,6 +30,12 @@ def check_choice(name: str, value: str, choices: Any) -> None:
     """`choices` is a Literal."""
     if value not in get_args(choices):
         raise InputError(f"`{name}` is {value!r}. Choose one of {', '.join(get_args(choices))}.")
+
+
+def limited(limit: int | None, default: int, *, quick: bool) -> int:
+    """How many examples a study of layers takes."""
+    check_least(1, limit=limit)
+    return limit or (QUICK_EXAMPLES if quick else default)
 
 
 def check_least(least: int, **numbers: int | None) -> None:

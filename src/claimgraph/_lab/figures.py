@@ -80,9 +80,16 @@ def by_layer(axes: Axes, values: NDArray[np.floating[Any]], colour: str, label: 
     layer_axis(axes, len(values))
 
 
-def layer_axis(axes: Axes, layers: int) -> None:
-    axes.set(xlabel="Layer", xlim=(0.5, layers + 0.5))
-    axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
+def layer_axis(axes: Axes, last: int, *, first: int = 1, ticks: int = 12) -> None:
+    axes.set(xlabel="Layer", xlim=(first - 0.5, last + 0.5))
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, min_n_ticks=1))
+
+
+def with_band(axes: Axes, values: Any, margins: Any, colour: str, label: str, *, first: int = 0, **line: Any) -> None:
+    """A value for each layer from `first`, in a band that reaches `margins` to either side."""
+    layers, values = np.arange(first, first + len(values)), np.asarray(values, float)
+    axes.fill_between(layers, values - margins, values + margins, color=colour, alpha=0.15, linewidth=0)
+    axes.plot(layers, values, color=colour, label=label, **line)
 
 
 def head_grid(axes: Axes, values: NDArray[np.floating[Any]], top: float) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import groupby
 
 import numpy as np
@@ -20,6 +21,8 @@ Maps = NDArray[np.float32]
 """[layers, heads, T, T]: the weight that the token of each row gives the token of each column."""
 
 Mask = NDArray[np.bool_]
+
+_KEPT_WORDS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,12 +84,14 @@ class Tokeniser:
 
     def __init__(self, tokenizer: Tokenizer, nodes: NodeTokeniser, *, is_verifier: bool) -> None:
         self._tokenizer = tokenizer
+        self._word_pieces = lru_cache(_KEPT_WORDS)(partial(word_pieces, tokenizer))
         self._nodes = nodes
         self._is_verifier = is_verifier
         self._special = set(tokenizer.encode("", "").ids)
         self._alone = nodes(Node("a"))
         self._paired = nodes(Node("a", "a" if nodes.layout == "kgat" else "", "a"))
         self.max_tokens = nodes.max_tokens
+        self._room = self.room(self.max_tokens, paired=False)
 
     def pieces(self, text: str) -> list[Piece]:
         return text_pieces(self._tokenizer, without_surrogates(text))
@@ -94,11 +99,19 @@ class Tokeniser:
     def sentence_pieces(self, words: Sequence[Word], *, opens: bool = True) -> list[Piece] | None:
         """None if a word is nothing to the tokenizer. `opens` tells whether the sentence is the first of its input."""
         spaces = [not opens, *(word.space_after for word in words)]
-        split = [
-            word_pieces(self._tokenizer, word.form, after_space=space)
-            for word, space in zip(words, spaces, strict=False)
-        ]
+        split = [self._word_pieces(word.form, after_space=space) for word, space in zip(words, spaces, strict=False)]
         return [piece for pieces in split for piece in pieces] if all(split) else None
+
+    def spaced_pieces(self, words: Sequence[str]) -> list[list[Piece]]:
+        """The pieces of each word, with a space between words. One that is nothing to the tokenizer has none."""
+        return [self._word_pieces(word, after_space=place > 0) for place, word in enumerate(words)]
+
+    def sentence(self, words: Sequence[str]) -> Input:
+        return self.join([piece for pieces in self.spaced_pieces(words) for piece in pieces])
+
+    def fits(self, words: Sequence[str]) -> bool:
+        """Whether the model reads a sentence so long."""
+        return sum(map(len, self.spaced_pieces(words))) <= self._room
 
     def texts(self, first: str, second: str | None = None, title: str = "") -> Input:
         if title and not (self._is_verifier and second is not None and self._nodes.layout != "gear"):
@@ -117,7 +130,7 @@ class Tokeniser:
         tokens: list[tuple[Piece, int, int, bool]] = []
         for is_special, run in groupby(zip(*probe, strict=True), lambda token: token[0] in self._special):
             if is_special:
-                tokens += [(self._special_piece(number), kind, side, True) for number, kind, side in run]
+                tokens += [(self.special_piece(number), kind, side, True) for number, kind, side in run]
             else:
                 _, kind, side = next(run)
                 tokens += [(piece, kind, side, False) for piece in parts[side].pop(0)]
@@ -135,6 +148,6 @@ class Tokeniser:
         """How many pieces of text an input of `max_tokens` holds."""
         return max_tokens - len(self.join([], [] if paired else None).pieces)
 
-    def _special_piece(self, number: int) -> Piece:
+    def special_piece(self, number: int) -> Piece:
         name = str(self._tokenizer.id_to_token(number))
         return Piece(number, name, name)

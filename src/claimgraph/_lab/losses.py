@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification
 
 from claimgraph._encoders import saved
 from claimgraph._encoders.backbone import Encoded, _quietly
@@ -49,12 +49,12 @@ def load_loss(model: Model, seed: int) -> Loss | None:
         head.to(model.backbone.runtime.device).requires_grad_(False).eval()
         return Loss("predicted label", partial(_verdict, model, head))
     if model.is_classifier:
-        classifier = _with_top(model, AutoModelForSequenceClassification)
+        classifier = with_top(model, AutoModelForSequenceClassification)
         return Loss("predicted label", partial(_label, model, classifier)) if classifier else None
-    mask = AutoTokenizer.from_pretrained(model_folder(model.encoder), local_files_only=True).mask_token_id
-    if mask is None or (language_model := _with_top(model, AutoModelForMaskedLM)) is None:
+    mask = model.special_piece("mask")
+    if mask is None or (language_model := with_top(model, AutoModelForMaskedLM)) is None:
         return None
-    return Loss("masked language model", partial(_masked_words, model, language_model, mask, random.Random(seed)))
+    return Loss("masked language model", partial(_masked_words, model, language_model, mask.id, random.Random(seed)))
 
 
 def attention_gradients(model: Model, loss: Loss, item: Input) -> tuple[Tensor, Mask]:
@@ -65,7 +65,7 @@ def attention_gradients(model: Model, loss: Loss, item: Input) -> tuple[Tensor, 
         return torch.cat(torch.autograd.grad(value, list(attentions))), masked
 
 
-def _with_top(model: Model, auto: Any) -> Any:
+def with_top(model: Model, auto: Any) -> Any:
     """The model with a task's layers on top, sharing the encoder that is loaded; None if it has no such layers."""
     options = {"dtype": torch.float32, "use_safetensors": True, "local_files_only": True, "trust_remote_code": False}
     try:

@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 
@@ -20,7 +20,9 @@ from claimgraph._encoders.runtime import choose_runtime
 from claimgraph._encoders.tokens import batches_by_length
 from claimgraph._errors import InputError
 from claimgraph._lab import defaults
+from claimgraph._lab.cache import fingerprint
 from claimgraph._lab.inputs import Input, Maps, Tokeniser
+from claimgraph._lab.pieces import Piece
 from claimgraph._settings import BUILT_IN_VERIFIERS, GRAPH_HEAD
 from claimgraph._verifiers.papers.architecture import Architecture
 from claimgraph._version import __version__
@@ -117,8 +119,31 @@ class Model:
         positions = {key: value for key, value in trained.state_dict().items() if "position_embeddings" in key}
         fresh.load_state_dict(positions, strict=False)
         fresh.set_input_embeddings(trained.get_input_embeddings())
+        return self._with_encoder(fresh)
+
+    def untrained(self, seed: int) -> "Model":
+        """The control of Jawahar et al.: all matrices are drawn afresh, and only the layer norms stay as trained."""
+        fresh, generator = copy.deepcopy(self.backbone.model).cpu(), torch.Generator().manual_seed(seed)
+        for module in fresh.modules():
+            if isinstance(module, nn.Linear | nn.Embedding):
+                nn.init.xavier_uniform_(module.weight, generator=generator)
+            if isinstance(module, nn.Linear) and module.bias is not None:
+                nn.init.constant_(module.bias, 0.01)
+        return self._with_encoder(fresh)
+
+    def fingerprint(self) -> str:
+        """Of the weights and the configuration themselves, as a folder may be trained again under one name."""
+        encoder = self.backbone.model
+        weights = (weight.cpu().numpy() for weight in encoder.state_dict().values())
+        return fingerprint(encoder.config.to_json_string(), *weights)
+
+    def special_piece(self, kind: Literal["mask", "unk"]) -> Piece | None:
+        number = getattr(self.backbone._saved_tokenizer, f"{kind}_token_id")
+        return None if number is None else self.tokenise.special_piece(number)
+
+    def _with_encoder(self, encoder: nn.Module) -> "Model":
         backbone = copy.copy(self.backbone)
-        backbone._modules = {"model": fresh}
+        backbone._modules = {"model": encoder}
         return replace(self, backbone=backbone.to(backbone.runtime.device).requires_grad_(False).eval())
 
     def _read(self, inputs: Sequence[Input]) -> Iterator[tuple[Input, Maps]]:

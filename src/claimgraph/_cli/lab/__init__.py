@@ -2,7 +2,9 @@
 
 import typer
 
-from claimgraph._cli.lab import attention
+from claimgraph._cli.lab import attention, layers, pooling
 
 app = typer.Typer(help="Study what an encoder's heads and layers do.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(attention.app)
+app.add_typer(layers.app)
+app.add_typer(pooling.app)

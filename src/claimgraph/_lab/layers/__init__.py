@@ -1,0 +1,1 @@
+"""What each layer of an encoder knows, after Jawahar, Sagot and Seddah (2019)."""

@@ -1,0 +1,1 @@
+"""Ten sentence tasks (Conneau et al. 2018), probed at each layer."""

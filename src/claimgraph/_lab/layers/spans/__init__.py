@@ -1,0 +1,1 @@
+"""How well each layer tells the kinds of phrase apart."""
