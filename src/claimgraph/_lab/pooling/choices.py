@@ -83,6 +83,11 @@ class Options:
         return list(dict.fromkeys(self.methods or usual))
 
     @property
+    def has_ideal_projection(self) -> bool:
+        """Whether attention is a projection of the colours themselves, of which the best is known."""
+        return self.kind == "colors" and self.attention in (None, "linear") and set(self.pool_after or [1]) == {1}
+
+    @property
     def scale(self) -> Scale:
         given = {name: getattr(self, name) for name in Scale._fields if getattr(self, name) is not None}
         return (_QUICK if self.quick else _SCALES[self.kind])._replace(**given)
@@ -110,7 +115,7 @@ class Options:
             raise InputError("--max-nodes and --trials are only for a folder of graphs. Leave them out.")
         if self.kind == "folder" and {"supervised", "true"} & set(self.chosen_methods):
             raise InputError("A folder of graphs has no true attention. Choose among global, unsupervised and weak.")
-        if self.starts and (self.kind != "colors" or self.attention not in (None, "linear") or self.pool_after):
+        if self.starts and not self.has_ideal_projection:
             raise InputError(
                 "--starts needs a known ideal projection. Use it on colors, without --attention or --pool-after."
             )

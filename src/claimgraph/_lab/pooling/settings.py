@@ -1,7 +1,7 @@
 """The published networks and their training, and what the options change in them."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
 from claimgraph._errors import InputError
 from claimgraph._lab.pooling.choices import Kind, NetworkName, Options
@@ -46,6 +46,13 @@ class Setting:
     beta: float = 0.0
     start: float | None = None
 
+    def described(self) -> dict[str, Any]:
+        pooling = asdict(self.pooling) if self.pooling else {}
+        if pooling.get("top_k") is not None:
+            pooling["threshold"] = None
+        network = "chebygin" if self.architecture.order > 1 else "gin" if self.architecture.hidden else "gcn"
+        return {"network": network, **asdict(self.architecture), **pooling, "beta": self.beta, "epochs": self.epochs}
+
 
 _SUPERVISED: dict[Kind, Setting] = {
     "colors": Setting(Architecture((64, 64), 2, readout="sum"), Pooling((1,), "linear", 0.05), 300, (280 / 300,), 100),
@@ -73,15 +80,6 @@ def setting_for(method: str, options: Options) -> Setting:
         epochs=options.scale.epochs or published.epochs,
         beta=float(options.beta or published.beta) if method in ("supervised", "weak") else 0.0,
     )
-
-
-def with_pooling(setting: Setting, **changes: object) -> Setting:
-    assert setting.pooling
-    return replace(setting, pooling=replace(setting.pooling, **changes))  # type: ignore[arg-type]
-
-
-def network_name(architecture: Architecture) -> str:
-    return "ChebyGIN" if architecture.order > 1 else "GIN" if architecture.hidden else "GCN"
 
 
 def _as_network(published: Architecture, name: NetworkName | None) -> Architecture:
