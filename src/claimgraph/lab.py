@@ -6,21 +6,35 @@ Each function returns a study with NumPy arrays, whose `save(folder)` writes res
 """
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from claimgraph._lab import defaults
+from claimgraph._lab.pooling.choices import AttentionName, NetworkName, Options
 
 try:
     from claimgraph._lab.attention.study import AttentionStudy, study_attention
     from claimgraph._lab.coreference.study import CoreferenceStudy, study_coreference
     from claimgraph._lab.model import Model
+    from claimgraph._lab.pooling.study import PoolingStudy, study_pooling
     from claimgraph._lab.syntax.study import SyntaxStudy, study_syntax
     from claimgraph._lab.viewer.study import View, study_view
 except ModuleNotFoundError:
     defaults.require_extra()
     raise
 
-__all__ = ["AttentionStudy", "CoreferenceStudy", "SyntaxStudy", "View", "attention", "coreference", "syntax", "view"]
+__all__ = [
+    "AttentionStudy",
+    "CoreferenceStudy",
+    "PoolingStudy",
+    "SyntaxStudy",
+    "View",
+    "attention",
+    "coreference",
+    "pooling",
+    "syntax",
+    "view",
+]
 
 _Path = str | os.PathLike[str]
 
@@ -135,3 +149,70 @@ def coreference(
     """
     loaded = Model.load(model, device=device, threads=threads)
     return study_coreference(loaded, Path(treebank), limit=limit, max_tokens=max_tokens, pooling=pooling)
+
+
+def pooling(
+    data: _Path,
+    *,
+    images: _Path | None = None,
+    methods: Sequence[str] | None = None,
+    seeds: int | None = None,
+    seed: int = 0,
+    network: NetworkName | None = None,
+    attention: AttentionName | None = None,
+    threshold: float | None = None,
+    top_k: float | None = None,
+    pool_after: Sequence[int] | None = None,
+    beta: float | None = None,
+    train_graphs: int | None = None,
+    test_graphs: int | None = None,
+    epochs: int | None = None,
+    max_nodes: int | None = None,
+    trials: int | None = None,
+    starts: int = 0,
+    depths: bool = False,
+    quick: bool = False,
+    device: str = "auto",
+    threads: int | None = None,
+) -> PoolingStudy:
+    """When attention over nodes helps a graph network on larger or noisier graphs, after Knyazev et al. (2019).
+
+    An option that is None takes the data set's default.
+
+    Args:
+        data: "colors", "triangles", "mnist", or a folder of graphs in the TU format.
+        images: For "mnist", the folder of its idx files.
+        methods: Of "global", "unsupervised", "supervised", "weak" and "true". By default all but "true".
+        seeds: The runs of each method, counted up from `seed`, which also draws the graphs.
+        threshold: Pooling keeps the nodes with more attention than this.
+        top_k: Pooling keeps this share of the nodes instead.
+        pool_after: The layers to pool after, from 1.
+        beta: The weight of the attention loss.
+        max_nodes: For a folder, the size of the largest graph to train on.
+        trials: For a folder, how many settings of the pooling to cross-validate.
+        starts: For "colors", also train from this many starting cosines, from -1 to 1.
+        depths: Also compare pooling after the first layer with pooling after the last.
+        quick: A run of a few seconds, whose scores mean nothing.
+    """
+    options = Options(
+        data=data if isinstance(data, str) else Path(data),
+        images=None if images is None else Path(images),
+        methods=methods,
+        seeds=seeds,
+        seed=seed,
+        network=network,
+        attention=attention,
+        threshold=threshold,
+        top_k=top_k,
+        pool_after=pool_after,
+        beta=beta,
+        train_graphs=train_graphs,
+        test_graphs=test_graphs,
+        epochs=epochs,
+        max_nodes=max_nodes,
+        trials=trials,
+        starts=starts,
+        depths=depths,
+        quick=quick,
+    )
+    return study_pooling(options, device=device, threads=threads)

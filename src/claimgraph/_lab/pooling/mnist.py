@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from skimage import __version__ as skimage_version
 from skimage.segmentation import slic
 
 from claimgraph._errors import InputError
@@ -71,7 +71,7 @@ def superpixels(image: Bytes) -> NDArray[np.float32]:
     """[nodes, 3]: each one's mean intensity, and its centre's row and column, all from 0 to 1."""
     intensity = image / 255
     for request in _REQUESTS:
-        segments = slic(intensity, request, compactness=0.25, channel_axis=None)  # type: ignore[no-untyped-call]
+        segments = slic(intensity, request, compactness=0.25, channel_axis=None)
         _, nodes, areas = np.unique(segments.ravel(), return_inverse=True, return_counts=True)
         if len(areas) <= _MOST_NODES:
             break
@@ -89,7 +89,7 @@ def _graphs(images: Bytes, labels: Bytes, progress: Progress) -> list[Graph]:
                 advance(1)
         return {"nodes": np.concatenate(found), "ends": np.cumsum([len(nodes) for nodes in found])}
 
-    arrays = cached("superpixels", fingerprint(images, skimage_version), compute)
+    arrays = cached("superpixels", fingerprint(images, version("scikit-image")), compute)
     graphs = []
     for nodes, label in zip(np.split(arrays["nodes"], arrays["ends"][:-1]), labels.tolist(), strict=True):
         bright = nodes[:, 0] * (nodes[:, 0] >= 0.5)

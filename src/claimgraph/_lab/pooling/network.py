@@ -98,7 +98,7 @@ def _subgraph(features: Tensor, adjacency: Tensor, stage: Stage) -> tuple[Tensor
     places = order + stage.kept.shape[1] * torch.arange(len(order), device=order.device).unsqueeze(1)
 
     def rows(values: Tensor) -> Tensor:
-        return values.flatten(0, 1).index_select(0, places.flatten()).unflatten(0, order.shape)
+        return values.flatten(0, 1).index_select(0, places.flatten()).view(*order.shape, -1)
 
     scaled = rows(features) * stage.attention.gather(1, order).unsqueeze(2)
     among = rows(adjacency).gather(2, order.unsqueeze(1).expand(-1, width, -1))

@@ -103,11 +103,11 @@ def _owners(path: Path, labels: _Rows) -> Integers:
 def _edges(path: Path, owners: Integers) -> Integers:
     """[2, edges], with nodes from 0."""
     rows, nodes = _read(path, 2, 'an edge, as two node numbers such as "1, 2"'), len(owners)
+    low, high = rows.values.min(1) - 1, rows.values.max(1) - 1
     rows.refuse(
-        ((rows.values < 1) | (rows.values > nodes)).any(1),
+        (low < 0) | (high >= nodes),
         f"the edge {{}}, {{}} is not among nodes 1 to {nodes}. Number nodes by their line in the graph_indicator file.",
     )
-    low, high = rows.values.min(1) - 1, rows.values.max(1) - 1
     rows.refuse(
         owners[low] != owners[high],
         "nodes {} and {} are in different graphs. Number nodes from 1 through all graphs, not within each.",
