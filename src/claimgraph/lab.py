@@ -1,4 +1,4 @@
-"""Studies of what an encoder's attention heads do, after Clark et al. (2019). Needs the `lab` extra.
+"""Studies of an encoder's heads and layers, and of attention over a graph's nodes. Needs the `lab` extra.
 
 Each function returns a study with NumPy arrays, whose `save(folder)` writes results.json, report.html and the figures.
 `model` is a Hugging Face name or folder, or the folder of a trained verifier. Heads are named from 1: "8-11" is
@@ -9,12 +9,18 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from claimgraph._errors import InputError
 from claimgraph._lab import defaults
 from claimgraph._lab.pooling.choices import AttentionName, NetworkName, Options
 
 try:
     from claimgraph._lab.attention.study import AttentionStudy, study_attention
     from claimgraph._lab.coreference.study import CoreferenceStudy, study_coreference
+    from claimgraph._lab.layers.agreement.study import AgreementStudy, study_agreement
+    from claimgraph._lab.layers.composition.study import CompositionStudy, study_composition
+    from claimgraph._lab.layers.dependencies import TreeStudy, study_tree
+    from claimgraph._lab.layers.probe.study import ProbeStudy, study_probe
+    from claimgraph._lab.layers.spans.study import SpansStudy, study_spans
     from claimgraph._lab.model import Model
     from claimgraph._lab.pooling.study import PoolingStudy, study_pooling
     from claimgraph._lab.syntax.study import SyntaxStudy, study_syntax
@@ -24,15 +30,25 @@ except ModuleNotFoundError:
     raise
 
 __all__ = [
+    "AgreementStudy",
     "AttentionStudy",
+    "CompositionStudy",
     "CoreferenceStudy",
     "PoolingStudy",
+    "ProbeStudy",
+    "SpansStudy",
     "SyntaxStudy",
+    "TreeStudy",
     "View",
+    "agreement",
     "attention",
+    "composition",
     "coreference",
     "pooling",
+    "probe",
+    "spans",
     "syntax",
+    "tree",
     "view",
 ]
 
@@ -216,3 +232,115 @@ def pooling(
         quick=quick,
     )
     return study_pooling(options, device=device, threads=threads)
+
+
+def spans(
+    paths: _Path | Sequence[_Path],
+    *,
+    model: _Path = defaults.MODEL,
+    limit: int | None = None,
+    quick: bool = False,
+    seed: int = 0,
+    device: str = "auto",
+    threads: int | None = None,
+) -> SpansStudy:
+    """How well each layer tells the kinds of phrase apart.
+
+    Args:
+        paths: Files of bracketed trees, or of CoNLL-2000 chunks.
+        limit: The most spans to sample; by default 3,500.
+        quick: A trial, on 400 examples and with little training.
+    """
+    loaded = Model.load(model, device=device, threads=threads)
+    return study_spans(loaded, _listed(paths), limit=limit, quick=quick, seed=seed)
+
+
+def probe(
+    paths: _Path | Sequence[_Path],
+    *,
+    model: _Path = defaults.MODEL,
+    tasks: str | Sequence[str] | None = None,
+    limit: int | None = None,
+    standardise: bool = True,
+    quick: bool = False,
+    seed: int = 0,
+    device: str = "auto",
+    threads: int | None = None,
+) -> ProbeStudy:
+    """Ten sentence tasks, probed on each layer's [CLS] vector and on that of an untrained encoder.
+
+    Args:
+        paths: SentEval's probing files or their folder; or files of bracketed trees, to build the tasks from.
+        tasks: Such as ["SentLen", "BShift"]. By default all that have enough examples.
+        limit: About how many sentences a task takes; by default 6,000.
+        standardise: Scale each of the probe's inputs to mean 0 and variance 1.
+    """
+    loaded = Model.load(model, device=device, threads=threads)
+    return study_probe(
+        loaded, _listed(paths), tasks=tasks, limit=limit, standardise=standardise, quick=quick, seed=seed
+    )
+
+
+def agreement(
+    path: _Path,
+    *,
+    model: _Path = defaults.MODEL,
+    limit: int | None = None,
+    standardise: bool = True,
+    quick: bool = False,
+    seed: int = 0,
+    device: str = "auto",
+    threads: int | None = None,
+) -> AgreementStudy:
+    """Subject-verb agreement by layer and by number of attractors, with a probe and without.
+
+    Args:
+        path: NAME.text, with NAME.gold beside it.
+        limit: The most sentences to sample; by default 20,000.
+    """
+    loaded = Model.load(model, device=device, threads=threads)
+    return study_agreement(loaded, Path(path), limit=limit, standardise=standardise, quick=quick, seed=seed)
+
+
+def composition(
+    paths: _Path | Sequence[_Path],
+    *,
+    model: _Path = defaults.MODEL,
+    limit: int | None = None,
+    filler_width: int = defaults.FILLER_WIDTH,
+    quick: bool = False,
+    seed: int = 0,
+    device: str = "auto",
+    threads: int | None = None,
+) -> CompositionStudy:
+    """Which of six schemes of roles best describes each layer's [CLS] vector.
+
+    Args:
+        paths: SNLI's JSON Lines, or files of bracketed trees.
+        limit: The most sentences to sample; by default 20,000.
+        filler_width: The width of a word's vector in the network.
+    """
+    loaded = Model.load(model, device=device, threads=threads)
+    return study_composition(loaded, _listed(paths), limit=limit, filler_width=filler_width, quick=quick, seed=seed)
+
+
+def tree(
+    text: str | None = None,
+    *,
+    model: _Path = defaults.MODEL,
+    head: str | None = None,
+    root: int | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+) -> TreeStudy:
+    """The dependency tree that one head's attention implies, by default on the paper's sentence and with head 2-11.
+
+    `root` is the number of the root word, from 1. Without it, the root is the one that gives the heaviest tree.
+    """
+    return study_tree(Model.load(model, device=device, threads=threads), text, head=head, root=root)
+
+
+def _listed(paths: _Path | Sequence[_Path]) -> list[Path]:
+    if listed := [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]:
+        return listed
+    raise InputError("`paths` is empty. Give a file, or a list of files.")

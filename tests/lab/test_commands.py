@@ -1,36 +1,19 @@
 """The commands, their output folders and their errors."""
 
-import json
 import subprocess
 import sys
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from studies import results_of
 
 from claimgraph import InputError, lab
 from claimgraph._lab import defaults
-from claimgraph._readers.own import is_own_report
 
 
 @pytest.fixture
 def run(cli, tiny_folder, tmp_path):
     return lambda *arguments: cli("lab", *arguments, "--model", tiny_folder, "--output", tmp_path / "out")
-
-
-def results_of(folder):
-    """Checks what every study's folder holds."""
-    results = json.loads((folder / "results.json").read_text())
-    figures = {path.stem for path in folder.glob("*.svg")}
-    expected = {"report.html", *(f"{name}.{kind}" for name in figures for kind in ("svg", "png"))}
-    assert results["format"] == 1
-    assert set(results["files"]) == expected == {path.name for path in folder.iterdir()} - {"results.json"}
-    assert figures
-    for name in figures:
-        assert ElementTree.parse(folder / f"{name}.svg").getroot().tag.endswith("svg")
-        assert (folder / f"{name}.png").read_bytes().startswith(b"\x89PNG")
-    assert is_own_report((folder / "report.html").read_text(encoding="utf-8"))
-    return results
 
 
 def test_attention_writes_its_arrays_and_counts_what_it_dropped(run, segments, tmp_path):

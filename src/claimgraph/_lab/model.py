@@ -137,7 +137,7 @@ class Model:
         weights = (weight.cpu().numpy() for weight in encoder.state_dict().values())
         return fingerprint(encoder.config.to_json_string(), *weights)
 
-    def special_piece(self, kind: Literal["mask", "unk"]) -> Piece | None:
+    def special_piece(self, kind: Literal["mask", "unk", "pad"]) -> Piece | None:
         number = getattr(self.backbone._saved_tokenizer, f"{kind}_token_id")
         return None if number is None else self.tokenise.special_piece(number)
 

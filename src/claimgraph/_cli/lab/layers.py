@@ -8,6 +8,7 @@ import typer
 from claimgraph._cli import console, options
 from claimgraph._cli.lab.common import ModelName, Output, Overwrite, Seed, check_paths, finish, limit_option
 from claimgraph._lab import defaults
+from claimgraph._lab.layers.agreement.sentences import paired_files
 from claimgraph._lab.layers.probe.tasks import TASKS, chosen_tasks
 
 app = typer.Typer()
@@ -15,7 +16,37 @@ app = typer.Typer()
 Quick = Annotated[
     bool, typer.Option("--quick", help=f"A trial: {defaults.QUICK_EXAMPLES} examples, and little training.")
 ]
+Sentences = Annotated[int | None, limit_option(f"The most sentences to sample ({defaults.SENTENCES}).")]
 Standardise = Annotated[bool, typer.Option(help="Scale each of the probe's inputs to mean 0 and variance 1.")]
+
+
+@app.command()
+def spans(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Bracketed trees, or CoNLL-2000 chunks.")],
+    output: Output,
+    model: ModelName = defaults.MODEL,
+    limit: Annotated[int | None, limit_option(f"The most spans to sample ({defaults.SPANS}).")] = None,
+    quick: Quick = False,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    as_json: options.AsJson = False,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
+) -> None:
+    """How well each layer tells the kinds of phrase apart."""
+    check_paths(output, *paths, overwrite=overwrite)
+    from claimgraph._lab.layers.spans.study import study_spans
+    from claimgraph._lab.model import Model
+
+    study = study_spans(
+        Model.load(model, device=device, threads=threads),
+        paths,
+        limit=limit,
+        quick=quick,
+        seed=seed,
+        progress=console.TrainingObserver().progress,
+    )
+    finish(study, output, overwrite=overwrite, as_json=as_json)
 
 
 @app.command()
@@ -53,4 +84,91 @@ def probe(
     )
     for name, reason in study.skipped.items():
         console.print_warning(f"{name} was skipped: {reason}.")
+    finish(study, output, overwrite=overwrite, as_json=as_json)
+
+
+@app.command()
+def agreement(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="NAME.text, with NAME.gold beside it.")],
+    output: Output,
+    model: ModelName = defaults.MODEL,
+    limit: Sentences = None,
+    standardise: Standardise = True,
+    quick: Quick = False,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    as_json: options.AsJson = False,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
+) -> None:
+    """Subject-verb agreement by layer and by number of attractors."""
+    check_paths(output, *paired_files(path), overwrite=overwrite)
+    from claimgraph._lab.layers.agreement.study import study_agreement
+    from claimgraph._lab.model import Model
+
+    study = study_agreement(
+        Model.load(model, device=device, threads=threads),
+        path,
+        limit=limit,
+        standardise=standardise,
+        quick=quick,
+        seed=seed,
+        progress=console.TrainingObserver().progress,
+    )
+    finish(study, output, overwrite=overwrite, as_json=as_json)
+
+
+@app.command()
+def composition(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="SNLI's JSON Lines, or bracketed trees.")],
+    output: Output,
+    model: ModelName = defaults.MODEL,
+    limit: Sentences = None,
+    filler_width: Annotated[
+        int, typer.Option(metavar="N", min=1, max=4096, help="The width of a word's vector in the network.")
+    ] = defaults.FILLER_WIDTH,
+    quick: Quick = False,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    as_json: options.AsJson = False,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
+) -> None:
+    """Which of six schemes of roles best describes each layer."""
+    check_paths(output, *paths, overwrite=overwrite)
+    from claimgraph._lab.layers.composition.study import study_composition
+    from claimgraph._lab.model import Model
+
+    study = study_composition(
+        Model.load(model, device=device, threads=threads),
+        paths,
+        limit=limit,
+        filler_width=filler_width,
+        quick=quick,
+        seed=seed,
+        progress=console.TrainingObserver().progress,
+    )
+    finish(study, output, overwrite=overwrite, as_json=as_json)
+
+
+@app.command()
+def tree(
+    output: Output,
+    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="A sentence; by default the paper's.")] = None,
+    model: ModelName = defaults.MODEL,
+    head: Annotated[str | None, typer.Option(metavar="L-H", help="The attention head (2-11).")] = None,
+    root: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The root's number, from 1; by default the best one.")
+    ] = None,
+    overwrite: Overwrite = False,
+    as_json: options.AsJson = False,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
+) -> None:
+    """The dependency tree that one head's attention implies."""
+    check_paths(output, overwrite=overwrite)
+    from claimgraph._lab.layers.dependencies import study_tree
+    from claimgraph._lab.model import Model
+
+    study = study_tree(Model.load(model, device=device, threads=threads), text, head=head, root=root)
     finish(study, output, overwrite=overwrite, as_json=as_json)

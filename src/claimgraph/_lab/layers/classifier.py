@@ -86,7 +86,7 @@ def standardised(vectors: Vectors, training: NDArray[np.bool_]) -> Vectors:
 
 
 class _Networks:
-    """Side by side, so that they share their largest product. Adam treats each weight alone, so they do not interact."""
+    """Side by side, to share their largest product. Adam treats each weight alone, so they do not interact."""
 
     def __init__(self, width: int, classes: int, generator: torch.Generator) -> None:
         def drawn(inputs: int, *shape: int) -> Tensor:

@@ -81,7 +81,7 @@ def study_tree(model: Model, text: str | None, *, head: str | None, root: int | 
 
 
 def heaviest_tree(weights: NDArray[np.float32], root: int | None) -> list[int]:
-    """`weights[d, h]` scores h as the parent of d. An edge from ROOT costs more than any earns, so just one is taken."""
+    """`weights[d, h]` scores h as the parent of d. An edge from ROOT costs more than any earns, so one is taken."""
     graph: networkx.DiGraph[int] = networkx.DiGraph()
     words = range(1, len(weights) + 1)
     graph.add_weighted_edges_from((0, word, -float(len(words))) for word in ([root] if root else words))

@@ -21,9 +21,9 @@ def agreement_page(study: "AgreementStudy") -> Page:
     ]
     probes = Section(
         "A probe on each layer",
-        f"The verb is hidden behind {study.mask}, and a probe tells from that token whether it is singular or plural. An "
-        "attractor is a noun of the other number between subject and verb. Balanced accuracy is the mean over singular "
-        "and plural verbs, so always giving one answer scores 50.",
+        f"The verb is hidden behind {study.mask}, and a probe tells from that token whether it is singular or plural. "
+        "An attractor is a noun of the other number between subject and verb. Balanced accuracy is the mean over "
+        "singular and plural verbs, so always giving one answer scores 50.",
         [
             Plot(
                 "agreement",

@@ -37,7 +37,7 @@ def preferences(model: Model, sentences: Sequence[Sentence], states: Vectors) ->
 
 
 def _word_scores(model: Model, language_model: Any, states: Vectors) -> NDArray[np.float32]:
-    """[states, vocabulary]. Each architecture names its top layers in its own way, so the encoder's output is swapped."""
+    """[states, vocabulary]. Each model names its top layers in its own way, so the encoder's output is swapped."""
 
     def swap(_: object, __: object, output: Any) -> None:
         output.last_hidden_state = torch.from_numpy(states)[None].to(model.backbone.runtime.device)

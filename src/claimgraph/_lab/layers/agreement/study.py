@@ -85,7 +85,7 @@ def study_agreement(
     progress: Progress = silently,
 ) -> AgreementStudy:
     limit, tokenise = defaults.limited(limit, defaults.SENTENCES, quick=quick), model.tokenise
-    if not (mask := model.special_piece("mask") or model.special_piece("unk")):
+    if not (mask := model.special_piece("mask") or model.special_piece("unk") or model.special_piece("pad")):
         raise InputError(f"{model.name} has no token to hide a verb with. Name a BERT, RoBERTa or DeBERTa model.")
     read = list(read_sentences(path))
     grouped = [sentence for sentence in read if sentence.attractors <= _MOST_ATTRACTORS]

@@ -1,17 +1,24 @@
 """A tensor product decomposition network (McCoy et al. 2019), and its training."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from claimgraph._lab.layers.splits import TEST, TRAIN, VALIDATION, Splits
 from claimgraph._lab.layers.states import Vectors
 
 ROLE_WIDTH = 6
 PADDING = -1
+_EPOCHS, _QUICK_EPOCHS = 12, 2
+_BATCH = 64
+_RATE = 3e-3
+_DECAY = 0.1
 
 
 class Network(nn.Module):
@@ -39,54 +46,63 @@ class Network(nn.Module):
 @dataclass(frozen=True)
 class Fit:
     filler_width: int
-    epochs: int
+    quick: bool
     seed: int
-    rate: float = 2e-3
-    decay: float = 0.1
-    batch: int = 64
-    drops: int = 2
 
     def errors(
-        self, table: Tensor, pieces: Tensor, roles: Tensor, targets: Vectors, splits: Splits
+        self,
+        table: Tensor,
+        pieces: Sequence[list[int]],
+        roles: Sequence[list[int]],
+        targets: Vectors,
+        splits: Splits,
     ) -> NDArray[np.float32]:
-        """The mean squared error on each test sentence. `pieces` and `roles` are [sentences, longest]."""
+        """The mean squared error on each test sentence, after the epoch that was best on validation.
+
+        `table` has the input embeddings. They and the targets are centred and scaled for training, which the network's
+        own weights could undo; so one rate suits every layer and model.
+        """
         train, validation, test = (torch.from_numpy(np.flatnonzero(splits == own)) for own in (TRAIN, VALIDATION, TEST))
-        wanted = torch.from_numpy(targets) - torch.from_numpy(targets)[train].mean(0)
-        variance = wanted[train].square().mean().clamp(min=torch.finfo().tiny)
-        wanted /= variance.sqrt()
-        lengths = (roles != PADDING).sum(1)
+        padded_pieces, padded_roles, lengths = _padded(pieces), _padded(roles), torch.tensor(list(map(len, pieces)))
+        used, padded_pieces = padded_pieces.clamp(min=0).unique(return_inverse=True)
+        seen = padded_pieces[train][padded_roles[train] != PADDING].bincount(minlength=len(used))
+        table, _ = _scaled(table[used], seen)
+        wanted, variance = _scaled(torch.from_numpy(targets), torch.from_numpy(splits == TRAIN))
         with torch.random.fork_rng([]):
             torch.manual_seed(self.seed)
-            network = Network(table.shape[1], self.filler_width, int(roles.max()) + 1, wanted.shape[1])
-        generator = torch.Generator().manual_seed(self.seed)
-        optimiser = torch.optim.AdamW(network.parameters(), self.rate, weight_decay=self.decay, fused=True)
+            network = Network(table.shape[1], self.filler_width, int(padded_roles.max()) + 1, wanted.shape[1])
 
         def errors(rows: Tensor) -> Tensor:
-            longest = int(lengths[rows].max())
-            predicted: Tensor = network(nn.functional.embedding(pieces[rows, :longest], table), roles[rows, :longest])
+            own = rows, slice(int(lengths[rows].max()))
+            predicted: Tensor = network(nn.functional.embedding(padded_pieces[own], table), padded_roles[own])
             return (predicted - wanted[rows]).square().mean(1)
 
         @torch.no_grad()
         def evaluate(rows: Tensor) -> Tensor:
-            return torch.cat([errors(batch) for batch in rows.split(self.batch)])
+            return torch.cat([errors(batch) for batch in rows.split(_BATCH)])
 
-        best, kept, drops = float("inf"), None, 0
-        self_log = []
-        for _ in range(self.epochs):
-            shuffled = train[torch.randperm(len(train), generator=generator)]
-            batches = shuffled[(lengths[shuffled] // 4).argsort(stable=True)].split(self.batch)
-            for number in torch.randperm(len(batches), generator=generator):
+        epochs, generator = _QUICK_EPOCHS if self.quick else _EPOCHS, torch.Generator().manual_seed(self.seed)
+        optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
+        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, epochs * math.ceil(len(train) / _BATCH))
+        checks = []
+        for _ in range(epochs):
+            for batch in train[torch.randperm(len(train), generator=generator)].split(_BATCH):
                 optimiser.zero_grad()
-                errors(batches[number]).mean().backward()
+                with torch.enable_grad():
+                    errors(batch).mean().backward()
                 optimiser.step()
-            error = float(evaluate(validation).mean())
-            self_log.append(round(error, 4))
-            gain = error < best * 0.995
-            if error < best:
-                best = error
-            if not gain:
-                drops += 1
-                if drops > self.drops:
-                    break
-                optimiser.param_groups[0]["lr"] /= 3
-        return self_log
+                schedule.step()
+            checks.append((float(evaluate(validation).mean()), evaluate(test)))
+        return (min(checks, key=lambda check: check[0])[1] * variance).numpy()
+
+
+def _padded(rows: Sequence[list[int]]) -> Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], True, PADDING)
+
+
+def _scaled(rows: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
+    """To mean 0 and a mean variance of 1, with each row counted so many times. Also the variance that they had."""
+    shares = counts / counts.sum()
+    centred = rows - shares @ rows
+    variance = (shares @ centred.square().mean(1)).clamp(min=torch.finfo().tiny)
+    return centred / variance.sqrt(), variance

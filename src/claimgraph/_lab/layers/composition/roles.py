@@ -30,7 +30,7 @@ SCHEMES: dict[str, Callable[[Sequence[str], random.Random], Roles]] = {
 
 
 def numbered(sentences: Sequence[Roles], is_training: Sequence[bool]) -> list[list[int]]:
-    """A role that at most one training sentence has is UNKNOWN, so that the roles unseen in training get a trained one."""
+    """A role that at most one training sentence has is UNKNOWN, so that unseen roles get a trained vector."""
     training = (roles for roles, own in zip(sentences, is_training, strict=True) if own)
     counts = Counter(role for roles in training for role in dict.fromkeys(roles))
     numbers = {role: number for number, role in enumerate((role for role in counts if counts[role] > 1), UNKNOWN + 1)}

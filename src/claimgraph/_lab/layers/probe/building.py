@@ -131,7 +131,7 @@ def _tag_of(
 
 
 def _odd_man_out(trees: Sequence[Tree], draw: random.Random) -> Iterator[_Candidate]:
-    """The stand-in has the tag of the word that it replaces, and is about as common, alone and beside each neighbour."""
+    """The stand-in has the tag of the word it replaces, and is about as common, alone and beside each neighbour."""
     counts = Counter(word for tree in trees for word in tree.words)
     pairs = Counter(pair for tree in trees for pair in pairwise(tree.words))
     following = defaultdict(set)

@@ -32,7 +32,7 @@ class Tasks(NamedTuple):
 
 
 def read_tasks(
-    paths: Sequence[Path], chosen: Sequence[str] | None, tokenise: Tokeniser, limit: int | None, seed: int
+    paths: Sequence[Path], chosen: Sequence[str] | None, tokenise: Tokeniser, limit: int, seed: int
 ) -> Tasks:
     """A task that was asked for by name is never skipped: that is an error."""
     source, dropped = ", ".join(map(printable, paths)), Counter[str]()
@@ -108,9 +108,9 @@ def _rows(file: File) -> Iterator[Example]:
             yield Example(_SPLITS[split.lower()], rest[0], tuple(map(sys.intern, rest[-1].split())))
 
 
-def _sample(examples: list[Example], limit: int | None, draw: random.Random) -> list[Example]:
+def _sample(examples: list[Example], limit: int, draw: random.Random) -> list[Example]:
     """The same share of each label in each split, rounded up."""
-    if limit is None or len(examples) <= limit:
+    if len(examples) <= limit:
         return examples
     counts = Counter(example[:2] for example in examples)
     room = {group: math.ceil(count * limit / len(examples)) for group, count in counts.items()}

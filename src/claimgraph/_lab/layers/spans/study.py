@@ -144,7 +144,7 @@ def _sample(paths: Sequence[Path], tokenise: Tokeniser, limit: int, seed: int) -
             room[span.label == OUTSIDE] -= 1
     source, labels = ", ".join(map(printable, paths)), {span.label for span in kept}
     if len(kept) < _FEWEST:
-        cure = "Raise --limit" if limit < _FEWEST else "Give more sentences"
+        cure = "Raise --limit" if limit < _FEWEST else f"Give more sentences, of at most {tokenise.max_tokens} tokens"
         raise InputError(f"{source} gives {len(kept)} spans, too few to cluster: {_FEWEST} are needed. {cure}.")
     if not 2 <= len(labels) <= len(kept) // (2 * _ONE_IN):
         raise InputError(
