@@ -118,7 +118,7 @@ def test_the_network_is_a_sum_of_outer_products_that_padding_does_not_change():
     network, embeddings, roles = Network(5, 4, 3, 7), torch.randn(4, 5), torch.tensor([2, 0, 2, PADDING])
     vectors = network.shared_role + network.roles
     bound = sum(torch.outer(vectors[roles[t]], network.filler(embeddings[t])) for t in range(3))
-    torch.testing.assert_close(network(embeddings[None], roles[None])[0], network.output(bound.flatten()))
+    torch.testing.assert_close(network(embeddings, torch.tensor([[0, 1, 2, 1]]), roles[None])[0], network.output(bound.flatten()))
 
 
 def test_each_scheme_gives_its_roles(wordy):

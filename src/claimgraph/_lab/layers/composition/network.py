@@ -18,7 +18,7 @@ PADDING = -1
 _EPOCHS, _QUICK_EPOCHS = 12, 2
 _BATCH = 64
 _RATE = 3e-3
-_DECAY = 0.1
+_DECAY = 1.5  # The best of 0.1, 0.5, 1.5, 4 and 8 on the validation sentences, at layer 8 of BERT.
 
 
 class Network(nn.Module):
@@ -34,12 +34,12 @@ class Network(nn.Module):
         self.roles = nn.Parameter(torch.randn(roles, ROLE_WIDTH) * 0.02)
         self.output = nn.Linear(ROLE_WIDTH * filler_width, width)
 
-    def forward(self, embeddings: Tensor, roles: Tensor) -> Tensor:
-        """[batch, width] from [batch, pieces, embedding width] and [batch, pieces], where roles may be PADDING."""
-        vectors = ((self.shared_role + self.roles[roles]) * (roles != PADDING)[..., None]).mT
-        # F is linear, so it is applied to the six sums and not to each piece.
-        bound = (vectors @ embeddings) @ self.filler.weight.T + vectors.sum(-1, keepdim=True) * self.filler.bias
-        prediction: Tensor = self.output(bound.flatten(1))
+    def forward(self, table: Tensor, pieces: Tensor, roles: Tensor) -> Tensor:
+        """[batch, width]. `pieces` are rows of the embedding `table`; they and `roles` are [batch, longest]."""
+        distinct, places = pieces.unique(return_inverse=True)
+        fillers = nn.functional.embedding(places, self.filler(table[distinct]))
+        vectors = (self.shared_role + self.roles[roles]) * (roles != PADDING)[..., None]
+        prediction: Tensor = self.output((vectors.mT @ fillers).flatten(1))
         return prediction
 
 
@@ -74,7 +74,7 @@ class Fit:
 
         def errors(rows: Tensor) -> Tensor:
             own = rows, slice(int(lengths[rows].max()))
-            predicted: Tensor = network(nn.functional.embedding(padded_pieces[own], table), padded_roles[own])
+            predicted: Tensor = network(table, padded_pieces[own], padded_roles[own])
             return (predicted - wanted[rows]).square().mean(1)
 
         @torch.no_grad()

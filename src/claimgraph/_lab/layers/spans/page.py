@@ -71,7 +71,8 @@ def _maps(study: "SpansStudy") -> Figure:
     if (rest := ~np.isin(labels, named)).any():
         groups.append(("others", rest, PALE))
     for axes, (layer, points) in zip(grid, study._maps.items(), strict=True):
-        dots = [axes.scatter(*points[own].T, s=2, c=colour, linewidths=0, rasterized=True) for _, own, colour in groups]
+        x, y = points.T
+        dots = [axes.scatter(x[own], y[own], s=2, c=colour, linewidths=0, rasterized=True) for _, own, colour in groups]
         axes.set(title=f"Layer {layer}", xticks=[], yticks=[], box_aspect=1)
         axes.spines[:].set_visible(False)
     names = [visible(name[:8]) for name, _, _ in groups]
