@@ -5,11 +5,13 @@ Imports no torch. An entry is named by a hash of all that went into it, so none 
 
 import hashlib
 import os
+import shutil
 import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from claimgraph._errors import UnavailableError
 from claimgraph._indexing.cache import cache_root
 from claimgraph._version import __version__
 
@@ -51,6 +53,15 @@ def cached(kind: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
 def entry_path(kind: str, key: str, extension: str) -> Path:
     """Hidden, so that a cache inside a source folder is not read as evidence."""
     return _folder() / f".{kind}-{fingerprint(__version__, key)}.{extension}"
+
+
+def check_room(size: int) -> None:
+    """Refuse at once to write more bytes than the cache's disk has free."""
+    if _folder().is_dir() and size > (free := shutil.disk_usage(_folder()).free):
+        raise UnavailableError(
+            f"The study needs {size / 1e9:.1f} GB more in {_folder()}, and {free / 1e9:.1f} GB are free. "
+            "Lower --limit, run `claimgraph cache clear`, or set CLAIMGRAPH_CACHE to a folder on a larger disk."
+        )
 
 
 def warn_unwritable(error: Exception) -> None:

@@ -15,6 +15,7 @@ TASK_SENTENCES = 6000
 SENTENCES = 20_000
 QUICK_EXAMPLES = 400
 FILLER_WIDTH = 64
+DISTRACTORS = 15
 TREE_SENTENCE = "The keys to the cabinet are on the table"
 
 SegmentIds = Literal["auto", "zero", "pair"]

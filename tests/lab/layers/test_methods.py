@@ -11,10 +11,11 @@ from scipy.stats import binomtest
 from torch import nn
 
 from claimgraph._lab.layers import classifier
-from claimgraph._lab.layers.agreement.preferences import preferences
-from claimgraph._lab.layers.agreement.sentences import read_sentences
-from claimgraph._lab.layers.agreement.study import masked_verb, scores
+from claimgraph._lab.layers.agreement.preferences import _word_scores, preferences
+from claimgraph._lab.layers.agreement.sentences import Sentence, read_sentences
+from claimgraph._lab.layers.agreement.study import masked_verb, scores, word_index
 from claimgraph._lab.layers.classifier import Probe
+from claimgraph._lab.layers.composition import network
 from claimgraph._lab.layers.composition.network import PADDING, Fit, Network
 from claimgraph._lab.layers.composition.parses import Parse
 from claimgraph._lab.layers.composition.roles import SCHEMES, numbered, random_paths
@@ -24,6 +25,7 @@ from claimgraph._lab.layers.spans.chunks import Span
 from claimgraph._lab.layers.spans.study import held_out_nmi, span_ends, span_vectors
 from claimgraph._lab.layers.splits import TEST, TRAIN, margin, random_splits, sizes, too_few
 from claimgraph._lab.layers.states import open_states
+from claimgraph._lab.losses import with_top
 from claimgraph._lab.progress import silently
 
 
@@ -91,19 +93,29 @@ def test_clusters_that_are_the_labels_score_one_and_others_about_nothing():
 
 
 def test_the_preferred_verb_is_the_one_that_the_whole_model_prefers(wordy, wordy_folder, agreement_file):
-    sentences = list(read_sentences(agreement_file))[:30]
+    sentences = read_sentences(agreement_file)[0][:30]
     tokens = [masked_verb(sentence, wordy.tokenise, wordy.special_piece("mask")) for sentence in sentences]
     with open_states(wordy) as states:
         last = states.read(states.compute(tokens, silently), 2)
     whole = transformers.AutoModelForMaskedLM.from_pretrained(wordy_folder)
     tokenizer, expected = transformers.AutoTokenizer.from_pretrained(wordy_folder), []
-    for words, verb, wrong, *_ in sentences:
+    for (words, verb, wrong, *_), found in zip(
+        sentences, _word_scores(wordy, with_top(wordy, type(whole)), last), strict=True
+    ):
         ids = tokenizer(" ".join([*words[:verb], "[MASK]", *words[verb + 1 :]]), return_tensors="pt").input_ids
         logits = whole(ids).logits[ids == tokenizer.mask_token_id][0]
+        np.testing.assert_allclose(found, logits.detach(), atol=1e-4)
         expected.append(bool(logits[tokenizer.vocab[words[verb]]] > logits[tokenizer.vocab[wrong]]))
     sentences[0] = sentences[0]._replace(wrong="bibts")
     scorable, right = preferences(wordy, sentences, last)
     assert (scorable.tolist(), right[1:].tolist()) == ([False] + [True] * 29, expected[1:])
+
+
+def test_one_mask_hides_the_verb_and_the_word_index_falls_short_of_it(wordy):
+    sentence = Sentence(["bobns", "of", "the", "dodn", "bibts", "it"], 4, "bibt", False, 0)
+    mask = masked_verb(sentence, wordy.tokenise, wordy.special_piece("mask"))
+    assert mask.input.labels[mask.position - 1 :] == ["dodn", "[MASK]", "it", "[SEP]"]
+    assert mask.input.labels[word_index(sentence, mask).position] == "the"
 
 
 def test_always_saying_plural_is_half_right_and_a_small_group_has_no_score():
@@ -115,10 +127,12 @@ def test_always_saying_plural_is_half_right_and_a_small_group_has_no_score():
 
 def test_the_network_is_a_sum_of_outer_products_that_padding_does_not_change():
     torch.manual_seed(0)
-    network, embeddings, roles = Network(5, 4, 3, 7), torch.randn(4, 5), torch.tensor([2, 0, 2, PADDING])
-    vectors = network.shared_role + network.roles
-    bound = sum(torch.outer(vectors[roles[t]], network.filler(embeddings[t])) for t in range(3))
-    torch.testing.assert_close(network(embeddings, torch.tensor([[0, 1, 2, 1]]), roles[None])[0], network.output(bound.flatten()))
+    net, embeddings, roles = Network(5, 4, 3, 7), torch.randn(4, 5), torch.tensor([2, 0, 2, PADDING])
+    vectors = net.shared_role + net.roles
+    bound = sum(torch.outer(vectors[roles[t]], net.filler(embeddings[t])) for t in range(3))
+    torch.testing.assert_close(
+        net(embeddings, torch.tensor([[0, 1, 2, 1]]), roles[None])[0], net.output(bound.flatten())
+    )
 
 
 def test_each_scheme_gives_its_roles(wordy):
@@ -142,7 +156,8 @@ def test_each_scheme_gives_its_roles(wordy):
 
 
 @pytest.mark.parametrize("truth", ["left_to_right", "tree"])
-def test_the_scheme_that_made_the_vectors_fits_them_best(truth):
+def test_the_scheme_that_made_the_vectors_fits_them_best(truth, monkeypatch):
+    monkeypatch.setattr(network, "_UPDATES", 300)
     draw, numbers = random.Random(0), np.random.default_rng(0)
     ways = [random_paths(draw.randint(3, 6), draw) for _ in range(1500)]
     pieces, splits = [[draw.randrange(20) for _ in own] for own in ways], random_splits(1500, (0.8, 0.1), 0)

@@ -113,6 +113,12 @@ def test_a_senteval_file_is_known_by_its_name_and_sampled_evenly(write, save, wo
     assert {example.words[0] for example in read.examples["Tense"]} == {"the"}
 
 
+def test_a_sample_of_many_labels_keeps_fewer_of_them_whole(write, wordy):
+    rows = "".join(f"{split}\tword{n}\tthe mill\n" for n in range(200) for split in ["tr"] * 10 + ["va", "te"])
+    examples = read_tasks([write(rows, "word_content.txt")], None, wordy.tokenise, 300, 0).examples["WC"]
+    assert (len({example.label for example in examples}), len(examples)) == (20, 240)
+
+
 def test_a_file_of_another_name_is_the_task_asked_for_or_one_of_its_own(write, wordy):
     path = write(senteval(70), "voice.tsv")
     assert list(read_tasks([path], ["WC"], wordy.tokenise, 999, 0).examples) == ["WC"]
@@ -122,11 +128,12 @@ def test_a_file_of_another_name_is_the_task_asked_for_or_one_of_its_own(write, w
 
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 def test_a_verbs_number_comes_from_its_two_forms(write, save):
-    forms = [("is", "are"), ("were", "was"), ("pass", "passes"), ("tries", "try"), ("has", "have")]
+    forms = [("is", "are"), ("were", "was"), ("pass", "passes"), ("tries", "try"), ("has", "have"), ("lie", "lie")]
     write(save("".join(f"it {right} . <eos>\n" for right, _ in forms)), "a.text")
     gold = write(save("".join(f"1\t{right}\t{wrong}\t2\n" for right, wrong in forms)), "a.gold")
     for path in (gold, gold.with_suffix(""), gold.parent):
-        sentences = list(read_sentences(path))
+        sentences, unclear = read_sentences(path)
+        assert unclear == 1
         assert [sentence.is_plural for sentence in sentences] == [False, True, True, False, False]
         assert sentences[0] == (["it", "is", "."], 1, "are", False, 2)
 
@@ -143,7 +150,7 @@ def test_a_verbs_number_comes_from_its_two_forms(write, save):
 def test_a_gold_row_that_does_not_fit_its_sentence_is_refused(write, gold, message):
     write("it is", "a.text")
     with pytest.raises(InputError, match=message):
-        list(read_sentences(write(gold, "a.gold")))
+        read_sentences(write(gold, "a.gold"))
 
 
 def test_a_premise_is_read_once_with_the_way_to_each_word(write):

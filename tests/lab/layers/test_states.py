@@ -1,10 +1,14 @@
 """Hidden states, the untrained control, and the cache."""
 
+import shutil
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from tiny import ARCHITECTURES, save_tiny
 
+from claimgraph import UnavailableError
 from claimgraph._lab.cache import cached, fingerprint, studies_info
 from claimgraph._lab.layers.states import States, Token, open_states
 from claimgraph._lab.model import Model
@@ -75,6 +79,14 @@ def test_a_study_runs_without_a_cache_and_says_so_once(run, snli_file, private_c
     (private_cache / "lab").write_text("not a folder")
     result = run("composition", snli_file, "--quick")
     assert (result.code, result.err.count("Warning: The cache")) == (0, 1)
+
+
+def test_states_that_would_fill_the_disk_are_refused_before_any_is_computed(wordy, read, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=3 * 16 * 4))
+    with pytest.raises(UnavailableError, match="Lower --limit"):
+        vectors_of(wordy, "the", "old")
+    assert read == []
+    vectors_of(wordy, "the")
 
 
 def test_a_fingerprint_sees_all_of_a_long_array_and_where_parts_end():

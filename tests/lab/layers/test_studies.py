@@ -78,7 +78,7 @@ def test_a_classifier_without_a_mask_token_gets_only_the_probes(tiny_folder, agr
 
 
 def test_composition_fits_six_schemes_to_distinct_premises(run, snli_file, tmp_path):
-    assert run("composition", snli_file, "--quick", "--filler-width", 8).code == 0
+    assert "Do not rank the schemes" in run("composition", snli_file, "--quick", "--filler-width", 8).err
     results = results_of(tmp_path / "out")
     assert sum(results["sentences"].values()) == 150
     assert [len(scheme["error"]) for scheme in results["schemes"].values()] == [2] * 6

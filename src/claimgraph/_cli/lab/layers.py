@@ -148,6 +148,8 @@ def composition(
         seed=seed,
         progress=console.TrainingObserver().progress,
     )
+    if doubt := study._doubt():
+        console.print_warning(f"Do not rank the schemes. {doubt}")
     finish(study, output, overwrite=overwrite, as_json=as_json)
 
 

@@ -5,7 +5,7 @@ They are read back a layer at a time: all layers of one of SentEval's tasks woul
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -13,22 +13,16 @@ import torch
 from numpy.typing import NDArray
 
 from claimgraph._encoders.tokens import BATCH_TOKENS, batches_by_length
-from claimgraph._errors import InputError, UnavailableError
-from claimgraph._lab.cache import entry_path, fingerprint, warn_unwritable
+from claimgraph._errors import InputError
+from claimgraph._lab.cache import check_room, fingerprint
+from claimgraph._lab.database import open_database
 from claimgraph._lab.inputs import Input
 from claimgraph._lab.model import Model
 from claimgraph._lab.progress import Progress
 
 Vectors = NDArray[np.float32]
 
-_SCHEMA = """
-    PRAGMA page_size = 32768;
-    PRAGMA journal_mode = TRUNCATE;
-    BEGIN IMMEDIATE;
-    CREATE TABLE IF NOT EXISTS states (token TEXT, layer INTEGER, vector BLOB, UNIQUE (token, layer));
-    COMMIT;
-"""
-_WAIT_SECONDS = 120
+_COLUMNS = "token TEXT, layer INTEGER, vector BLOB, UNIQUE (token, layer)"
 
 
 class Token(NamedTuple):
@@ -56,6 +50,7 @@ class States:
                 missing.setdefault((*token.input.ids, *token.input.types), {})[name] = token
         wanted = list(missing.values())
         inputs = [next(iter(own.values())).input for own in wanted]
+        check_room(sum(map(len, wanted)) * self.layers * self._model.backbone.width * 4)
         with progress(title, len(inputs)) as advance:
             for batch in batches_by_length(inputs, BATCH_TOKENS[self._model.backbone.runtime.device.type]):
                 states = self._run([inputs[place] for place in batch])
@@ -93,33 +88,5 @@ def open_states(model: Model) -> Iterator[States]:
     if not model.tokenise.join([]).special[:1].any():
         raise InputError(f"{model.name} puts no [CLS] before a text. Name a BERT, RoBERTa or DeBERTa model.")
     key = model.fingerprint()
-    path = entry_path("states", key, "sqlite")
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            database = _connect(str(path))
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError:
-            path.unlink()
-            database = _connect(str(path))
-    except (OSError, sqlite3.Error) as error:
-        warn_unwritable(error)
-        database = _connect("")  # SQLite's name for a temporary file.
-    try:
-        with closing(database):
-            yield States(model, key, database)
-    except sqlite3.Error as error:
-        raise UnavailableError(
-            f"The hidden states in {path} cannot be used ({error}). Free some disk, or run `claimgraph cache clear`."
-        ) from error
-
-
-def _connect(name: str) -> sqlite3.Connection:
-    database = sqlite3.connect(name, _WAIT_SECONDS)
-    try:
-        database.executescript(_SCHEMA)
-    except sqlite3.Error:
-        database.close()
-        raise
-    return database
+    with open_database("states", _COLUMNS, key) as database:
+        yield States(model, key, database)

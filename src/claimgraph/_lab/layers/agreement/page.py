@@ -27,7 +27,8 @@ def agreement_page(study: "AgreementStudy") -> Page:
         [
             Plot(
                 "agreement",
-                "Balanced accuracy by number of attractors, with 95% intervals. The authors' code takes the verb's "
+                "Balanced accuracy by number of attractors, with 95% intervals, where both numbers have 10 sentences. "
+                "The authors' code takes the verb's "
                 "index among words for its place among pieces, and so reads an earlier token.",
                 _figure(study),
             ),

@@ -1,7 +1,7 @@
 """Reads agreement sentences in the format of Gulordava et al. (2018): NAME.text, and beside it NAME.gold."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,7 +42,8 @@ def paired_files(path: Path) -> tuple[Path, Path]:
     return text, gold
 
 
-def read_sentences(path: Path) -> Iterator[Sentence]:
+def read_sentences(path: Path) -> tuple[list[Sentence], int]:
+    """Also how many were dropped because their two forms do not differ in number, as a few published ones do not."""
     text, gold = paired_files(path)
     lines, rows = _lines(text), _lines(gold)
     if len(lines) != len(rows):
@@ -50,6 +51,7 @@ def read_sentences(path: Path) -> Iterator[Sentence]:
             f"{printable(text)} has {len(lines):,} sentences, and {printable(gold)} has {len(rows):,} rows. "
             "Give one row for each sentence."
         )
+    sentences, unclear = [], []
     for (_, line), (number, row) in zip(lines, rows, strict=True):
         place, words = f"{printable(gold)}, line {number}", line.removesuffix("<eos>").split()
         if not (match := _GOLD.fullmatch(row)):
@@ -59,12 +61,15 @@ def read_sentences(path: Path) -> Iterator[Sentence]:
         verb, right, wrong = int(match[1]), match[2], match[3]
         if [word.lower() for word in words[verb : verb + 1]] != [right.lower()]:
             raise InputError(f"{place}: word {verb} of its sentence is not {right[:20]!r}. Count the words from 0.")
-        if _is_singular(right, wrong) == _is_singular(wrong, right):
-            raise InputError(
-                f"{place}: {right[:20]!r} and {wrong[:20]!r} are not a singular and a plural. "
-                "Give two forms of one English verb, such as has and have."
-            )
-        yield Sentence(words, verb, wrong, not _is_singular(right, wrong), int(match[4]))
+        if _is_singular(right, wrong) != _is_singular(wrong, right):
+            sentences.append(Sentence(words, verb, wrong, _is_singular(wrong, right), int(match[4])))
+        else:
+            unclear.append(f"{place}: {right[:20]!r} and {wrong[:20]!r}")
+    if len(unclear) > len(sentences):
+        raise InputError(
+            f"{unclear[0]} are not a singular and a plural. Give two forms of one English verb, such as has and have."
+        )
+    return sentences, len(unclear)
 
 
 def _is_singular(form: str, other: str) -> bool:

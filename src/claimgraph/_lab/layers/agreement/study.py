@@ -45,7 +45,7 @@ class AgreementStudy(Study):
         dropped: How many sentences were left out, by reason.
         mask: The token that hides the verb.
         probe: The scores of a probe on that token, by layer from 0.
-        best_layer: The layer whose probe was best on validation.
+        best_layer: The layer whose probe had the best balanced accuracy on validation.
         word_index_probe: The same on the token that the authors' code reads, which lies before the verb.
         language_model: With no probe: how often the model scores the right form above the wrong one, where each is one
             piece. None if the model has no layer that predicts words.
@@ -65,10 +65,16 @@ class AgreementStudy(Study):
     scorable: int
 
     def _summary(self) -> dict[str, Any]:
-        probe = {group: float(own["accuracy"][self.best_layer]) for group, own in self.probe.items() if own}
-        direct = {group: float(own["accuracy"]) for group, own in (self.language_model or {}).items() if own}
-        summary = {"sentences": self.sentences, "best layer": self.best_layer, "probe": probe}
-        return summary | ({"language model": direct} if direct else {})
+        def balanced(scores: Scores, *layer: int) -> dict[str, float]:
+            known = {group: own["balanced"] for group, own in scores.items() if own and own["balanced"] is not None}
+            return {group: float(values[layer]) for group, values in known.items()}
+
+        return {
+            "sentences": self.sentences,
+            "best layer": self.best_layer,
+            "probe, balanced": balanced(self.probe, self.best_layer),
+            "language model, balanced": balanced(self.language_model or {}),
+        }
 
     def _page(self) -> Page:
         return agreement_page(self)
@@ -87,7 +93,7 @@ def study_agreement(
     limit, tokenise = defaults.limited(limit, defaults.SENTENCES, quick=quick), model.tokenise
     if not (mask := model.special_piece("mask") or model.special_piece("unk") or model.special_piece("pad")):
         raise InputError(f"{model.name} has no token to hide a verb with. Name a BERT, RoBERTa or DeBERTa model.")
-    read = list(read_sentences(path))
+    read, unclear = read_sentences(path)
     grouped = [sentence for sentence in read if sentence.attractors <= _MOST_ATTRACTORS]
     fitting = [sentence for sentence in grouped if tokenise.fits(sentence.words)]
     sentences = random.Random(seed).sample(fitting, min(limit, len(fitting)))
@@ -100,7 +106,7 @@ def study_agreement(
     attractors, is_tested = np.array([sentence.attractors for sentence in sentences]), splits == TEST
     groups = {"all": is_tested} | {str(n): is_tested & (attractors == n) for n in range(_MOST_ATTRACTORS + 1)}
     masks = [masked_verb(sentence, tokenise, mask) for sentence in sentences]
-    early = [Token(own.input, min(sentence.verb, own.position)) for own, sentence in zip(masks, sentences, strict=True)]
+    early = [word_index(*pair) for pair in zip(sentences, masks, strict=True)]
     probe, labels = Probe(quick, standardise, seed), plural.astype(np.int64)
     with open_states(model) as states:
         names = states.compute(masks + early, progress)
@@ -108,6 +114,7 @@ def study_agreement(
         right_early = probe.by_layer(states, early, labels, splits, progress, "The word index") == labels
         last = states.read(names[: len(masks)], model.layers)
     scorable, prefers_right = preferences(model, sentences, last)
+    validated = [right[:, (splits == VALIDATION) & number].mean(1) for number in (plural, ~plural)]
     scored = {name: own & scorable for name, own in groups.items()}
     return AgreementStudy(
         made_with=model.made_with(
@@ -118,10 +125,14 @@ def study_agreement(
             name: {"singular": int((own & ~plural).sum()), "plural": int((own & plural).sum())}
             for name, own in groups.items()
         },
-        dropped={"with_over_four_attractors": len(read) - len(grouped), "too_long": len(grouped) - len(fitting)},
+        dropped={
+            "with_no_clear_number": unclear,
+            "with_over_four_attractors": len(read) - len(grouped),
+            "too_long": len(grouped) - len(fitting),
+        },
         mask=mask.label,
         probe=scores(right, plural, groups),
-        best_layer=int(right[:, splits == VALIDATION].mean(1).argmax()),
+        best_layer=int(np.add(*validated).argmax()),
         word_index_probe=scores(right_early, plural, groups),
         language_model=scores(prefers_right, plural, scored) if scorable.any() else None,
         scorable=int(scored["all"].sum()),
@@ -133,6 +144,11 @@ def masked_verb(sentence: Sentence, tokenise: Tokeniser, mask: Piece) -> Token:
     words = tokenise.spaced_pieces(sentence.words)
     words[sentence.verb] = [mask]
     return Token(tokenise.join([piece for word in words for piece in word]), 1 + sum(map(len, words[: sentence.verb])))
+
+
+def word_index(sentence: Sentence, mask: Token) -> Token:
+    """What the authors' code reads: it counts neither [CLS] nor a word's later pieces."""
+    return Token(mask.input, min(sentence.verb, mask.position))
 
 
 def scores(right: Mask, plural: Mask, groups: Mapping[str, Mask]) -> Scores:

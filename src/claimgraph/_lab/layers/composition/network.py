@@ -15,7 +15,8 @@ from claimgraph._lab.layers.states import Vectors
 
 ROLE_WIDTH = 6
 PADDING = -1
-_EPOCHS, _QUICK_EPOCHS = 12, 2
+_FEWEST_EPOCHS, _MOST_EPOCHS, _QUICK_EPOCHS = 12, 100, 2
+_UPDATES = 900
 _BATCH = 64
 _RATE = 3e-3
 _DECAY = 1.5  # The best of 0.1, 0.5, 1.5, 4 and 8 on the validation sentences, at layer 8 of BERT.
@@ -81,9 +82,10 @@ class Fit:
         def evaluate(rows: Tensor) -> Tensor:
             return torch.cat([errors(batch) for batch in rows.split(_BATCH)])
 
-        epochs, generator = _QUICK_EPOCHS if self.quick else _EPOCHS, torch.Generator().manual_seed(self.seed)
+        steps, generator = math.ceil(len(train) / _BATCH), torch.Generator().manual_seed(self.seed)
+        epochs = _QUICK_EPOCHS if self.quick else min(max(_UPDATES // steps, _FEWEST_EPOCHS), _MOST_EPOCHS)
         optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, epochs * math.ceil(len(train) / _BATCH))
+        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, epochs * steps)
         checks = []
         for _ in range(epochs):
             for batch in train[torch.randperm(len(train), generator=generator)].split(_BATCH):

@@ -51,6 +51,8 @@ def composition_page(study: "CompositionStudy") -> Page:
         ],
     )
     facts = {"Sentences": counted(study.sentences), "Sentences dropped": counted(study.dropped)}
+    if doubt := study._doubt():
+        facts["Do not rank the schemes"] = doubt
     return Page("Composition by layer", facts, [fits, study._tree._section()])
 
 

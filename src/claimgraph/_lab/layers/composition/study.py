@@ -28,6 +28,7 @@ from claimgraph._lab.study import Study
 from claimgraph._readers.names import printable
 
 _SHARES = (0.75, 0.1)
+_ENOUGH = 1000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -53,6 +54,13 @@ class CompositionStudy(Study):
     schemes: Mapping[str, Mapping[str, Any]]
     tree: Mapping[str, Any]
     _tree: TreeStudy
+
+    def _doubt(self) -> str | None:
+        if self.sentences["train"] >= _ENOUGH and not self.made_with["settings"]["quick"]:
+            return None
+        return (
+            f"With --quick, or under {_ENOUGH:,} training sentences, schemes with many roles lose for lack of training."
+        )
 
     def _summary(self) -> dict[str, Any]:
         left = {name: float((own["error"] / self.mean_error).mean()) for name, own in self.schemes.items()}

@@ -19,6 +19,7 @@ from claimgraph._readers.names import printable
 from claimgraph._readers.single import open_single
 
 _SPLITS = {"tr": TRAIN, "va": VALIDATION, "te": TEST}
+_LABELS_KEPT, _SENTENCES_OF_A_LABEL = 20, 100
 _NAMES = {alias.lower(): name for name, task in TASKS.items() for alias in (name, task.senteval_file)}
 
 
@@ -53,12 +54,12 @@ def read_tasks(
         found = [row for row in files[name] if fits(row.words)] if files else build_task(name, trees, fits, seed)
         kept = _sample(found, limit, random.Random(seed))
         if reason := too_few([example.split for example in kept], [example.label for example in kept]):
-            skipped[name] = reason + (", so raise --limit" if len(kept) < len(found) else "")
+            skipped[name] = f"{reason}. {'Raise --limit' if len(kept) < len(found) else 'Give more sentences'}"
         else:
             examples[name] = kept
     if skipped and (chosen or not examples):
         name, reason = next(iter(skipped.items()))
-        raise InputError(f"{source} gives too few examples for {name}: {reason}. Give more sentences.")
+        raise InputError(f"{source} gives too few examples for {name}: {reason}.")
     return Tasks(examples, skipped, {**dropped, "too_long": len(too_long)}, not files)
 
 
@@ -109,7 +110,11 @@ def _rows(file: File) -> Iterator[Example]:
 
 
 def _sample(examples: list[Example], limit: int, draw: random.Random) -> list[Example]:
-    """The same share of each label in each split, rounded up."""
+    """The same share of each label in each split, rounded up. Of WC's thousand labels only some fit in a sample."""
+    labels = sorted({example.label for example in examples})
+    if len(examples) > limit and len(labels) > (most := max(_LABELS_KEPT, limit // _SENTENCES_OF_A_LABEL)):
+        chosen = set(draw.sample(labels, most))
+        examples = [example for example in examples if example.label in chosen]
     if len(examples) <= limit:
         return examples
     counts = Counter(example[:2] for example in examples)

@@ -60,7 +60,12 @@ class SpansStudy(Study):
 
     def _summary(self) -> dict[str, Any]:
         nmi = {f"layer {layer}": round(float(value), 3) for layer, value in enumerate(self.nmi)}
-        return {"spans": sum(self.spans.values()), "best layer": int(self.nmi.argmax()), "nmi": nmi}
+        return {
+            "spans": sum(self.spans.values()),
+            "best layer": int(self.nmi.argmax()),
+            "nmi": nmi,
+            "chance": float(self.chance.mean()),
+        }
 
     def _page(self) -> Page:
         return spans_page(self)
