@@ -38,7 +38,7 @@ def pictures(task: Task, networks: Mapping[str, Network]) -> list[Picture]:
     for test, graphs in task.tests.items():
         drawable = [graph for graph in graphs if graph.size in _NODES and (graph.target is None or graph.target.any())]
         if drawable:
-            best = drawable[0].size if drawable[0].edges is None else _BEST_SIZE
+            best = max(_NODES) if drawable[0].edges is None else _BEST_SIZE
             graph = min(drawable[:_CANDIDATES], key=lambda graph: abs(graph.size - best))
             found.append(Picture(test, graph, {name: _attended(network, graph) for name, network in networks.items()}))
     return found
@@ -74,7 +74,7 @@ def _draw(axes: Axes, graph: Graph, places: NDArray[np.float64], attended: Atten
     axes.scatter(places[:, 0], places[:, 1], areas, faces, edgecolors=colours.tolist(), linewidths=0.6, zorder=2)
     axes.set(xticks=[], yticks=[])
     axes.margins(0.07)
-    axes.spines[:].set_visible(False)
+    axes.spines[:].set(visible=True, color=PALE)
 
 
 def _layout(graph: Graph) -> NDArray[np.float64]:
