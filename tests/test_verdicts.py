@@ -321,3 +321,30 @@ def test_threads_get_the_answers_of_a_series(tmp_path):
         verdicts = list(pool.map(checker.verify, claims))
     assert verdicts == [checker.verify(claim) for claim in claims]
     assert [verdict.label for verdict in verdicts].count(SUPPORTS) == 2
+
+
+@pytest.mark.parametrize(
+    ("claim", "page", "planted"),
+    [
+        ("Orla Venn is a glacier.", "Orla Venn (born 1962) is an Irish singer and writer.", "Orla Venn is a glacier."),
+        (
+            "Orla Venn is a musician.",
+            "Orla Venn (born 1962) is an Irish singer, known for her three albums of sea songs.",
+            "Orla Venn is not a musician.",
+        ),
+    ],
+)
+def test_a_page_that_echoes_the_claim_does_not_silence_its_subjects_own(tmp_path, claim, page, planted):
+    pages = {"Orla Venn.txt": page} | {f"garden {n}.txt": gardening(60, n) for n in range(20)}
+    checker = Checker.from_sources(write_files(tmp_path, pages))
+    assert not checker.verify(claim).conflict
+    verdict = checker.verify(claim, planted)
+    assert verdict.conflict
+    assert verdict.confidence == max(verdict.probabilities.values())
+    assert {item.text for item in verdict.evidence if item.weight} == {page, planted}
+
+
+def test_twenty_unrelated_snippets_change_no_verdict(checker):
+    claim, snippets = "The Venn mill closed in 1975.", [gardening(1, n) for n in range(20)]
+    alone, among = checker.verify(claim, MILL), checker.verify(claim, [*snippets, MILL])
+    assert among.probabilities == pytest.approx(alone.probabilities, abs=0.01)

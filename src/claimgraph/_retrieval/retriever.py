@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from claimgraph._records import Candidate, Passage
 from claimgraph._retrieval.features import TOP_SCORE, sentence_features
@@ -15,7 +16,8 @@ from claimgraph._text.terms import terms
 _BM25_PASSAGES = 12
 _FILTERED_PASSAGES = 24
 _PASSAGES_PER_NAME = 4
-_SMALL_STORE = 12
+_FEW_PASSAGES = 12
+_FEW_SENTENCES = 60
 _BRIDGES = 2
 _HOPS = 2
 _HOP_PLACE = 4
@@ -38,7 +40,7 @@ class Retriever:
 
     def is_exhaustive(self) -> bool:
         """Whether every sentence is a candidate, so that no search has picked out the ones most like the claim."""
-        return not self._searched and all(store.size() <= _SMALL_STORE for store in self._stores)
+        return not self._searched and all(passages is not None for passages in self._whole)
 
     def search(self, query: str, limit: int) -> list[Candidate]:
         """The sentences that share a word with the query, with the second hop's best in fifth place."""
@@ -59,9 +61,9 @@ class Retriever:
         """BM25's best, those of its next best whose titles the claim holds, and the documents that it mentions."""
         words = list(query.weights)
         found: list[Passage] = []
-        for store in self._stores:
-            if store.size() <= _SMALL_STORE:
-                found += store.passages()
+        for store, whole in zip(self._stores, self._whole, strict=True):
+            if whole is not None:
+                found += whole
                 continue
             kept = max(depth, _BM25_PASSAGES)
             hits = store.search(words, max(kept, _FILTERED_PASSAGES))
@@ -72,6 +74,19 @@ class Retriever:
                     hits += store.search(words, limit, title=mention.key)
             found += [hit.passage for hit in hits]
         return list(dict.fromkeys(found))
+
+    @cached_property
+    def _whole(self) -> list[list[Passage] | None]:
+        """The passages of each store that is small. Twenty snippets of a sentence are less text than one passage."""
+
+        def if_small(store: Store) -> list[Passage] | None:
+            if store.size() > (_FEW_PASSAGES if self._searched else _FEW_SENTENCES):
+                return None
+            passages = store.passages()
+            sentences = sum(len(passage.sentences) for passage in passages)
+            return passages if len(passages) <= _FEW_PASSAGES or sentences <= _FEW_SENTENCES else None
+
+        return [if_small(store) for store in self._stores]
 
 
 def _scored(query: Query, passages: Iterable[Passage]) -> list[Candidate]:

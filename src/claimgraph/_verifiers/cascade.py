@@ -1,7 +1,7 @@
 """Which premises a pretrained NLI model reads for a claim. An easy claim takes one pass."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from claimgraph._encoders.encoder import Encoder, Output
@@ -80,6 +80,21 @@ class Cascade:
             )
             for windows in self.encoder.read(texts, claim_first=False)
         ]
+
+
+def by_itself(trace: Trace, document: Sequence[Candidate]) -> Script[Trace]:
+    """What would have been read if one document were all the evidence. No premise of `trace` is read again."""
+    known = {done.reading.premise.text: done.output for done in trace.passes}
+    script = _steps(Trace(replace(trace.case, candidates=tuple(document)), []))
+    try:
+        premises = next(script)
+        while True:
+            if new := [premise for premise in premises if premise.text not in known]:
+                known |= dict(zip((premise.text for premise in new), (yield new), strict=True))
+            premises = script.send([known[premise.text] for premise in premises])
+    except StopIteration as stop:
+        alone: Trace = stop.value
+    return alone
 
 
 def _steps(trace: Trace) -> Script[Trace]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claimgraph._records import MAX_EVIDENCE, Candidate, Case
-from claimgraph._text.context import held_terms, is_lead_in
+from claimgraph._text.context import held_terms, is_lead_in, titles
 from claimgraph._text.subject import refers_back, row_key, subject_terms
 from claimgraph._text.terms import terms
 from claimgraph._verifiers.topic import has_other_subject
@@ -17,6 +17,7 @@ _FILL_GAP = 8.0
 _JOIN_GAP = 4.0
 _RIVAL_RELEVANCE = 0.95
 _RIVAL_COVERAGE = 0.6
+_NAMED_RELEVANCE = 0.5
 _GIVEN_RELEVANCE = 0.5
 _GIVEN_COVERAGE = 0.5
 
@@ -35,18 +36,25 @@ def subject_first(case: Case) -> Case:
 
 def documents_to_judge(case: Case) -> list[list[Candidate]]:
     """The candidates of the best document, and of each other one that might agree or disagree with it."""
-    documents: dict[tuple[str, str], list[Candidate]] = {}
-    for candidate in case.candidates:
-        if candidate.bridge is None:
-            documents.setdefault(candidate.document_key, []).append(candidate)
     wanted, alike, judged = set(terms(case.claim)), Counter[frozenset[str]](), []
-    for document in documents.values():
+    for document in _documents(case):
         if _is_rival(case, document[0]):
             # Sources that hold the same words of the claim most likely agree; one that does not needs room.
             alike[words := frozenset(wanted & held_terms(document[0]))] += 1
             if alike[words] < _MAX_DOCUMENTS:
                 judged.append(document)
     return judged[:_MAX_DOCUMENTS]
+
+
+def named_documents(case: Case) -> list[list[Candidate]]:
+    """The candidates of each relevant document that is about something that the claim names, whatever its rank."""
+    wanted = set(terms(case.claim))
+
+    def is_named(best: Candidate) -> bool:
+        named = any((own := set(terms(title))) and own <= wanted for title in titles(best.passage))
+        return named and best.relevance >= _NAMED_RELEVANCE and not has_other_subject(case.claim, best)
+
+    return [document for document in _documents(case) if is_named(document[0])][:_MAX_DOCUMENTS]
 
 
 def covering(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
@@ -86,6 +94,14 @@ def across_documents(case: Case) -> list[Candidate]:
     chosen = covering(case.claim, linked)
     bridges = [candidate.bridge for candidate in chosen if candidate.bridge]
     return list({candidate.key: candidate for candidate in (best, *bridges, *chosen)}.values())
+
+
+def _documents(case: Case) -> list[list[Candidate]]:
+    documents: dict[tuple[str, str], list[Candidate]] = {}
+    for candidate in case.candidates:
+        if candidate.bridge is None:
+            documents.setdefault(candidate.document_key, []).append(candidate)
+    return list(documents.values())
 
 
 def _is_rival(case: Case, candidate: Candidate) -> bool:

@@ -1,8 +1,10 @@
-"""The part that each sentence of a joined premise plays in a label, found by reading the premise in pieces."""
+"""The part that each sentence of a joined premise plays in a label, found by reading each alone."""
 
 from collections.abc import Sequence
 
 from claimgraph._records import Candidate, Key
+from claimgraph._text.context import held_terms
+from claimgraph._text.terms import terms
 from claimgraph._verifiers.cascade import Pass, Script, Trace
 from claimgraph._verifiers.premise import build_premise
 from claimgraph._verifiers.reading import calibrate, with_context
@@ -12,7 +14,7 @@ _LEAST = 0.01
 
 
 def measured_shares(trace: Trace, done: Pass, label: str) -> Script[dict[Key, float]]:
-    """If a sentence settles the claim, each counts by what it gives alone; if none does, by what is lost without it.
+    """Each counts by what it gives alone. If none suffices, those with a word of the claim share the rest.
 
     Where the best sentence is known to settle it, nothing is read: the others share what they added to it.
     """
@@ -26,8 +28,10 @@ def measured_shares(trace: Trace, done: Pass, label: str) -> Script[dict[Key, fl
     else:
         parts = yield from pieces.worth([[sentence] for sentence in sentences])
         if max(parts) < _SETTLES:
-            rests = yield from pieces.worth([[c for c in sentences if c is not left] for left in sentences])
-            parts = [whole - rest for rest in rests]
+            wanted = set(terms(trace.case.claim))
+            related = [bool(wanted & held_terms(sentence)) for sentence in sentences]
+            together = (whole - max(parts)) / max(1, sum(related))
+            parts = [(part + together) * is_related for part, is_related in zip(parts, related, strict=True)]
     return with_context(premise, [max(part, _LEAST) for part in parts])
 
 

@@ -2,24 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
 
 from claimgraph._encoders import saved
-from claimgraph._records import LABELS, NOT_ENOUGH_INFO, Case, Key, Verdict, distinct
-from claimgraph._verifiers.cascade import Cascade, Pass, Script, Trace
+from claimgraph._records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Key, Verdict, distinct
+from claimgraph._verifiers.cascade import Cascade, Pass, Script, Trace, by_itself
 from claimgraph._verifiers.decision import cite, decide
 from claimgraph._verifiers.graph_head.network import Design, GraphHead, as_nodes, by_document
 from claimgraph._verifiers.graph_head.shares import measured_shares
 from claimgraph._verifiers.premise import Premise
 from claimgraph._verifiers.reading import Reading, likeliest
+from claimgraph._verifiers.selection import named_documents
 
 SHIPPED = Path(__file__).with_name("shipped")
 
 # A pass with a smaller part in the verdict is left out of the weights, and so is never read in pieces.
 _LEAST_PART = 0.1
+_MOST_DISSENT = 0.9
 
 
 def load_head(folder: str | Path, width: int) -> GraphHead:
@@ -50,20 +53,16 @@ class GraphHeadVerifier:
         """The head judges the whole graph, and each document's part of it. The whole decides, short of a conflict."""
         if not trace.passes:
             return decide(trace.case, [], None)
-        nodes, documents = as_nodes(trace), by_document(trace.passes)
-        graphs = [range(len(trace.passes)), *documents.values()]
-        with torch.inference_mode():
-            parts = self.head([nodes.only(places) for places in graphs]).double().exp().tolist()
-        whole, *sides = (
-            _Mixture(trace, [trace.passes[place] for place in places], rows)
-            for places, rows in zip(graphs, parts, strict=True)
-        )
+        documents = by_document(trace.passes)
+        whole, *sides = self._mixtures(trace, [range(len(trace.passes)), *documents.values()])
         if len({side.label for side in sides} - {NOT_ENOUGH_INFO}) > 1:
             stances = []
             for side in sides:
                 stances.append((yield from side.reading()))
             return decide(trace.case, stances, None)
         reading = yield from whole.reading()
+        if trace.case.searched and reading.decisive and (dissent := (yield from self._dissent(trace, reading))):
+            return decide(trace.case, [reading, _no_clearer(dissent, reading)], None)
         labels = {
             document: side.label if side.label == whole.label else NOT_ENOUGH_INFO
             for document, side in zip(documents, sides, strict=True)
@@ -71,6 +70,38 @@ class GraphHeadVerifier:
         labels |= {key[:2]: whole.label for key, share in reading.shares.items() if share >= _LEAST_PART}
         evidence = cite(trace.case, [reading], labels)
         return Verdict(claim=trace.case.claim, label=whole.label, probabilities=whole.probabilities, evidence=evidence)
+
+    def _dissent(self, trace: Trace, reading: Reading) -> Script[Reading | None]:
+        """A document on the claim's subject that says the opposite when it is judged by itself.
+
+        A page that repeats the claim outranks any other by far, and the head would then discount the subject's own.
+        """
+        behind = {key[:2] for key, share in reading.shares.items() if share >= _LEAST_PART}
+        for document in named_documents(trace.case):
+            if document[0].document_key not in behind:
+                alone = yield from by_itself(trace, document)
+                (side,) = self._mixtures(alone, [range(len(alone.passes))])
+                if side.label not in (reading.label, NOT_ENOUGH_INFO):
+                    return (yield from side.reading())
+        return None
+
+    def _mixtures(self, trace: Trace, graphs: Sequence[Sequence[int]]) -> list["_Mixture"]:
+        """Each graph is the places of some passes."""
+        nodes = as_nodes(trace)
+        with torch.inference_mode():
+            parts = self.head([nodes.only(places) for places in graphs]).double().exp().tolist()
+        return [
+            _Mixture(trace, [trace.passes[place] for place in places], rows)
+            for places, rows in zip(graphs, parts, strict=True)
+        ]
+
+
+def _no_clearer(dissent: Reading, chief: Reading) -> Reading:
+    """Drawn towards even odds until the chief side prevails: a dissenter may be a namesake, so it only flags."""
+    ours, theirs = (abs(side.probabilities[SUPPORTS] - side.probabilities[REFUTES]) for side in (dissent, chief))
+    kept = min(1.0, _MOST_DISSENT * theirs / ours) if ours else 1.0
+    softened = {label: kept * share + (1 - kept) / len(LABELS) for label, share in dissent.probabilities.items()}
+    return replace(dissent, probabilities=softened)
 
 
 class _Mixture:
