@@ -1,4 +1,4 @@
-"""Studies of an encoder's heads and layers, and of attention over a graph's nodes. Needs the `lab` extra.
+"""Studies of an encoder's heads and layers, of attention over graphs, and of verdicts. Needs the `lab` extra.
 
 Each function returns a study with NumPy arrays, whose `save(folder)` writes results.json, report.html and the figures.
 `model` is a Hugging Face name or folder, or the folder of a trained verifier. Heads are named from 1: "8-11" is
@@ -9,6 +9,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from claimgraph._checker import Checker
 from claimgraph._errors import InputError
 from claimgraph._lab import defaults
 from claimgraph._lab.pooling.choices import AttentionName, NetworkName, Options
@@ -24,6 +25,8 @@ try:
     from claimgraph._lab.model import Model
     from claimgraph._lab.pooling.study import PoolingStudy, study_pooling
     from claimgraph._lab.syntax.study import SyntaxStudy, study_syntax
+    from claimgraph._lab.verdicts.robustness.study import RobustnessStudy, study_robustness
+    from claimgraph._lab.verdicts.weights.study import WeightsStudy, study_weights
     from claimgraph._lab.viewer.study import View, study_view
 except ModuleNotFoundError:
     defaults.require_extra()
@@ -36,20 +39,24 @@ __all__ = [
     "CoreferenceStudy",
     "PoolingStudy",
     "ProbeStudy",
+    "RobustnessStudy",
     "SpansStudy",
     "SyntaxStudy",
     "TreeStudy",
     "View",
+    "WeightsStudy",
     "agreement",
     "attention",
     "composition",
     "coreference",
     "pooling",
     "probe",
+    "robustness",
     "spans",
     "syntax",
     "tree",
     "view",
+    "weights",
 ]
 
 _Path = str | os.PathLike[str]
@@ -338,6 +345,41 @@ def tree(
     `root` is the number of the root word, from 1. Without it, the root is the one that gives the heaviest tree.
     """
     return study_tree(Model.load(model, device=device, threads=threads), text, head=head, root=root)
+
+
+def robustness(
+    claims: _Path,
+    checker: Checker | None = None,
+    *,
+    limit: int | None = None,
+    plant: bool = True,
+    compare: bool = True,
+    distractors: int = defaults.DISTRACTORS,
+    seed: int = 0,
+) -> RobustnessStudy:
+    """What a fabricated page, or unrelated sentences, do to verdicts.
+
+    Args:
+        claims: A file of labelled claims. Its rows bring their own evidence, unless `checker` has some.
+        checker: The verifier, its settings and its corpus; by default `Checker()`.
+        plant: Add pages that say the opposite of the truth.
+        compare: Also judge each sentence alone, and five jointly.
+        distractors: How many sentences of other rows to add to a row's own evidence.
+    """
+    return study_robustness(
+        checker or Checker(),
+        Path(claims),
+        limit=limit,
+        plant=plant,
+        compare=compare,
+        distractors=distractors,
+        seed=seed,
+    )
+
+
+def weights(claims: _Path, checker: Checker | None = None, *, limit: int | None = None) -> WeightsStudy:
+    """Whether a verdict rests most on the sentence with the most `weight`. The claims need no labels."""
+    return study_weights(checker or Checker(), Path(claims), limit=limit)
 
 
 def _listed(paths: _Path | Sequence[_Path]) -> list[Path]:

@@ -6,12 +6,13 @@ from functools import cache
 import typer
 
 from claimgraph._cli import console
-from claimgraph._cli.lab import attention, layers, pooling
+from claimgraph._cli.lab import attention, layers, pooling, verdicts
 
-app = typer.Typer(help="Study what an encoder's heads and layers do.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="Study heads, layers, graph pooling and verdicts.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(attention.app)
 app.add_typer(layers.app)
 app.add_typer(pooling.app)
+app.add_typer(verdicts.app)
 
 
 @app.callback()

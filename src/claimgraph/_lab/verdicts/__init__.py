@@ -1,0 +1,1 @@
+"""What decides a verdict: studies of a whole verifier."""

@@ -1,0 +1,1 @@
+"""What a fabricated page, or unrelated sentences, do to a verdict."""
