@@ -340,6 +340,7 @@ def test_a_page_that_echoes_the_claim_does_not_silence_its_subjects_own(tmp_path
     assert not checker.verify(claim).conflict
     verdict = checker.verify(claim, planted)
     assert verdict.conflict
+    assert checker.verify(claim, [planted] * 8).conflict
     assert verdict.confidence == max(verdict.probabilities.values())
     assert {item.text for item in verdict.evidence if item.weight} == {page, planted}
 

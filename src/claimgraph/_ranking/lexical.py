@@ -25,6 +25,6 @@ def lexical_cut(claim: str, candidates: Sequence[Candidate], limit: int) -> list
         text, documents = candidate.sentence.text, alike[candidate.relevance]
         is_crowding = len(documents) == _MAX_ALIKE and candidate.document_key not in documents
         if not is_crowding and not (is_lead_in(text) and is_short(text)):
-            documents.add(candidate.document_key)
-            kept.setdefault((text, *useful_names(names(candidate), claim)), candidate)
+            first = kept.setdefault((text, *useful_names(names(candidate), claim)), candidate)
+            documents.add(first.document_key)
     return list(kept.values())
