@@ -64,7 +64,7 @@ def test_gathering_keeps_its_bounds(seed):
 
 @pytest.mark.parametrize(
     ("verifier", "evidence"),
-    [("graph-head", [PARK, *(f"Shed {n} holds a mower." for n in range(13))]), ("nli", [PARK])],
+    [("graph-head", [PARK, *(f"Shed {n} holds a mower." for n in range(60))]), ("nli", [PARK])],
 )
 def test_a_searched_corpus_or_another_verifier_is_read_as_in_verify(verifier, evidence):
     checker, text = Checker(settings=Settings(verifier=verifier)), "Herons nest on the pond's island."

@@ -77,14 +77,15 @@ class Retriever:
 
     @cached_property
     def _whole(self) -> list[list[Passage] | None]:
-        """The passages of each store that is small. Twenty snippets of a sentence are less text than one passage."""
+        """The passages of each store that is small. Short texts that were handed over count by their sentences."""
 
         def if_small(store: Store) -> list[Passage] | None:
-            if store.size() > (_FEW_PASSAGES if self._searched else _FEW_SENTENCES):
+            if store.size() > _FEW_SENTENCES:
                 return None
             passages = store.passages()
-            sentences = sum(len(passage.sentences) for passage in passages)
-            return passages if len(passages) <= _FEW_PASSAGES or sentences <= _FEW_SENTENCES else None
+            are_texts = not any(passage.source for passage in passages)
+            are_snippets = are_texts and sum(len(passage.sentences) for passage in passages) <= _FEW_SENTENCES
+            return passages if len(passages) <= _FEW_PASSAGES or are_snippets else None
 
         return [if_small(store) for store in self._stores]
 
