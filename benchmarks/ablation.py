@@ -24,8 +24,9 @@ from claimgraph._models import load_ranker
 from claimgraph._readers.claims import read_claims
 from claimgraph._records import LABELS, NOT_ENOUGH_INFO
 from claimgraph._training.evidence import Example, find_examples
+from claimgraph._training.graphs import Graph, training_graphs, validation_graphs
 from claimgraph._training.loop import Stage, Task, Trainer
-from claimgraph._training.papers import Graph, GraphTask, scores_and_losses, training_graphs, validation_graphs
+from claimgraph._training.papers import GraphTask, scores_and_losses
 from claimgraph._training.recipe import preset
 from claimgraph._training.rows import Labelled, hold_out, read_labelled
 from claimgraph._training.run import Silent, start_processes

@@ -1,5 +1,6 @@
 """`claimgraph train`"""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib.util import find_spec
@@ -15,11 +16,12 @@ from claimgraph._errors import InputError, UnavailableError
 from claimgraph._settings import Settings
 from claimgraph._training.folder import check_folder
 from claimgraph._training.recipe import Preset, Recipe, preset
-from claimgraph._verifiers.papers.architecture import Aggregator, Attention
+from claimgraph._verifiers.papers.architecture import Aggregator, Attention, Supervision
 
 app = typer.Typer(help="Train a verifier or a ranker on labelled claims.", no_args_is_help=True, rich_markup_mode=None)
 
-_OWNERS = {"layers": "gear", "aggregator": "gear", "relu": "gear", "edges": "kgat", "nodes": "kgat"}
+_OWNERS = dict.fromkeys(("layers", "aggregator", "relu"), "gear")
+_OWNERS |= dict.fromkeys(("edges", "nodes", "supervise", "beta", "pool"), "kgat")
 
 
 def _positive(value: float | None) -> float | None:
@@ -48,6 +50,7 @@ BatchSize = Annotated[int | None, typer.Option(metavar="N", min=1, help="Example
 MicroBatch = Annotated[int | None, typer.Option(metavar="N", min=1, help="Examples read at once; fewer save memory.")]
 LearningRate = Annotated[float | None, typer.Option(metavar="R", callback=_positive, help="The peak learning rate.")]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Sets new weights, order and dropout.")]
+KgatAttention = Annotated[Attention | None, typer.Option(metavar="NAME", help="KGAT: kernel, dot, scaled or uniform.")]
 SaveEvery = Annotated[float, typer.Option(metavar="SECONDS", min=0, help="The time between checkpoints.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a model, or another run's checkpoints.")]
 
@@ -72,8 +75,13 @@ def verifier(
     layers: Annotated[int | None, typer.Option(metavar="0-3", min=0, max=3, help="GEAR: ERNet layers (1).")] = None,
     aggregator: Annotated[Aggregator | None, typer.Option(metavar="NAME", help="GEAR: attention, max or mean.")] = None,
     relu: Annotated[bool | None, typer.Option(help="GEAR: the paper's ReLU on the logits (on).")] = None,
-    edges: Annotated[Attention | None, typer.Option(metavar="NAME", help="KGAT: kernel, dot or uniform.")] = None,
-    nodes: Annotated[Attention | None, typer.Option(metavar="NAME", help="KGAT: kernel, dot or uniform.")] = None,
+    edges: KgatAttention = None,
+    nodes: KgatAttention = None,
+    supervise: Annotated[
+        Supervision | None, typer.Option(metavar="NAME", help="KGAT: teach the node attention: none, gold or weak.")
+    ] = None,
+    beta: Annotated[float | None, typer.Option(metavar="X", help="KGAT: the weight of that loss (5).")] = None,
+    pool: Annotated[float | None, typer.Option(metavar="P", help="KGAT: drop nodes with no more attention.")] = None,
     epochs: Epochs = None,
     batch_size: BatchSize = None,
     micro_batch: MicroBatch = None,
@@ -97,10 +105,9 @@ def verifier(
     GEAR trains in two stages: the encoder on single sentences, then the graph. --frozen leaves out the first.
     graph-head adapts the default verifier to your claims in minutes, and leaves the NLI model as it is.
     """
-    chosen = _given(layers=layers, aggregator=aggregator, relu=relu, edges=edges, nodes=nodes)
-    for name in chosen:
-        if _OWNERS[name] != model:
-            raise InputError(f"--{name} is an option of {_OWNERS[name]}. Add --model {_OWNERS[name]}, or leave it out.")
+    chosen = _given(layers=layers, aggregator=aggregator, relu=relu)
+    chosen |= _given(edges=edges, nodes=nodes, supervise=supervise, beta=beta, pool=pool)
+    _check_options(model, chosen)
     recipe = Recipe(
         role="verifier",
         model=model,
@@ -178,6 +185,19 @@ def ranker(
     )
     schedule = _given(epochs=epochs, batch_size=batch_size, micro_batch=micro_batch, learning_rate=learning_rate)
     _run(recipe, schedule, sources, indexes, output, overwrite=overwrite, save_every=save_every, as_json=as_json)
+
+
+def _check_options(model: str, chosen: Mapping[str, Any]) -> None:
+    for name in chosen:
+        if _OWNERS[name] != model:
+            raise InputError(f"--{name} is an option of {_OWNERS[name]}. Add --model {_OWNERS[name]}, or leave it out.")
+    is_supervised = chosen.get("supervise", "none") != "none"
+    if "beta" in chosen and not (is_supervised and 0 < chosen["beta"] < math.inf):
+        raise InputError("--beta is the weight of the attention loss. Give one above 0, with --supervise gold or weak.")
+    if not 0 <= chosen.get("pool", 0) < 1:
+        raise InputError(f"--pool is {chosen['pool']}. Give a share of the attention under 1, such as 0.05.")
+    if chosen.get("nodes") == "uniform" and (is_supervised or chosen.get("pool")):
+        raise InputError("--nodes uniform leaves no attention to supervise or to pool by. Choose kernel or scaled.")
 
 
 def _given(**values: Any) -> dict[str, Any]:

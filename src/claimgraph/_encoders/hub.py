@@ -60,6 +60,12 @@ def describe(model: str) -> dict[str, str | None]:
     return {"name": model, "revision": folder.name if folder and from_hub else PINNED_REVISIONS.get(model)}
 
 
+def pinned_name(model: str) -> str | None:
+    """`name@revision`; None for a folder."""
+    revision = describe(model)["revision"]
+    return f"{model.partition('@')[0]}@{revision}" if revision else None
+
+
 def short_name(model: str) -> str:
     """The name without its revision, if that is the pinned one."""
     name, _, revision = model.partition("@")

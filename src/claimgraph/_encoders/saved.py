@@ -1,13 +1,15 @@
 """The folder of a trained model. Imports no torch."""
 
 import json
+import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from claimgraph._encoders.hub import short_name
+from claimgraph._encoders.hub import pinned_name, short_name
 from claimgraph._errors import ClaimgraphError, InputError
 from claimgraph._version import __version__
 
@@ -29,16 +31,19 @@ class Manifest:
         model: Which kind, such as "kgat" or "esim".
         encoder: `name@revision` of the Hugging Face model that it rests on, or None if the folder holds its own.
         options: What is needed to build the network again.
+        base: The encoder that training started from, as `base_name` gives it.
     """
 
     role: str
     model: str
     encoder: str | None
     options: Mapping[str, Any]
+    base: str | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.encoder, str | None):
-            raise ValueError(f"the encoder is {self.encoder!r}")
+        for encoder in (self.encoder, self.base):
+            if not isinstance(encoder, str | None):
+                raise ValueError(f"the encoder is {encoder!r}")
 
     def write(self, folder: Path) -> None:
         content = {"format": FORMAT_VERSION, "claimgraph": __version__, **asdict(self)}
@@ -57,7 +62,8 @@ def read_manifest(folder: str | Path, role: str | None = None) -> Manifest:
                 f"The model {folder} has format {content['format']}, and this claimgraph reads up to {FORMAT_VERSION}. "
                 "Upgrade claimgraph."
             )
-        manifest = Manifest(content["role"], content["model"], content["encoder"], dict(content["options"]))
+        options = dict(content["options"])
+        manifest = Manifest(content["role"], content["model"], content["encoder"], options, content.get("base"))
     if role and manifest.role != role:
         raise InputError(f"{folder} holds a {manifest.role}, not a {role}. Give it with --{manifest.role}.")
     return manifest
@@ -68,6 +74,25 @@ def encoder_of(model: str) -> str:
     if not is_saved(model):
         return model
     return short_name(read_manifest(model).encoder or str(Path(model) / ENCODER))
+
+
+def base_name(encoder: str, folder: Path) -> str:
+    """`name@revision`, or the way from the model's folder to the encoder's, which tells least of the user's disk."""
+    path = Path(encoder).resolve()
+    if path.anchor != folder.resolve().anchor:
+        return pinned_name(encoder) or path.name
+    return pinned_name(encoder) or Path(os.path.relpath(path, folder.resolve())).as_posix()
+
+
+def base_of(model: str) -> str | None:
+    """The encoder that a trained model started from, if it is known. Some folders name it only in their card."""
+    if not is_saved(model):
+        return None
+    manifest, card = read_manifest(model), Path(model) / CARD
+    if name := manifest.base or manifest.encoder:
+        return str((Path(model) / name).resolve()) if name.startswith("..") else short_name(name)
+    row = card.is_file() and re.search(r"^\| encoder \| (.+) \|", card.read_text("utf-8", "replace"), re.MULTILINE)
+    return row[1] if row else None
 
 
 @contextmanager

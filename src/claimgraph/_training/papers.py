@@ -1,8 +1,9 @@
 """Trains GEAR, KGAT and their baselines."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,14 +11,14 @@ from torch.nn import functional
 
 from claimgraph._encoders.backbone import Backbone
 from claimgraph._encoders.nodes import Node
-from claimgraph._records import LABELS, MAX_EVIDENCE, NOT_ENOUGH_INFO, Candidate, distinct
 from claimgraph._training.evidence import Example
+from claimgraph._training.graphs import Graph, training_graphs, validation_graphs
 from claimgraph._training.loop import Stage, Task, Trainer
 from claimgraph._training.recipe import Recipe, Schedule
+from claimgraph._training.supervision import attention_loss, deletion_targets
 from claimgraph._training.trained import Trained
 from claimgraph._verifiers.papers.architecture import Architecture
-from claimgraph._verifiers.papers.evidence import graph_nodes, top_documents, top_five
-from claimgraph._verifiers.papers.head import Features, collate
+from claimgraph._verifiers.papers.head import Features, collate, pad_stack
 from claimgraph._verifiers.papers.network import Network
 
 _CACHE_BYTES = 4 * 2**30
@@ -25,33 +26,51 @@ _ENCODE_GRAPHS = 32
 _TEMPERATURES = [1 + step / 20 for step in range(81)]
 
 
-class Graph(NamedTuple):
-    nodes: tuple[Node, ...]
-    label: int
-
-
 class GraphTask(Task[Graph]):
-    """The negative log-likelihood. A frozen encoder's features are worked out once, as far as memory allows."""
+    """The negative log-likelihood, and the attention loss if the nodes are supervised.
 
-    def __init__(self, network: Network, max_tokens: int) -> None:
+    A frozen encoder's features are worked out once, as far as memory allows, unless they are `known`.
+    """
+
+    def __init__(
+        self, network: Network, max_tokens: int, known: Mapping[tuple[Node, ...], Features] | None = None
+    ) -> None:
         super().__init__()
         self.network = network
         self._max_tokens = max_tokens
         self._frozen = not any(weight.requires_grad for weight in network.backbone.parameters())
-        self._cache: dict[tuple[Node, ...], Features] = {}
+        self._cache = dict(known or {})
         self._room = _CACHE_BYTES
 
     def forward(self, items: Sequence[Graph]) -> Tensor:
-        return _losses(self.log_probabilities(items), items)
+        features, architecture = self._features(items), self.network.architecture
+        judgement = self.network.head(features)
+        losses = _losses(judgement.log_probabilities, items)
+        if architecture.supervise == "none":
+            return losses
+        targets = pad_stack([losses.new_tensor(item.targets) for item in items])
+        return losses + architecture.beta * attention_loss(judgement.attention, targets, features["present"])
 
     def assess(self, items: Sequence[Graph]) -> list[tuple[float, float]]:
         return scores_and_losses(self.log_probabilities(items), items)
 
     def log_probabilities(self, items: Sequence[Graph]) -> Tensor:
-        graphs = [item.nodes for item in items]
-        features = self._kept(graphs) if self._frozen else self.network.features(graphs, self._max_tokens)
-        result: Tensor = self.network.head(collate(features)).log_probabilities
+        result: Tensor = self.network.head(self._features(items)).log_probabilities
         return result
+
+    @torch.no_grad()
+    def taught(self, items: Sequence[Graph]) -> list[Graph]:
+        """The graphs, with each node's target set by how far this model's verdict moves without it."""
+        features = self.eval()._features(items)
+        targets = deletion_targets(
+            lambda present: self.network.head(features | {"present": present}).log_probabilities, features["present"]
+        )
+        rows = zip(items, targets.tolist(), strict=True)
+        return [item._replace(targets=tuple(row[: len(item.nodes)])) for item, row in rows]
+
+    def _features(self, items: Sequence[Graph]) -> Features:
+        graphs = [item.nodes for item in items]
+        return collate(self._kept(graphs) if self._frozen else self.network.features(graphs, self._max_tokens))
 
     def _kept(self, graphs: Sequence[tuple[Node, ...]]) -> list[Features]:
         self.network.backbone.eval()
@@ -88,9 +107,11 @@ def train_paper_verifier(
     validation: Sequence[Example],
     trainer: Trainer,
 ) -> Trained:
-    def stage(name: str, architecture: Architecture, schedule: Schedule) -> tuple[GraphTask, Stage[Graph]]:
+    def stage(
+        name: str, architecture: Architecture, schedule: Schedule, encoder: Backbone = backbone
+    ) -> tuple[GraphTask, Stage[Graph]]:
         torch.manual_seed(recipe.seed)
-        task = GraphTask(Network(backbone, architecture), schedule.max_tokens)
+        task = GraphTask(Network(encoder, architecture), schedule.max_tokens)
         items = [graph for example in training for graph in training_graphs(example, architecture)]
         held = [graph for example in validation for graph in validation_graphs(example, architecture)]
         return task, Stage(name, task, items, held, schedule)
@@ -100,6 +121,13 @@ def train_paper_verifier(
         curve += trainer.fit(stage("pairs", replace(architecture, model="pair"), recipe.schedule)[1])
         backbone.requires_grad_(False)
     task, last = stage(architecture.model, architecture, recipe.graph_schedule or recipe.schedule)
+    if architecture.supervise == "weak":
+        own = copy.deepcopy(backbone) if recipe.tunes_encoder else backbone
+        teacher, first = stage("teacher", teacher_of(architecture), recipe.schedule, own)
+        curve += trainer.fit(first)
+        taught = trainer.shared(teacher.taught, last.training, recipe.schedule.micro_batch, "Deleting nodes")
+        last = replace(last, training=taught)
+        del own, teacher, first
     curve += trainer.fit(last)
     with torch.no_grad():
         rows = trainer.shared(lambda items: task.log_probabilities(items).tolist(), last.validation, _ENCODE_GRAPHS)
@@ -107,39 +135,11 @@ def train_paper_verifier(
     return Trained(task.network.head, asdict(architecture), curve, last.metric)
 
 
+def teacher_of(architecture: Architecture) -> Architecture:
+    """The model that sets the targets of weak supervision: the same, with no attention on nodes."""
+    return replace(architecture, nodes="uniform", supervise="none", pool=0.0)
+
+
 def best_temperature(log_probabilities: Tensor, items: Sequence[Graph]) -> float:
     """It only ever softens: a small validation set that is all right is no reason to be surer."""
     return min(_TEMPERATURES, key=lambda value: float(_losses((log_probabilities / value).log_softmax(1), items).sum()))
-
-
-def training_graphs(example: Example, architecture: Architecture) -> list[Graph]:
-    """Gold sentences lead, so that a miss in retrieval teaches no label that the evidence cannot bear out."""
-    found = []
-    for sentences, label in _groups(example, architecture, example.gold):
-        if architecture.model != "pair":
-            found.append(_graph(example, sentences, label, architecture))
-            continue
-        # BERT-Pair learns from each gold sentence, or from each retrieved one if the claim has none.
-        settling = [sentence for sentence in sentences if sentence in example.gold]
-        found += [_graph(example, [sentence], label, architecture) for sentence in settling or sentences]
-    return found
-
-
-def validation_graphs(example: Example, architecture: Architecture) -> list[Graph]:
-    return [_graph(example, sentences, label, architecture) for sentences, label in _groups(example, architecture, [])]
-
-
-def _groups(example: Example, architecture: Architecture, gold: list[Candidate]) -> list[tuple[list[Candidate], str]]:
-    candidates = example.case.candidates
-    if not architecture.by_document:
-        sentences = distinct([*gold, *top_five(candidates)])[:MAX_EVIDENCE]
-        return [(sentences, example.item.label)] if sentences else []
-    stances, pool = example.item.stances or {}, distinct([*gold, *candidates])
-    ids = dict.fromkeys(c.passage.document for c in (*gold, *(document[0] for document in top_documents(candidates))))
-    return [
-        ([c for c in pool if c.passage.document == id][:MAX_EVIDENCE], stances.get(id, NOT_ENOUGH_INFO)) for id in ids
-    ]
-
-
-def _graph(example: Example, sentences: Sequence[Candidate], label: str, architecture: Architecture) -> Graph:
-    return Graph(tuple(graph_nodes(example.case.claim, sentences, architecture)), LABELS.index(label))

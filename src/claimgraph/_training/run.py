@@ -17,7 +17,7 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from claimgraph._batch.output import partial_path
 from claimgraph._encoders import saved
 from claimgraph._encoders.backbone import Backbone
-from claimgraph._encoders.hub import describe, model_folder
+from claimgraph._encoders.hub import model_folder, pinned_name
 from claimgraph._encoders.nodes import Layout
 from claimgraph._encoders.runtime import Runtime, choose_runtime
 from claimgraph._errors import InputError
@@ -79,7 +79,8 @@ def train(
         summary = card.figures(trained, training, validation)
         if accelerator.is_main_process:
             with publishing(output) as folder:
-                trained.write(folder, recipe.role, recipe.model, _keep(recipe, base, encoder, folder))
+                kept = _keep(recipe, base, encoder, folder)
+                trained.write(folder, recipe.role, recipe.model, kept, saved.base_name(encoder, output))
                 (folder / saved.CARD).write_text(card.model_card(recipe, trained, training, summary), encoding="utf-8")
     is_main = accelerator.is_main_process
     accelerator.end_training()
@@ -109,6 +110,10 @@ def _read(recipe: Recipe, stores: Sequence[Store], observer: Observer) -> tuple[
     training = read(recipe.claims, limit=recipe.limit)
     if recipe.role == "verifier":
         check_classes([item.label for item in training], recipe.claims, observer.warn)
+    if recipe.options.get("supervise") == "gold" and not any(item.groups for item in training):
+        raise InputError(
+            f"{recipe.claims} marks no gold sentences. Give FEVER's or SciFact's claims, or use --supervise weak."
+        )
     if recipe.validation is None:
         return hold_out(training, recipe.claims)
     validation = read(recipe.validation)
@@ -167,8 +172,8 @@ def _keep(recipe: Recipe, base: Backbone | GraphHeadVerifier, encoder: str, fold
     """Puts the encoder into the folder, unless it is an unchanged hub model, whose pinned name is then returned."""
     if recipe.tunes_encoder and isinstance(base, Backbone):
         base.save(folder / saved.ENCODER)
-    elif revision := describe(encoder)["revision"]:
-        return f"{encoder.partition('@')[0]}@{revision}"
+    elif pinned := pinned_name(encoder):
+        return pinned
     else:
         (folder / saved.ENCODER).mkdir()
         for path in Path(encoder).iterdir():

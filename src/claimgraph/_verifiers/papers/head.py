@@ -21,6 +21,7 @@ class Judgement(NamedTuple):
         edges: [claims, receivers, senders], if nodes hear each other.
         tokens: [claims, receivers, senders, the sender's tokens], for KGAT.
         node_labels: [claims, nodes, labels]. Each node's own probabilities, if it has any.
+        attention: [claims, nodes]. KGAT's attention on the nodes, before any is dropped.
     """
 
     log_probabilities: Tensor
@@ -28,6 +29,7 @@ class Judgement(NamedTuple):
     edges: Tensor | None = None
     tokens: Tensor | None = None
     node_labels: Tensor | None = None
+    attention: Tensor | None = None
 
 
 class Head(nn.Module):

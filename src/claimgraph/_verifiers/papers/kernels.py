@@ -28,6 +28,6 @@ def match(rows: Tensor, columns: Tensor, attention: str) -> Tensor:
     """How each token of `rows` [tokens, width] matches all of `columns`: [rows, KERNELS] by kernels, else [rows, 1]."""
     if attention == "kernel":
         return kernel_features(functional.normalize(rows, dim=-1) @ functional.normalize(columns, dim=-1).T)
-    if attention == "dot":
+    if attention in ("dot", "scaled"):
         return rows @ columns.mean(0)[:, None] / math.sqrt(rows.shape[1])
     return rows.new_zeros(len(rows), 1)

@@ -12,14 +12,15 @@ from claimgraph._verifiers.papers.head import Features, Head, Judgement, PairSco
 from claimgraph._verifiers.papers.kernels import KERNELS, match
 
 _HIDDEN = 128
+_TIE = 1e-5
 
 
 class Kgat(Head):
-    """`edges` and `nodes` each choose "kernel", "dot" or "uniform" for one of the two attentions."""
+    """`edges` and `nodes` each choose an `Attention`. A node that `pool` drops has no say, and no node hears it."""
 
-    def __init__(self, width: int, *, edges: str, nodes: str) -> None:
+    def __init__(self, width: int, *, edges: str, nodes: str, pool: float = 0.0) -> None:
         super().__init__()
-        self.edges, self.nodes = edges, nodes
+        self.edges, self.nodes, self.pool = edges, nodes, pool
         self.token_score, self.node_score = _scorer(edges), _scorer(nodes)
         self.edge_score = PairScorer(width, _HIDDEN)
         self.output = nn.Linear(2 * width, len(LABELS))
@@ -39,20 +40,24 @@ class Kgat(Head):
 
     def forward(self, features: Features) -> Judgement:
         vectors, present = features["vectors"], features["present"]
+        scores = self.node_score(features["node_matches"])[..., 0]
+        attention = masked(scores, present).softmax(-1)
+        if self.pool:
+            present = present & ((attention > self.pool) | (attention >= attention.amax(1, keepdim=True) * (1 - _TIE)))
         alpha = masked(self.token_score(features["edge_matches"])[..., 0], features["text"][:, None]).softmax(-1)
         heard = torch.einsum("cpqt,cqtw->cpqw", alpha, features["states"])
         beta = masked(self.edge_score(vectors[:, :, None], heard), present[:, None]).softmax(-1)
         updated = torch.cat([vectors, torch.einsum("cpq,cpqw->cpw", beta, heard)], dim=-1)
         node_labels = self.output(updated).log_softmax(-1)
-        selection = masked(self.node_score(features["node_matches"])[..., 0], present).log_softmax(-1)
+        selection = masked(scores, present).log_softmax(-1)
         mixture = (selection[..., None] + node_labels).logsumexp(1)
-        return Judgement(mixture, selection.exp(), beta, alpha, node_labels.exp())
+        return Judgement(mixture, selection.exp(), beta, alpha, node_labels.exp(), attention)
 
 
 def _scorer(attention: str) -> nn.Module:
     """Kernel features reach -23, so random weights would start the attention sharp, and on the wrong things."""
-    if attention != "kernel":
+    if attention in ("dot", "uniform"):
         return nn.Identity()
-    layer = nn.Linear(KERNELS, 1)
+    layer = nn.Linear(KERNELS if attention == "kernel" else 1, 1)
     nn.init.zeros_(layer.weight)
     return layer

@@ -38,7 +38,7 @@ class Network(nn.Module):
 def build_head(architecture: Architecture, width: int) -> Head:
     match architecture.model:
         case "kgat":
-            return Kgat(width, edges=architecture.edges, nodes=architecture.nodes)
+            return Kgat(width, edges=architecture.edges, nodes=architecture.nodes, pool=architecture.pool)
         case "gear":
             return Gear(width, layers=architecture.layers, aggregator=architecture.aggregator, relu=architecture.relu)
         case "pair" | "concat":

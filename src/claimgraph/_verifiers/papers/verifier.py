@@ -38,7 +38,7 @@ class PaperVerifier:
         return self.network.backbone.tokenise.fits(claim)
 
     def verify(self, cases: Sequence[Case]) -> list[Verdict]:
-        groups = [self._groups(case) for case in cases]
+        groups = [self.groups(case) for case in cases]
         graphs = [(case.claim, group) for case, own in zip(cases, groups, strict=True) for group in own]
         readings = (
             reading
@@ -47,7 +47,8 @@ class PaperVerifier:
         )
         return [decide(case, list(islice(readings, len(own))), None) for case, own in zip(cases, groups, strict=True)]
 
-    def _groups(self, case: Case) -> list[list[Candidate]]:
+    def groups(self, case: Case) -> list[list[Candidate]]:
+        """The sentences of each graph that is read."""
         if self.network.architecture.by_document:
             return top_documents(case.candidates)
         return [top_five(case.candidates)] if case.candidates else []
