@@ -35,7 +35,7 @@ class Models:
     @classmethod
     def load(cls, settings: Settings) -> "Models":
         runtime = choose_runtime(settings.device, settings.precision, settings.threads)
-        verifier = _load_verifier(settings, runtime)
+        verifier = load_verifier(settings, runtime)
         text_verifier = verifier
         if settings.verifier == GRAPH_HEAD and isinstance(verifier, GraphHeadVerifier):
             text_verifier = BroadVerifier(verifier)
@@ -53,15 +53,15 @@ def load_ranker(name: str, runtime: Runtime) -> Ranker:
     return CrossEncoderRanker(Encoder.load(name, runtime))
 
 
-def _load_verifier(settings: Settings, runtime: Runtime) -> Verifier:
+def load_verifier(settings: Settings, runtime: Runtime, *, fast: bool = True) -> Verifier:
     name = model_names(settings)["verifier"]
     if not is_saved(name):
-        cascade = Cascade(Encoder.load(name, runtime), settings.labels)
+        cascade = Cascade(Encoder.load(name, runtime, fast=fast), settings.labels)
         return GraphHeadVerifier.load(SHIPPED, cascade) if settings.verifier == GRAPH_HEAD else NliVerifier(cascade)
     if settings.labels:
         raise InputError(f"The trained verifier {name} knows its labels. Leave out --labels (the setting `labels`).")
     if read_manifest(name, "verifier").model == GRAPH_HEAD:
-        return GraphHeadVerifier.load(name, Cascade(Encoder.load(encoder_of(name), runtime)))
+        return GraphHeadVerifier.load(name, Cascade(Encoder.load(encoder_of(name), runtime, fast=fast)))
     from claimgraph._verifiers.papers.verifier import PaperVerifier
 
     return PaperVerifier.load(name, runtime)

@@ -25,6 +25,13 @@ try:
     from claimgraph._lab.model import Model
     from claimgraph._lab.pooling.study import PoolingStudy, study_pooling
     from claimgraph._lab.syntax.study import SyntaxStudy, study_syntax
+    from claimgraph._lab.verdicts.ablation.study import AblationStudy, study_ablation
+    from claimgraph._lab.verdicts.attention.kernels import KernelsStudy, study_kernels
+    from claimgraph._lab.verdicts.attention.supervision import SupervisionStudy, study_supervision
+    from claimgraph._lab.verdicts.drift.models import load_both
+    from claimgraph._lab.verdicts.drift.study import DriftStudy, study_drift
+    from claimgraph._lab.verdicts.examples import Files
+    from claimgraph._lab.verdicts.explanation.study import Explanation, study_explanation
     from claimgraph._lab.verdicts.robustness.study import RobustnessStudy, study_robustness
     from claimgraph._lab.verdicts.weights.study import WeightsStudy, study_weights
     from claimgraph._lab.viewer.study import View, study_view
@@ -33,26 +40,36 @@ except ModuleNotFoundError:
     raise
 
 __all__ = [
+    "AblationStudy",
     "AgreementStudy",
     "AttentionStudy",
     "CompositionStudy",
     "CoreferenceStudy",
+    "DriftStudy",
+    "Explanation",
+    "KernelsStudy",
     "PoolingStudy",
     "ProbeStudy",
     "RobustnessStudy",
     "SpansStudy",
+    "SupervisionStudy",
     "SyntaxStudy",
     "TreeStudy",
     "View",
     "WeightsStudy",
+    "ablate",
     "agreement",
     "attention",
     "composition",
     "coreference",
+    "drift",
+    "explain",
+    "kernels",
     "pooling",
     "probe",
     "robustness",
     "spans",
+    "supervision",
     "syntax",
     "tree",
     "view",
@@ -380,6 +397,102 @@ def robustness(
 def weights(claims: _Path, checker: Checker | None = None, *, limit: int | None = None) -> WeightsStudy:
     """Whether a verdict rests most on the sentence with the most `weight`. The claims need no labels."""
     return study_weights(checker or Checker(), Path(claims), limit=limit)
+
+
+def explain(claim: str, evidence: str | Sequence[str] | None = None, checker: Checker | None = None) -> Explanation:
+    """One verdict's graph, and how it changes without each sentence and each word."""
+    return study_explanation(checker or Checker(), claim, evidence)
+
+
+def kernels(
+    claims: _Path,
+    checker: Checker | None = None,
+    *,
+    train: _Path | None = None,
+    limit: int | None = None,
+    train_limit: int = defaults.TRAINING_CLAIMS,
+    seeds: int = defaults.SEEDS,
+) -> KernelsStudy:
+    """Kernel, dot-product and uniform attention, in KGAT heads that are trained anew on the verifier's encoder.
+
+    Args:
+        claims: Labelled claims to score, `limit` of them at most.
+        train: Labelled claims to train on, `train_limit` of them at most. Without them, `claims` is halved.
+    """
+    return study_kernels(checker or Checker(), _files(claims, train, limit, train_limit), seeds=seeds)
+
+
+def supervision(
+    claims: _Path,
+    checker: Checker | None = None,
+    *,
+    train: _Path | None = None,
+    limit: int | None = None,
+    train_limit: int = defaults.TRAINING_CLAIMS,
+    seeds: int = defaults.SEEDS,
+    pool: float = defaults.POOL,
+) -> SupervisionStudy:
+    """Supervised attention on nodes, trained on five and tested on 10 and 20. The claims are as for `kernels`.
+
+    Pooling drops the nodes with no more attention than `pool`.
+    """
+    return study_supervision(checker or Checker(), _files(claims, train, limit, train_limit), seeds=seeds, pool=pool)
+
+
+def ablate(
+    claims: _Path,
+    checker: Checker | None = None,
+    *,
+    train: _Path | None = None,
+    limit: int = defaults.ABLATED_CLAIMS,
+    train_limit: int = defaults.TRAINING_CLAIMS,
+    parts: str | Sequence[str] | None = None,
+    confirm: int = defaults.CONFIRMED_HEADS,
+    seed: int = 0,
+) -> AblationStudy:
+    """The accuracy that a verifier loses without each of its parts. The claims are as for `kernels`.
+
+    Args:
+        parts: Of "heads", "layers", "pretraining", "evidence", "edges" and "weights". By default all.
+        confirm: How many of the most important heads, and of the least, to remove one by one.
+    """
+    files = _files(claims, train, limit, train_limit)
+    return study_ablation(checker or Checker(), files, parts=parts, confirm=confirm, seed=seed)
+
+
+def drift(
+    first: _Path,
+    second: _Path | None = None,
+    *,
+    claims: _Path | None = None,
+    checker: Checker | None = None,
+    sentences: _Path | Sequence[_Path] | None = None,
+    tasks: str | Sequence[str] | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    threads: int | None = None,
+) -> DriftStudy:
+    """How two encoders differ in attention and in what each layer knows. `second` defaults to the first one's base.
+
+    Args:
+        claims: Labelled claims, whose evidence `checker` finds. Without them, pairs are generated from templates.
+        sentences: Files for the sentence `tasks` of `probe`.
+        limit: The most claims, and about how many sentences a task takes.
+    """
+    return study_drift(
+        *load_both(first, second, device=device, threads=threads),
+        checker or Checker(),
+        claims=None if claims is None else Path(claims),
+        limit=limit,
+        sentences=[] if sentences is None else _listed(sentences),
+        tasks=tasks,
+        seed=seed,
+    )
+
+
+def _files(claims: _Path, train: _Path | None, limit: int | None, train_limit: int) -> Files:
+    return Files(Path(claims), None if train is None else Path(train), limit, train_limit)
 
 
 def _listed(paths: _Path | Sequence[_Path]) -> list[Path]:

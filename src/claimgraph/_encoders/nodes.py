@@ -71,12 +71,12 @@ class NodeTokeniser:
     def _parts(self, node: Node) -> tuple[list[int], list[int], list[int]]:
         title, text = [], node.text or ""
         if self.layout == "kgat":
-            title = self._ids(self._shortened(node.title)) + self._end
+            title = self._ids(self.shortened(node.title)) + self._end
         elif self.layout == "nli" and node.title:
-            text = labelled([self._shortened(node.title)], text)
+            text = labelled([self.shortened(node.title)], text)
         return self._ids(node.claim), title, self._ids(text)
 
-    def _shortened(self, title: str) -> str:
+    def shortened(self, title: str) -> str:
         offsets, most = self._tokenizer.encode(title, add_special_tokens=False).offsets, self.max_tokens // _TITLE_SHARE
         return title if len(offsets) <= most else title[: offsets[most][0]]
 

@@ -120,6 +120,13 @@ class Tokeniser:
             second, title = labelled([title], second or ""), ""
         return self.join(self.pieces(first), None if second is None else self.pieces(second), self.pieces(title))
 
+    def node(self, node: Node) -> Input:
+        """A claim and its evidence as a verifier reads them, or in NLI's order for any other model. Nothing is cut."""
+        if not self._is_verifier:
+            return self.texts(node.text or "", node.claim)
+        title = "" if self._nodes.layout == "gear" else self._nodes.shortened(node.title)
+        return self.texts(node.claim, node.text, title)
+
     def join(self, first: Sequence[Piece], second: Sequence[Piece] | None = None, title: Sequence[Piece] = ()) -> Input:
         if second is None:
             probe, parts = self._alone, {CLAIM: [first]}

@@ -57,7 +57,7 @@ class Model:
     def load(cls, model: str | os.PathLike[str], *, device: str = "auto", threads: int | None = None) -> "Model":
         defaults.check_least(1, threads=threads)
         name = os.fspath(model)
-        encoder, layout, architecture = _resolve(name)
+        encoder, layout, architecture = resolve(name)
         backbone = Backbone.load(encoder, layout or "gear", choose_runtime(device, "float32", threads))
         tokenise = Tokeniser(backbone.tokenizer, backbone.tokenise, is_verifier=layout is not None)
         with _quietly():
@@ -122,14 +122,7 @@ class Model:
         return self._with_encoder(fresh)
 
     def untrained(self, seed: int) -> "Model":
-        """The control of Jawahar et al.: all matrices are drawn afresh, and only the layer norms stay as trained."""
-        fresh, generator = copy.deepcopy(self.backbone.model).cpu(), torch.Generator().manual_seed(seed)
-        for module in fresh.modules():
-            if isinstance(module, nn.Linear | nn.Embedding):
-                nn.init.xavier_uniform_(module.weight, generator=generator)
-            if isinstance(module, nn.Linear) and module.bias is not None:
-                nn.init.constant_(module.bias, 0.01)
-        return self._with_encoder(fresh)
+        return self._with_encoder(redrawn(self.backbone.model, seed))
 
     def fingerprint(self) -> str:
         """Of the weights and the configuration themselves, as a folder may be trained again under one name."""
@@ -178,7 +171,19 @@ class Model:
         return len(attentions), attentions[0].shape[1]
 
 
-def _resolve(name: str) -> tuple[str, Layout | None, Architecture | None]:
+def redrawn(encoder: nn.Module, seed: int) -> nn.Module:
+    """The control of Jawahar et al.: a copy with all matrices drawn afresh. Only the layer norms stay as trained."""
+    fresh, generator = copy.deepcopy(encoder).cpu(), torch.Generator().manual_seed(seed)
+    for module in fresh.modules():
+        if isinstance(module, nn.Linear | nn.Embedding):
+            nn.init.xavier_uniform_(module.weight, generator=generator)
+        if isinstance(module, nn.Linear) and module.bias is not None:
+            nn.init.constant_(module.bias, 0.01)
+    return fresh
+
+
+def resolve(name: str) -> tuple[str, Layout | None, Architecture | None]:
+    """A model's `encoder`, `layout` and `architecture`, as `Model` has them."""
     if name in BUILT_IN_VERIFIERS:
         return DEFAULT_NLI, "nli", None
     if name in (defaults.MODEL, _BERT) and not Path(name).is_dir():

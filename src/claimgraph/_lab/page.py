@@ -14,6 +14,8 @@ from matplotlib.figure import Figure
 from claimgraph._report.wording import visible
 from claimgraph._version import __version__
 
+_SHADES = 5
+
 
 @dataclass(frozen=True)
 class Plot:
@@ -32,10 +34,23 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Shaded:
+    """Named lines of text, in pieces. A piece with a value is shaded, and darkest if its size is `scale`."""
+
+    caption: str
+    lines: Sequence[tuple[str, Sequence[tuple[str, float | None]]]]
+    scale: float
+
+    def shade(self, value: float) -> str:
+        """A CSS class."""
+        return f"{'less' if value < 0 else 'more'}-{round(_SHADES * abs(value) / self.scale)}"
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
     text: str
-    parts: Sequence[Plot | Table] = ()
+    parts: Sequence[Plot | Table | Shaded] = ()
 
 
 @dataclass(frozen=True)
@@ -79,6 +94,7 @@ def _environment() -> Environment:
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     environment.tests["plot"] = lambda part: isinstance(part, Plot)
+    environment.tests["shaded"] = lambda part: isinstance(part, Shaded)
     return environment
 
 

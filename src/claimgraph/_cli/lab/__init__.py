@@ -6,13 +6,14 @@ from functools import cache
 import typer
 
 from claimgraph._cli import console
-from claimgraph._cli.lab import attention, layers, pooling, verdicts
+from claimgraph._cli.lab import attention, layers, parts, pooling, verdicts
 
 app = typer.Typer(help="Study heads, layers, graph pooling and verdicts.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(attention.app)
 app.add_typer(layers.app)
 app.add_typer(pooling.app)
 app.add_typer(verdicts.app)
+app.add_typer(parts.app)
 
 
 @app.callback()

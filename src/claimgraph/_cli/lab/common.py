@@ -1,15 +1,18 @@
 """The options, and the first and last steps, that the lab's commands share."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from claimgraph._cli import console
+from claimgraph._checker import Checker
+from claimgraph._cli import console, options
 from claimgraph._lab import defaults
 from claimgraph._lab.folder import REPORT, check_folder
 from claimgraph._readers.single import open_single
+from claimgraph._settings import Settings
 
 if TYPE_CHECKING:
     from claimgraph._lab.study import Study
@@ -18,6 +21,9 @@ Output = Annotated[Path, typer.Option(metavar="DIR", help="Where results.json, r
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier study in the output folder.")]
 ModelName = Annotated[
     str, typer.Option(metavar="NAME|DIR", help="A Hugging Face encoder or classifier, or a trained verifier.")
+]
+Claims = Annotated[
+    Path, typer.Argument(metavar="CLAIMS", help="Rows with their own evidence, or for --index or --source.")
 ]
 MaxTokens = Annotated[int | None, typer.Option(metavar="N", min=8, help="The most tokens in an input (128).")]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Sets all that is drawn at random.")]
@@ -35,6 +41,32 @@ def check_paths(output: Path, *inputs: Path | None, overwrite: bool) -> None:
             with open_single(path):
                 pass
     defaults.require_extra()
+
+
+def open_checker(
+    sources: list[Path] | None,
+    indexes: list[Path] | None,
+    claims: Sequence[Path | None],
+    verifier: str,
+    labels: str | None,
+    device: str,
+    precision: str,
+    threads: int | None,
+    *,
+    threshold: float = 0.0,
+    texts: list[str] | None = None,
+) -> Checker:
+    """The files of `claims` are no evidence, even if they lie in a source."""
+    settings = Settings(
+        verifier=verifier,
+        labels=options.split_labels(labels),
+        threshold=threshold,
+        device=device,
+        precision=precision,
+        threads=threads,
+    )
+    leave_out = [path for path in claims if path]
+    return options.make_checker(sources, indexes, texts, encoding=None, settings=settings, leave_out=leave_out)
 
 
 def finish(study: "Study", output: Path, *, overwrite: bool, as_json: bool) -> None:

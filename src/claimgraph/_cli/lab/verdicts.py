@@ -1,4 +1,4 @@
-"""The commands that study a verifier's verdicts."""
+"""The commands that change a claim's evidence and judge it again."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,16 +6,43 @@ from typing import Annotated
 import typer
 
 from claimgraph._cli import console, options
-from claimgraph._cli.lab.common import Output, Overwrite, Seed, check_paths, finish
+from claimgraph._cli.lab.common import Claims, Output, Overwrite, Seed, check_paths, finish, open_checker
 from claimgraph._cli.options import DEFAULTS
+from claimgraph._errors import InputError
 from claimgraph._lab import defaults
-from claimgraph._settings import Settings
 
 app = typer.Typer()
 
-Claims = Annotated[
-    Path, typer.Argument(metavar="CLAIMS", help="Rows with their own evidence, or for --index or --source.")
-]
+
+@app.command()
+def explain(
+    claim: Annotated[str, typer.Argument(metavar="CLAIM", help="One claim, in quotes.")],
+    output: Output,
+    evidence: Annotated[
+        list[str] | None, typer.Argument(metavar="[EVIDENCE]...", help="Texts in quotes, or files and folders.")
+    ] = None,
+    texts: options.Texts = None,
+    indexes: options.Indexes = None,
+    sources: options.Sources = None,
+    verifier: options.Verifier = DEFAULTS.verifier,
+    overwrite: Overwrite = False,
+    as_json: options.AsJson = False,
+    labels: options.Labels = None,
+    device: options.Device = DEFAULTS.device,
+    precision: options.Precision = DEFAULTS.precision,
+    threads: options.Threads = None,
+) -> None:
+    """One verdict opened up: its graph, and how it changes without each sentence and word."""
+    check_paths(output, overwrite=overwrite)
+    if not (evidence or texts or indexes or sources):
+        raise InputError("There is no evidence. Give texts or files after the claim, or --source PATH or --index DIR.")
+    sources = [*(sources or ()), *(Path(given) for given in evidence or () if options.names_a_path(given))]
+    texts = [*(given for given in evidence or () if not options.names_a_path(given)), *(texts or ())]
+    checker = open_checker(sources, indexes, [], verifier, labels, device, precision, threads, texts=texts)
+    from claimgraph._lab.verdicts.explanation.study import study_explanation
+
+    study = study_explanation(checker, claim, None, progress=console.TrainingObserver().progress)
+    finish(study, output, overwrite=overwrite, as_json=as_json)
 
 
 @app.command()
@@ -41,10 +68,7 @@ def robustness(
 ) -> None:
     """What a fabricated page, or unrelated sentences, do to verdicts."""
     check_paths(output, claims, overwrite=overwrite)
-    settings = Settings(
-        verifier=verifier, labels=options.split_labels(labels), device=device, precision=precision, threads=threads
-    )
-    checker = options.make_checker(sources, indexes, None, encoding=None, settings=settings, leave_out=[claims])
+    checker = open_checker(sources, indexes, [claims], verifier, labels, device, precision, threads)
     from claimgraph._lab.verdicts.robustness.study import study_robustness
 
     study = study_robustness(
@@ -77,10 +101,7 @@ def weights(
 ) -> None:
     """Whether a verdict rests most on the sentence with the most weight."""
     check_paths(output, claims, overwrite=overwrite)
-    settings = Settings(
-        verifier=verifier, labels=options.split_labels(labels), device=device, precision=precision, threads=threads
-    )
-    checker = options.make_checker(sources, indexes, None, encoding=None, settings=settings, leave_out=[claims])
+    checker = open_checker(sources, indexes, [claims], verifier, labels, device, precision, threads)
     from claimgraph._lab.verdicts.weights.study import study_weights
 
     study = study_weights(checker, claims, limit=limit, progress=console.TrainingObserver().progress)

@@ -1,8 +1,8 @@
-"""A case without one of its sentences."""
+"""A case without one of its sentences, or with other words in it."""
 
 from dataclasses import replace
 
-from claimgraph._records import Candidate, Case, Evidence, Key, Passage, Sentence
+from claimgraph._records import Candidate, Case, Evidence, Key, Sentence
 
 
 def key_of(evidence: Evidence) -> Key:
@@ -11,15 +11,22 @@ def key_of(evidence: Evidence) -> Key:
 
 def without_sentence(case: Case, key: Key) -> Case:
     """It is gone as another sentence's context too, and so is what a second hop found through it."""
-
-    def kept(passage: Passage, sentences: tuple[Sentence, ...]) -> tuple[Sentence, ...]:
-        return tuple(own for own in sentences if (passage.source, passage.document, own.number) != key)
-
-    def rebuilt(candidate: Candidate) -> Candidate:
-        old = candidate.passage
-        passage = replace(old, sentences=kept(old, old.sentences), before=kept(old, old.before))
-        bridge = candidate.bridge and rebuilt(candidate.bridge)
-        return replace(candidate, passage=passage, position=passage.sentences.index(candidate.sentence), bridge=bridge)
-
     others = (found for found in case.candidates if key not in (found.key, found.bridge and found.bridge.key))
-    return replace(case, candidates=tuple(map(rebuilt, others)))
+    return replace(case, candidates=tuple(_rebuilt(found, key, None) for found in others))
+
+
+def reworded(case: Case, key: Key, text: str) -> Case:
+    """The sentence keeps its rank."""
+    return replace(case, candidates=tuple(_rebuilt(found, key, text) for found in case.candidates))
+
+
+def _rebuilt(candidate: Candidate, key: Key, text: str | None) -> Candidate:
+    def edited(sentences: tuple[Sentence, ...]) -> tuple[Sentence, ...]:
+        others = tuple(own for own in sentences if (*candidate.document_key, own.number) != key)
+        return others if text is None else tuple(own if own in others else own._replace(text=text) for own in sentences)
+
+    old = candidate.passage
+    passage = replace(old, sentences=edited(old.sentences), before=edited(old.before))
+    position = [own.number for own in passage.sentences].index(candidate.sentence.number)
+    bridge = candidate.bridge and _rebuilt(candidate.bridge, key, text)
+    return replace(candidate, passage=passage, position=position, bridge=bridge)

@@ -109,7 +109,10 @@ class _Messages(nn.Module):
         self.query, self.combine = nn.Linear(width, width, bias=False), nn.Linear(2 * width, width)
 
     def forward(self, nodes: Tensor, absent: Tensor) -> Tensor:
-        scores = self.query(nodes) @ nodes.mT / nodes.shape[-1] ** 0.5
-        heard = scores.masked_fill(absent[:, None], -1e9).softmax(-1) @ nodes
-        result: Tensor = self.combine(torch.cat([nodes, heard], -1)).tanh()
+        result: Tensor = self.combine(torch.cat([nodes, self.attention(nodes, absent) @ nodes], -1)).tanh()
         return result
+
+    def attention(self, nodes: Tensor, absent: Tensor) -> Tensor:
+        """[graphs, receivers, senders]"""
+        scores: Tensor = self.query(nodes) @ nodes.mT / nodes.shape[-1] ** 0.5
+        return scores.masked_fill(absent[:, None], -1e9).softmax(-1)

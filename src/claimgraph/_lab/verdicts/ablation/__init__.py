@@ -1,0 +1,1 @@
+"""What a verifier loses without each of its parts."""

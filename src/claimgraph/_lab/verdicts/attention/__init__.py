@@ -1,0 +1,1 @@
+"""KGAT's attention, studied on heads that are trained anew on a verifier's encoder."""

@@ -1,0 +1,1 @@
+"""What training changed in an encoder."""
