@@ -37,3 +37,23 @@ def lamp_rows(count, seed=0):
         evidence = [f"{name} {state}." for name, state in zip(draw.sample("ABCDEFGH", 2), states, strict=True)]
         rows.append({"claim": "Lit.", "evidence": evidence, "label": ["SUPPORTS", "REFUTES", "NEI"][number % 3]})
     return rows
+
+
+def mill_pages_and_claims(count=20):
+    """In FEVER's formats, with three claims on each page."""
+    pages = [
+        {
+            "id": f"Mill_{n}",
+            "lines": f"0\tMill {n} is old .\n1\tMill {n} has a pond .\n3\tMill {n} shut in {1900 + n} .",
+        }
+        for n in range(count)
+    ]
+    rows = []
+    for n in range(count):
+        gold = [[1, 1, f"Mill_{n}", 3]]
+        rows += [
+            {"claim": f"Mill {n} was closed in {1900 + n}.", "label": "SUPPORTS", "evidence": [gold]},
+            {"claim": f"Mill {n} was closed in 1850.", "label": "REFUTES", "evidence": [gold]},
+            {"claim": f"Mill {n} is red.", "label": "NOT ENOUGH INFO", "evidence": [[[1, None, None, None]]]},
+        ]
+    return pages, [{"id": number, **row} for number, row in enumerate(rows)]

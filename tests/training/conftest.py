@@ -1,5 +1,5 @@
 import pytest
-from support import lamp_rows, write_rows
+from support import lamp_rows, mill_pages_and_claims, write_rows
 from tiny import save_tiny
 
 
@@ -37,20 +37,5 @@ def train(cli, command):
 @pytest.fixture
 def fever(tmp_path):
     """The options that name a small corpus, and claims about it in FEVER's format."""
-    pages = [
-        {
-            "id": f"Mill_{n}",
-            "lines": f"0\tMill {n} is old .\n1\tMill {n} has a pond .\n3\tMill {n} shut in {1900 + n} .",
-        }
-        for n in range(20)
-    ]
-    rows = []
-    for n in range(20):
-        gold = [[1, 1, f"Mill_{n}", 3]]
-        rows += [
-            {"claim": f"Mill {n} was closed in {1900 + n}.", "label": "SUPPORTS", "evidence": [gold]},
-            {"claim": f"Mill {n} was closed in 1850.", "label": "REFUTES", "evidence": [gold]},
-            {"claim": f"Mill {n} is red.", "label": "NOT ENOUGH INFO", "evidence": [[[1, None, None, None]]]},
-        ]
-    rows = [{"id": number, **row} for number, row in enumerate(rows)]
+    pages, rows = mill_pages_and_claims()
     return ["--source", write_rows(tmp_path / "pages.jsonl", pages)], write_rows(tmp_path / "fever.jsonl", rows), rows

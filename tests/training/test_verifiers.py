@@ -117,3 +117,46 @@ def test_scifact_gives_a_verifier_that_labels_each_abstract(train, cli, tiny, tm
     ).rows
     assert manifest(tmp_path / "model")["options"]["by_document"]
     assert [item["label"] is None for item in verdict["evidence"]] == [False, False]
+
+
+def gold_weight(folder, tiny, fever):
+    (_, pages), _, rows = fever
+    settings = Settings(verifier=str(folder), ranker=tiny["ranker"], precision="float32")
+    verdicts = Checker.from_sources(pages, settings=settings).verify_many(row["claim"] for row in rows[::3])
+    return sum(item.weight for verdict in verdicts for item in verdict.evidence if " shut " in item.text)
+
+
+def test_gold_supervision_moves_the_weight_to_sentences_like_the_gold_ones(train, tiny, fever, tmp_path):
+    corpus, claims, _ = fever
+    for name, options in [("none", []), ("gold", ["--supervise", "gold", "--beta", 50])]:
+        run = train(
+            "verifier", claims, *corpus, "--epochs", 3, "--learning-rate", 2e-3, *options, "--output", tmp_path / name
+        )
+        assert run.code == 0
+    assert gold_weight(tmp_path / "gold", tiny, fever) > gold_weight(tmp_path / "none", tiny, fever) + 2
+
+
+@pytest.mark.parametrize("options", [[], ["--frozen", "--nodes", "scaled"]])
+def test_weak_supervision_trains_a_teacher_first_and_pooling_keeps_the_best_node(
+    train, checker_of, lamps, tmp_path, options
+):
+    assert train("verifier", lamps, "--supervise", "weak", "--pool", 0.9, "--epochs", 1, *options).code == 0
+    curve = [json.loads(line)["stage"] for line in (tmp_path / "model/curve.jsonl").read_text().splitlines()]
+    assert list(dict.fromkeys(curve)) == ["teacher", "kgat"]
+    verdict = checker_of(tmp_path / "model").verify("Lit.", ["A on.", "Bulb is off."])
+    assert [item.weight for item in verdict.evidence] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--supervise gold", "marks no gold sentences"),
+        ("--supervise weak --model gear", "an option of kgat"),
+        ("--beta 3", "with --supervise gold or weak"),
+        ("--pool nan", "--pool is nan"),
+        ("--pool 0.1 --nodes uniform", "leaves no attention"),
+    ],
+)
+def test_supervision_that_cannot_work_is_refused(train, lamps, options, message):
+    run = train("verifier", lamps, *options.split())
+    assert (run.code, message in run.err) == (2, True)

@@ -52,8 +52,8 @@ def ablation_page(study: "AblationStudy") -> Page:
         sections.append(Section("Upper layers", "A layer is skipped whole.", [_table("One layer.", layers)]))
     if parts:
         text = (
-            "Without pretraining, the encoder's weights are random. Without evidence, the claim stands beside an empty "
-            "sentence. Without edges a node hears only itself, and without weights all nodes count the same."
+            "Without pretraining, the encoder's weights are random. Without evidence, the claim stands beside a lone "
+            "full stop. Without edges a node hears only itself, and without weights all nodes count the same."
         )
         sections.append(Section("Other parts", text, [_table("The verifier as it was trained.", parts)]))
     if refitted:

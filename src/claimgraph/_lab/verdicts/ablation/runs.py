@@ -21,7 +21,7 @@ from claimgraph._lab.verdicts.pipeline import in_batches
 from claimgraph._records import LABELS, Candidate, Case, Passage, Sentence
 from claimgraph._training.evidence import Example
 
-_BLANK = Candidate(Passage("", "", "", (Sentence(0, "", 0, 0),)), 0, 0.0, 0.0)
+_BLANK = Candidate(Passage("", "", "", (Sentence(0, ".", 0, 1),)), 0, 0.0, 0.0)
 _KEY_CLAIMS = 8
 _PROBE_FREEDOM = 0.01
 
@@ -48,7 +48,7 @@ class Runs:
         return right
 
     def removed(self, name: str, surgery: Surgery = nullcontext, *, key: object = None, blank: bool = False) -> Figures:
-        """`name` and `key` tell the surgery from any other. With `blank`, the evidence is one empty sentence."""
+        """`name` and `key` tell the surgery from any other. With `blank`, the evidence is a lone full stop."""
         after = self._run(f"Without {name}", self._verdicts, _cases(self._scored, blank), surgery, key)
         right, labels = after[:, -1] == self._labels, self._intact[:, -1].astype(int)
         shift = np.abs(after - self._intact)[np.arange(len(labels)), labels]

@@ -36,6 +36,7 @@ from claimgraph._verifiers.papers.kgat import Kgat
 from claimgraph._verifiers.papers.network import Network
 
 _KINDS = ("kernel", "dot", "uniform")
+_MICRO_BATCH = 8
 
 Measures = Mapping[str, NDArray[np.float64]]
 """Each is [seeds, claims], with NaN where it does not apply."""
@@ -63,7 +64,7 @@ class Bench:
         self.pipeline, self.backbone, self.seeds = pipeline, backbone, seeds
         self.kgat = Architecture(model="kgat", layout=backbone.tokenise.layout)
         self._trainer, self._files, self._progress = trainer, files, progress
-        self._schedule = preset("kgat", "laptop", frozen=True)["schedule"]
+        self._schedule = replace(preset("kgat", "laptop", frozen=True)["schedule"], micro_batch=_MICRO_BATCH)
         self._matchers = {kind: Kgat(1, edges=kind, nodes=kind) for kind in _KINDS}
         fitted, self.scored = split_examples(pipeline, files, progress)
         held = {id(item) for item in hold_out([own.item for own in fitted], files.train or files.claims)[1]}

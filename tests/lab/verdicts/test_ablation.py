@@ -1,0 +1,108 @@
+"""`lab ablate`"""
+
+import numpy as np
+import pytest
+import torch
+from studies import results_of
+from support import lamp_rows, write_rows
+from tiny import save_tiny
+from transformers import AutoModel
+
+from claimgraph import lab
+from claimgraph._lab.progress import silently
+from claimgraph._lab.verdicts.ablation import surgery
+from claimgraph._lab.verdicts.ablation.runs import Runs
+from claimgraph._lab.verdicts.ablation.subject import load_subject
+from claimgraph._lab.verdicts.examples import Files, split_examples
+from claimgraph._lab.verdicts.explanation.graph import graph_of
+from claimgraph._lab.verdicts.pipeline import open_pipeline
+from claimgraph._records import LABELS
+
+IDS = torch.tensor([[2, 20, 30, 3, 40, 3]])
+
+
+def examples_of(checker, claims):
+    with open_pipeline(checker) as pipeline:
+        return split_examples(pipeline, Files(claims, None, None, 100), silently)
+
+
+@pytest.mark.parametrize("architecture", ["bert", "roberta", "deberta-v2"])
+def test_a_removed_head_or_layer_is_as_if_it_were_not_there_and_comes_back(tmp_path, architecture):
+    folder = save_tiny(tmp_path, architecture)
+    encoder, pruned = AutoModel.from_pretrained(folder), AutoModel.from_pretrained(folder)
+    before = encoder(IDS, output_hidden_states=True)
+    pruned.encoder.layer[1].attention.output.dense.weight.data[:, 16:24] = 0
+    with surgery.without_heads(encoder, [6]):
+        torch.testing.assert_close(encoder(IDS).last_hidden_state, pruned(IDS).last_hidden_state)
+    with surgery.without_layer(encoder, 1):
+        torch.testing.assert_close(encoder(IDS).last_hidden_state, before.hidden_states[1])
+    with surgery.without_pretraining(encoder, 0):
+        assert not torch.allclose(encoder(IDS).last_hidden_state, before.last_hidden_state, atol=0.1)
+    assert torch.equal(encoder(IDS).last_hidden_state, before.last_hidden_state)
+
+
+@pytest.mark.parametrize("name", ["gear", "nli"])
+def test_importance_is_the_slope_of_the_loss(checker_of, lamps, name):
+    fitted, scored = examples_of(checker_of(name), lamps)
+    subject = load_subject(checker_of(name))
+    importance = Runs(subject, fitted[:4], scored, silently).importance()
+
+    def losses(gate):
+        gates = surgery.open_gates(subject.encoder)
+        gates.view(-1)[importance.argmax()] = gate
+        with surgery.gated(subject.encoder, gates), torch.no_grad():
+            return np.array([-subject.logits(e.case).log_softmax(0)[LABELS.index(e.item.label)] for e in fitted[:4]])
+
+    assert importance.max() == pytest.approx(np.abs(losses(1.02) - losses(0.98)).mean() / 0.04, rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["kgat", "gear", "graph-head"])
+def test_without_edges_and_weights_the_verdict_no_longer_depends_on_them(checker_of, lamps, name):
+    checker = checker_of(name)
+    verifier, cases = load_subject(checker).verifier, [example.case for example in examples_of(checker, lamps)[1]]
+    graphs = [graph_of(verifier, case, verdict) for case, verdict in zip(cases, verifier.verify(cases), strict=True)]
+    assert any(len(graph.nodes) > 1 for graph in graphs)
+    head = verifier.head if name == "graph-head" else verifier.network.head
+    scorers = {
+        "kgat": lambda: [head.edge_score.score.weight, head.node_score.weight],
+        "gear": lambda: [head.layers[0].score.weight, head.attention.score.weight],
+        "graph-head": lambda: [head.messages.query.weight, head.output.weight[-1]],
+    }[name]()
+
+    def probabilities():
+        return np.array([list(verdict.probabilities.values()) for verdict in verifier.verify(cases)])
+
+    for weight, cut in zip(scorers, (surgery.without_edges, surgery.without_node_weights), strict=True):
+        intact, other = probabilities(), torch.randn(weight.shape, generator=torch.Generator().manual_seed(0))
+        with cut(verifier)():
+            before = probabilities()
+            weight.data.copy_(30 * other)
+            np.testing.assert_allclose(probabilities(), before, atol=1e-6)
+        assert np.abs(probabilities() - intact).max() > 1e-6
+
+
+def test_a_verifier_that_needs_two_sentences_fails_without_them(checker_of, lamps, tmp_path):
+    checker = checker_of("kgat")
+    before = checker.verify("Lit.", ["A on.", "B on."])
+    lab.ablate(lamps, checker, confirm=1).save(tmp_path / "out")
+    results = results_of(tmp_path / "out")
+    assert results["accuracy"]["mean"] > 0.9
+    assert all(results["parts"][part]["loss"]["mean"] > 0.3 for part in ("pretraining", "evidence"))
+    assert results["parts"]["edges"]["shift"]["mean"] > 0.05
+    assert results["refitted"]["evidence"]["accuracy"]["mean"] < 0.5
+    layer, head = np.unravel_index(np.argmax(results["importance"]), (2, 4))
+    assert (next(iter(results["heads"])), len(results["heads"])) == (f"{layer + 1}-{head + 1}", 2)
+    assert results["groups"]["top 3"]["shift"]["mean"] > results["groups"]["bottom 3"]["shift"]["mean"]
+    assert list(results["layers"]) == ["2"]
+    assert checker.verify("Lit.", ["A on.", "B on."]) == before
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("parts", "code", "phrase"), [("edges", 0, "The edges"), ("heads,wings", 2, "no part 'wings'")]
+)
+def test_a_part_that_is_not_there_is_named(cli, trained, tmp_path, parts, code, phrase):
+    claims, out = write_rows(tmp_path / "rows.jsonl", lamp_rows(50)), tmp_path / "out"
+    run = cli("lab", "ablate", claims, "--verifier", trained("nli"), "--parts", parts, "--output", out)
+    assert run.code == code
+    assert phrase in (run.err if code else (out / "report.html").read_text(encoding="utf-8"))
