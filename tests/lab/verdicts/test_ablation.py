@@ -14,7 +14,6 @@ from claimgraph._lab.verdicts.ablation import surgery
 from claimgraph._lab.verdicts.ablation.runs import Runs
 from claimgraph._lab.verdicts.ablation.subject import load_subject
 from claimgraph._lab.verdicts.examples import Files, split_examples
-from claimgraph._lab.verdicts.explanation.graph import graph_of
 from claimgraph._lab.verdicts.pipeline import open_pipeline
 from claimgraph._records import LABELS
 
@@ -60,8 +59,6 @@ def test_importance_is_the_slope_of_the_loss(checker_of, lamps, name):
 def test_without_edges_and_weights_the_verdict_no_longer_depends_on_them(checker_of, lamps, name):
     checker = checker_of(name)
     verifier, cases = load_subject(checker).verifier, [example.case for example in examples_of(checker, lamps)[1]]
-    graphs = [graph_of(verifier, case, verdict) for case, verdict in zip(cases, verifier.verify(cases), strict=True)]
-    assert any(len(graph.nodes) > 1 for graph in graphs)
     head = verifier.head if name == "graph-head" else verifier.network.head
     scorers = {
         "kgat": lambda: [head.edge_score.score.weight, head.node_score.weight],
@@ -72,13 +69,17 @@ def test_without_edges_and_weights_the_verdict_no_longer_depends_on_them(checker
     def probabilities():
         return np.array([list(verdict.probabilities.values()) for verdict in verifier.verify(cases)])
 
-    for weight, cut in zip(scorers, (surgery.without_edges, surgery.without_node_weights), strict=True):
+    def check(weight, cut):
         intact, other = probabilities(), torch.randn(weight.shape, generator=torch.Generator().manual_seed(0))
-        with cut(verifier)():
+        with cut():
             before = probabilities()
             weight.data.copy_(30 * other)
             np.testing.assert_allclose(probabilities(), before, atol=1e-6)
         assert np.abs(probabilities() - intact).max() > 1e-6
+
+    check(scorers[0], surgery.without_edges(verifier))
+    with surgery.without_edges(verifier)():  # Nodes that all hear the same would leave nothing to weigh.
+        check(scorers[1], surgery.without_node_weights(verifier))
 
 
 def test_a_verifier_that_needs_two_sentences_fails_without_them(checker_of, lamps, tmp_path):

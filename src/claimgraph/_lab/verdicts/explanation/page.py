@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
 
-from claimgraph._lab.figures import BLUE, GREY, INK, PALE, RED, panels
+from claimgraph._lab.figures import BLUE, GREY, INK, RED, panels
 from claimgraph._lab.page import Page, Plot, Section, Shaded, Table, percent
 from claimgraph._records import LABELS
 
@@ -65,7 +65,7 @@ def _graph(study: "Explanation") -> Section:
 def _attention(study: "Explanation") -> Section:
     title = "Kernel attention on the words"
     if study.nodes[0]["words"] is None:
-        return Section(title, "Only KGAT has it. Train one with `train verifier`, and name it with --verifier.")
+        return Section(title, "Only KGAT has it. Train one with “claimgraph train verifier”, and name it with --verifier.")
     heaviest = max(range(len(study.nodes)), key=lambda place: study.nodes[place]["weight"])
     parts = []
     for node in study.nodes:
@@ -169,7 +169,7 @@ def _arrows(axes: Axes, circles: Sequence[Circle], edges: Sequence[Sequence[floa
         weight, (x0, y0), (x1, y1) = edges[receiver][sender], circles[sender].center, circles[receiver].center
         arrow = FancyArrowPatch((x0, y0), (x1, y1), patchA=circles[sender], patchB=circles[receiver], mutation_scale=9)
         arrow.set(arrowstyle="-|>", connectionstyle=f"arc3,rad={_BEND}", linewidth=0.3 + 3 * weight)
-        arrow.set(color=INK if weight > 1 / len(circles) else PALE)
+        arrow.set(color=INK, alpha=min(1, 0.2 + 1.5 * weight))
         axes.add_patch(arrow)
         if len(circles) <= _NUMBERED_EDGES:
             middle = (x0 + x1 + _BEND * (y1 - y0)) / 2, (y0 + y1 - _BEND * (x1 - x0)) / 2
