@@ -101,10 +101,14 @@ class _Checkpoint:
         query, key, value = (self.affine(f"{name}.attention.self.{part}{suffix}") for part in ("query", "key", "value"))
         return torch.cat([query[0] * scale, key[0], value[0]]), torch.cat([query[1] * scale, key[1], value[1]])
 
-    def layer(self, name: str, projection: Linear, attention: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Layer:
+    def layer(self, name: str, weight: Tensor, bias: Tensor, attention: Callable[..., Tensor]) -> Layer:
+        """`weight` and `bias` are from `query_key_value`."""
+        is_last = name.endswith(f".{self.config['num_hidden_layers'] - 1}")
+        cut, linear = len(bias) // 3 * is_last, partial(Linear, runtime=self.runtime, packed=self.packed)
         return Layer(
             heads=self.heads,
-            query_key_value=projection,
+            project=linear(weight[cut:], bias[cut:]),
+            cls_query=linear(weight[:cut], bias[:cut]) if is_last else None,
             attention=attention,
             attention_output=self.linear(f"{name}.attention.output.dense"),
             attention_norm=self.norm(f"{name}.attention.output.LayerNorm", self.runtime),
@@ -126,7 +130,7 @@ def _bert(checkpoint: _Checkpoint) -> FastClassifier:
     for number in range(checkpoint.config["num_hidden_layers"]):
         name = f"bert.encoder.layer.{number}"
         weight, bias = checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width))
-        layers.append(checkpoint.layer(name, Linear(weight, bias, runtime, packed=checkpoint.packed), plain_attention))
+        layers.append(checkpoint.layer(name, weight, bias, plain_attention))
     return FastClassifier(embed, layers, checkpoint.head("bert.pooler.dense", torch.tanh), runtime)
 
 
@@ -146,7 +150,8 @@ def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
     for number in range(config["num_hidden_layers"]):
         name = f"deberta.encoder.layer.{number}"
         weight, bias = checkpoint.query_key_value(name, "_proj", 1 / math.sqrt(3 * checkpoint.head_width))
-        projection = Linear(weight, bias, runtime, packed=checkpoint.packed)
-        queries, keys, _ = projection(relative)[buckets].view(len(buckets), 3, checkpoint.heads, -1).permute(1, 2, 0, 3)
-        layers.append(checkpoint.layer(name, projection, DisentangledAttention(queries, keys)))
+        asking = (part[: len(bias) * 2 // 3].to(runtime.device, runtime.dtype) for part in (weight, bias))
+        projected = functional.linear(relative, *asking)[buckets]
+        queries, keys = projected.view(len(buckets), 2, checkpoint.heads, -1).permute(1, 2, 0, 3)
+        layers.append(checkpoint.layer(name, weight, bias, DisentangledAttention(queries, keys)))
     return FastClassifier(embed, layers, checkpoint.head("pooler.dense", functional.gelu), runtime)

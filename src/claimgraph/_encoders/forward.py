@@ -23,8 +23,11 @@ TensorFunction = Callable[[Tensor], Tensor]
 
 @dataclass(frozen=True)
 class Layer:
+    """`project` gives queries, keys and values. In the last layer only [CLS] asks, so `cls_query` is apart."""
+
     heads: int
-    query_key_value: Linear
+    project: Linear
+    cls_query: Linear | None
     attention: Callable[[Tensor, Tensor, Tensor], Tensor]
     attention_output: Linear
     attention_norm: TensorFunction
@@ -32,20 +35,22 @@ class Layer:
     contract: Linear
     output_norm: TensorFunction
 
-    def __call__(self, states: Tensor, lengths: Sequence[int], cls_rows: Tensor | None) -> Tensor:
-        """The next [rows, width] states of every token, or only of the [CLS] tokens if their rows are given."""
-        projected = self.query_key_value(states)
-        if cls_rows is not None:
+    def __call__(self, states: Tensor, lengths: Sequence[int], cls_rows: Tensor) -> Tensor:
+        """The next [rows, width] states of every token, or in the last layer only those of the [CLS] tokens."""
+        projected, cls_queries = self.project(states), None
+        if self.cls_query is not None:
             states = states[cls_rows]
+            cls_queries = self.cls_query(states)
         mixed = torch.zeros_like(states)
         read = written = 0
         for length, run in groupby(lengths):
             count = len(list(run))
-            asking = length if cls_rows is None else 1
-            block = projected[read : read + count * length].view(count, length, 3, self.heads, -1)
-            query, key, value = block.permute(2, 0, 3, 1, 4)
-            target = mixed[written : written + count * asking].view(count, asking, self.heads, -1)
-            target.copy_(self.attention(query[:, :, :asking], key, value).transpose(1, 2))
+            asking = length if cls_queries is None else 1
+            rows, by_head = slice(written, written + count * asking), (self.heads, states.shape[1] // self.heads)
+            parts = [*projected[read : read + count * length].view(count, length, -1, *by_head).permute(2, 0, 3, 1, 4)]
+            if cls_queries is not None:
+                parts.insert(0, cls_queries[rows].view(count, self.heads, 1, -1))
+            mixed[rows].view(count, asking, *by_head).copy_(self.attention(*parts).transpose(1, 2))
             read += count * length
             written += count * asking
         states = self.attention_norm(self.attention_output.then_add(mixed, states))
@@ -69,9 +74,8 @@ class FastClassifier:
         positions = torch.cat([torch.arange(length) for length in lengths])
         states = functional.pad(self.embed(ids, types, positions), (0, 0, 0, -len(ids) % _ROW_STEP))
         states = states.to(self.runtime.device, self.runtime.dtype)
-        for layer in self.layers[:-1]:
-            states = layer(states, lengths, None)
-        cls_rows = functional.pad((positions == 0).nonzero()[:, 0], (0, -len(batch) % _ROW_STEP))
-        states = self.layers[-1](states, lengths, cls_rows.to(self.runtime.device))
+        cls_rows = functional.pad((positions == 0).nonzero()[:, 0], (0, -len(batch) % _ROW_STEP)).to(states.device)
+        for layer in self.layers:
+            states = layer(states, lengths, cls_rows)
         states = states[: len(batch)].cpu().float()
         return self.head(states), states

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 
 from claimgraph._records import Candidate, Passage, Sentence
@@ -56,6 +57,7 @@ def _is_item(text: str) -> bool:
     return not is_lead_in(text) and (is_fragment or bool(_BULLET.match(text)))
 
 
+@lru_cache(maxsize=256)
 def opening_name(title: str, opening: str) -> str:
     """The subject of a document's first sentence, which stands in for a title such as "scan 0042"."""
     words = bare_title(title).split()

@@ -100,6 +100,7 @@ def _ends_subject(word: str, previous: str) -> bool:
     return word in _ENDS_SUBJECT or word in _ARTICLES or bool(inflected)
 
 
+@lru_cache(maxsize=4096)
 def refers_back(sentence: str) -> bool:
     """Whether the subject is a pronoun, so that the sentence cannot be read alone."""
     words = subject(sentence)

@@ -16,13 +16,15 @@ from claimgraph._verifiers.graph_head.network import Design, GraphHead, as_nodes
 from claimgraph._verifiers.graph_head.shares import measured_shares
 from claimgraph._verifiers.premise import Premise
 from claimgraph._verifiers.reading import Reading, likeliest
-from claimgraph._verifiers.selection import named_documents
+from claimgraph._verifiers.selection import echoes, named_documents
 
 SHIPPED = Path(__file__).with_name("shipped")
 
 # A pass with a smaller part in the verdict is left out of the weights, and so is never read in pieces.
 _LEAST_PART = 0.1
 _MOST_DISSENT = 0.9
+# More of a possible dissenter is read only if its best sentence gives the opposite label this much.
+_LEANS = 0.1
 
 
 def load_head(folder: str | Path, width: int) -> GraphHead:
@@ -76,14 +78,22 @@ class GraphHeadVerifier:
 
         A page that repeats the claim outranks any other by far, and the head would then discount the subject's own.
         """
+        if not echoes(trace.case.claim, reading.premise.sentences[0]):
+            return None
         behind = {key[:2] for key, share in reading.shares.items() if share >= _LEAST_PART}
+        opposite = REFUTES if reading.label == SUPPORTS else SUPPORTS
         for document in named_documents(trace.case):
-            if document[0].document_key not in behind:
-                alone = yield from by_itself(trace, document)
-                (side,) = self._mixtures(alone, [range(len(alone.passes))])
-                if side.label not in (reading.label, NOT_ENOUGH_INFO):
+            if document[0].document_key in behind:
+                continue
+            best = yield from by_itself(trace, document[:1])
+            if self._whole(best).probabilities[opposite] > _LEANS:
+                known = trace._replace(passes=[*trace.passes, *best.passes])
+                if (side := self._whole((yield from by_itself(known, document)))).label == opposite:
                     return (yield from side.reading())
         return None
+
+    def _whole(self, trace: Trace) -> "_Mixture":
+        return self._mixtures(trace, [range(len(trace.passes))])[0]
 
     def _mixtures(self, trace: Trace, graphs: Sequence[Sequence[int]]) -> list["_Mixture"]:
         """Each graph is the places of some passes."""

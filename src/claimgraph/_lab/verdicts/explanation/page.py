@@ -65,7 +65,9 @@ def _graph(study: "Explanation") -> Section:
 def _attention(study: "Explanation") -> Section:
     title = "Kernel attention on the words"
     if study.nodes[0]["words"] is None:
-        return Section(title, "Only KGAT has it. Train one with “claimgraph train verifier”, and name it with --verifier.")
+        return Section(
+            title, "Only KGAT has it. Train one with “claimgraph train verifier”, and name it with --verifier."
+        )
     heaviest = max(range(len(study.nodes)), key=lambda place: study.nodes[place]["weight"])
     parts = []
     for node in study.nodes:
