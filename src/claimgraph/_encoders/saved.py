@@ -76,22 +76,24 @@ def encoder_of(model: str) -> str:
     return short_name(read_manifest(model).encoder or str(Path(model) / ENCODER))
 
 
-def base_name(encoder: str, folder: Path) -> str:
-    """`name@revision`, or the way from the model's folder to the encoder's, which tells least of the user's disk."""
-    path = Path(encoder).resolve()
-    if path.anchor != folder.resolve().anchor:
-        return pinned_name(encoder) or path.name
-    return pinned_name(encoder) or Path(os.path.relpath(path, folder.resolve())).as_posix()
+def base_name(encoder: str, folder: Path) -> str | None:
+    """`name@revision`, or the way from the model's folder to the encoder's, which tells least of the user's disk.
+
+    None if the model replaces its own base, or lies on another drive.
+    """
+    path, folder = Path(encoder).resolve(), folder.resolve()
+    has_way = path.anchor == folder.anchor and not path.is_relative_to(folder)
+    return pinned_name(encoder) or (Path(os.path.relpath(path, folder)).as_posix() if has_way else None)
 
 
 def base_of(model: str) -> str | None:
-    """The encoder that a trained model started from, if it is known. Some folders name it only in their card."""
+    """The encoder that a trained model started from, if it is known. A card tells it too, if it is on the hub."""
     if not is_saved(model):
         return None
     manifest, card = read_manifest(model), Path(model) / CARD
     if name := manifest.base or manifest.encoder:
         return str((Path(model) / name).resolve()) if name.startswith("..") else short_name(name)
-    row = card.is_file() and re.search(r"^\| encoder \| (.+) \|", card.read_text("utf-8", "replace"), re.MULTILINE)
+    row = card.is_file() and re.search(r"^\| encoder \| (.+/.+) \|", card.read_text("utf-8", "replace"), re.MULTILINE)
     return row[1] if row else None
 
 

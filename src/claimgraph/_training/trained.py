@@ -21,7 +21,7 @@ class Trained:
     curve: Sequence[dict[str, Any]]
     metric: str
 
-    def write(self, folder: Path, role: str, model: str, encoder: str | None, base: str) -> None:
+    def write(self, folder: Path, role: str, model: str, encoder: str | None, base: str | None) -> None:
         write_tensors(self.head.state_dict(), folder / saved.WEIGHTS)
         (folder / saved.CURVE).write_text("".join(json.dumps(point) + "\n" for point in self.curve), encoding="utf-8")
         saved.Manifest(role, model, encoder, self.options, base).write(folder)

@@ -46,11 +46,6 @@ def documents_to_judge(case: Case) -> list[list[Candidate]]:
     return judged[:_MAX_DOCUMENTS]
 
 
-def echoes(claim: str, candidate: Candidate) -> bool:
-    """Whether it lacks at most one word of the claim."""
-    return len(set(terms(claim)) - held_terms(candidate)) <= 1
-
-
 def named_documents(case: Case) -> list[list[Candidate]]:
     """The candidates of each relevant document that is about something that the claim names, whatever its rank."""
     wanted = set(terms(case.claim))

@@ -6,13 +6,20 @@ from claimgraph import Checker, Settings
 from claimgraph._cli import main
 
 
+def numbered(rows):
+    return [row | {"claim": f"Lit {number:03}."} for number, row in enumerate(rows)]
+
+
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """Tiny verifiers by name, each trained on first use. They know what `lamp_rows` needs: two sentences together."""
     folder = tmp_path_factory.mktemp("trained")
     calm = {"hidden_dropout_prob": 0.02, "attention_probs_dropout_prob": 0.0, "max_position_embeddings": 256}
     base, ranker = save_tiny(folder / "base", labels=["a", "b"], **calm), save_tiny(folder / "ranker", labels=["score"])
-    claims, nli = write_rows(folder / "lamps.jsonl", lamp_rows(150, seed=2)), save_tiny(folder / "nli", "deberta-v2")
+    claims, nli = (
+        write_rows(folder / "lamps.jsonl", numbered(lamp_rows(150, seed=2))),
+        save_tiny(folder / "nli", "deberta-v2"),
+    )
     options = {
         "kgat": ["--encoder", base, "--epochs", 6, "--learning-rate", 2e-3],
         "gear": ["--encoder", base, "--epochs", 2, "--learning-rate", 2e-3, "--graph-rate", 0.01],
@@ -41,4 +48,4 @@ def checker_of(trained):
 
 @pytest.fixture
 def lamps(tmp_path):
-    return write_rows(tmp_path / "lamps.jsonl", lamp_rows(60, seed=5))
+    return write_rows(tmp_path / "lamps.jsonl", numbered(lamp_rows(60, seed=5)))

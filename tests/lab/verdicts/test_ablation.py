@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import torch
 from studies import results_of
-from support import lamp_rows, write_rows
 from tiny import save_tiny
 from transformers import AutoModel
 
@@ -102,8 +101,8 @@ def test_a_verifier_that_needs_two_sentences_fails_without_them(checker_of, lamp
 @pytest.mark.parametrize(
     ("parts", "code", "phrase"), [("edges", 0, "The edges"), ("heads,wings", 2, "no part 'wings'")]
 )
-def test_a_part_that_is_not_there_is_named(cli, trained, tmp_path, parts, code, phrase):
-    claims, out = write_rows(tmp_path / "rows.jsonl", lamp_rows(50)), tmp_path / "out"
-    run = cli("lab", "ablate", claims, "--verifier", trained("nli"), "--parts", parts, "--output", out)
+def test_a_part_that_is_not_there_is_named(cli, trained, lamps, tmp_path, parts, code, phrase):
+    out = tmp_path / "out"
+    run = cli("lab", "ablate", lamps, "--verifier", trained("nli"), "--parts", parts, "--output", out)
     assert run.code == code
     assert phrase in (run.err if code else (out / "report.html").read_text(encoding="utf-8"))

@@ -34,6 +34,18 @@ def test_each_change_is_what_the_checker_says_of_the_shorter_input(checker_of):
     assert first["probabilities"] == pytest.approx(checker.verify(CLAIM, "A on.").probabilities, abs=1e-4)
 
 
+def test_a_sentence_alone_has_no_context(checker_of):
+    study = lab.explain("Venn mill shut.", "Venn mill is old. It shut in 1950.", checker_of("nli"))
+    (second,) = (own for own in study.sentences if own["text"].startswith("It"))
+    expected = checker_of("nli").verify("Venn mill shut.", second["text"]).probabilities
+    assert second["probabilities"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_mistyped_file_is_not_taken_for_evidence(cli, tmp_path):
+    run = cli("lab", "explain", CLAIM, "no-such-notes.txt", "--output", tmp_path / "out")
+    assert (run.code, "no-such-notes.txt" in run.err) == (2, True)
+
+
 def test_kernel_attention_covers_each_nodes_words_also_in_windows(checker_of):
     study = lab.explain(CLAIM, ["A on.", "B " + "quite " * 60 + "off."], checker_of("kgat"))
     assert sorted(node["sentences"] for node in study.nodes) in ([[0], [0], [1]], [[0], [1], [1]])

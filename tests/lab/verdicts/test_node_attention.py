@@ -1,5 +1,6 @@
 """`lab kernels` and `lab supervision`."""
 
+import json
 import math
 
 import numpy as np
@@ -65,6 +66,18 @@ def test_the_halves_share_no_page_and_larger_graphs_only_add_sentences(mills):
         assert 10 < len({found.key for found in twenty.sentences}) == len(twenty.sentences) <= 20
 
 
+def test_a_claim_that_comes_with_several_texts_is_not_both_trained_on_and_scored(checker_of, tmp_path):
+    rows = [row | {"claim": f"Lit {number // 2}."} for number, row in enumerate(lamp_rows(150))]
+    halves = examples_of(write_rows(tmp_path / "rows.jsonl", rows), checker_of("kgat"))
+    assert not set.intersection(*({example.case.claim for example in half} for half in halves))
+
+
+def test_a_corpus_takes_the_place_of_a_rows_own_evidence(mills, lamps):
+    rows = [json.loads(line) | {"claim": f"Mill {n} is lit."} for n, line in enumerate(lamps.read_text().splitlines())]
+    _, scored = examples_of(write_rows(lamps, rows), mills[1])
+    assert all(example.case.candidates[0].sentence.text.startswith("Mill") for example in scored)
+
+
 def test_kernels_are_compared_with_the_other_kinds_and_no_head_is_trained_twice(mills, tmp_path, monkeypatch):
     lab.kernels(*mills, seeds=2).save(tmp_path / "out")
     results = results_of(tmp_path / "out")
@@ -98,11 +111,10 @@ def test_gold_supervision_draws_attention_to_gold_and_pooling_drops_nodes(mills,
 @pytest.mark.parametrize(
     ("study", "phrase"), [("kernels", "Too few claims have gold"), ("supervision", "mark no gold")]
 )
-def test_rows_without_gold_are_studied_too(cli, trained, tmp_path, study, phrase):
-    rows = [row | {"claim": f"Lit {number}."} for number, row in enumerate(lamp_rows(48))]
-    claims, options = write_rows(tmp_path / "rows.jsonl", rows), ["--seeds", 1, "--output", tmp_path / "out"]
-    assert cli("lab", study, claims, "--verifier", trained("nli"), *options).code == 0
-    assert sum(results_of(tmp_path / "out")["sizes"].values()) == 48
+def test_rows_without_gold_are_studied_too(cli, trained, lamps, tmp_path, study, phrase):
+    options = ["--seeds", 1, "--output", tmp_path / "out"]
+    assert cli("lab", study, lamps, "--verifier", trained("nli"), *options).code == 0
+    assert sum(results_of(tmp_path / "out")["sizes"].values()) == 60
     assert phrase in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 

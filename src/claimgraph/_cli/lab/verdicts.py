@@ -1,5 +1,7 @@
 """The commands that change a claim's evidence and judge it again."""
 
+import os
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +14,13 @@ from claimgraph._errors import InputError
 from claimgraph._lab import defaults
 
 app = typer.Typer()
+
+_FILE_NAME = re.compile(r"\S*\w\.[a-z]{2,5}")
+
+
+def _is_path(evidence: str) -> bool:
+    """A mistyped file name counts, so that it is an error and not evidence."""
+    return os.path.exists(evidence) or bool(_FILE_NAME.fullmatch(evidence))  # noqa: PTH110
 
 
 @app.command()
@@ -36,8 +45,8 @@ def explain(
     check_paths(output, overwrite=overwrite)
     if not (evidence or texts or indexes or sources):
         raise InputError("There is no evidence. Give texts or files after the claim, or --source PATH or --index DIR.")
-    sources = [*(sources or ()), *(Path(given) for given in evidence or () if options.names_a_path(given))]
-    texts = [*(given for given in evidence or () if not options.names_a_path(given)), *(texts or ())]
+    sources = [*(sources or ()), *(Path(given) for given in evidence or () if _is_path(given))]
+    texts = [*(given for given in evidence or () if not _is_path(given)), *(texts or ())]
     checker = open_checker(sources, indexes, [], verifier, labels, device, precision, threads, texts=texts)
     from claimgraph._lab.verdicts.explanation.study import study_explanation
 

@@ -3,7 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,23 +42,26 @@ def split_examples(pipeline: Pipeline, files: Files, progress: Progress) -> tupl
         fitted = read_items(pipeline, files.train, files.train_limit)
     else:
         fitted, scored = _halves(read_items(pipeline, files.claims, files.limit and 2 * files.limit))
-    taken = {(item.row.claim, item.texts) for item in scored}
-    fitted = [item for item in fitted if (item.row.claim, item.texts) not in taken][: files.train_limit]
-    if files.train and not fitted:
-        raise InputError(f"All claims of {printable(source)} are among those to score. Give others to train on.")
-    training = with_evidence(pipeline, fitted, source, "to train on", progress)
+    taken = {item.row.claim for item in scored}
+    unseen = [item for item in fitted if item.row.claim not in taken]
+    if fitted and not unseen:
+        raise InputError(f"All claims of {printable(source)} are among those to score. Give others with --train.")
+    training = with_evidence(pipeline, unseen[: files.train_limit], source, "to train on", progress)
     check_classes([example.item.label for example in training], source, lambda _: None)
     return training, with_evidence(pipeline, scored, files.claims, "to score", progress)
 
 
 def read_items(pipeline: Pipeline, path: Path, limit: int | None) -> list[Labelled]:
-    """A claim whose gold evidence is not in the corpus is left out, with a warning."""
+    """As in `verify`, a row's own evidence is used only if the checker has none.
+
+    A claim whose gold evidence is not in the corpus is left out, with a warning.
+    """
     checker = pipeline.checker
     items = read_labelled(path, checker._stores, limit=limit, on_missing=partial(warnings.warn, stacklevel=1))
     for item in items:
         if problem := checker._problem(item.row.claim, has_evidence=bool(item.texts or checker._stores)):
             raise InputError(f"{item.row.place}: {problem}")
-    return items
+    return [replace(item, texts=()) for item in items] if checker._stores else items
 
 
 def with_evidence(

@@ -1,4 +1,4 @@
-"""A case without one of its sentences, or with other words in it."""
+"""A case with fewer sentences, or with other words in one."""
 
 from dataclasses import replace
 
@@ -13,6 +13,12 @@ def without_sentence(case: Case, key: Key) -> Case:
     """It is gone as another sentence's context too, and so is what a second hop found through it."""
     others = (found for found in case.candidates if key not in (found.key, found.bridge and found.bridge.key))
     return replace(case, candidates=tuple(_rebuilt(found, key, None) for found in others))
+
+
+def only_sentence(case: Case, candidate: Candidate) -> Case:
+    """No other is left as its context."""
+    passage = replace(candidate.passage, sentences=(candidate.sentence,), before=())
+    return replace(case, candidates=(replace(candidate, passage=passage, position=0, bridge=None),))
 
 
 def reworded(case: Case, key: Key, text: str) -> Case:

@@ -16,7 +16,7 @@ from claimgraph._verifiers.graph_head.network import Design, GraphHead, as_nodes
 from claimgraph._verifiers.graph_head.shares import measured_shares
 from claimgraph._verifiers.premise import Premise
 from claimgraph._verifiers.reading import Reading, likeliest
-from claimgraph._verifiers.selection import echoes, named_documents
+from claimgraph._verifiers.selection import named_documents
 
 SHIPPED = Path(__file__).with_name("shipped")
 
@@ -78,8 +78,6 @@ class GraphHeadVerifier:
 
         A page that repeats the claim outranks any other by far, and the head would then discount the subject's own.
         """
-        if not echoes(trace.case.claim, reading.premise.sentences[0]):
-            return None
         behind = {key[:2] for key, share in reading.shares.items() if share >= _LEAST_PART}
         opposite = REFUTES if reading.label == SUPPORTS else SUPPORTS
         for document in named_documents(trace.case):

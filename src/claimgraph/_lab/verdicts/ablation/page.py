@@ -45,15 +45,19 @@ def ablation_page(study: "AblationStudy") -> Page:
             "Heads are ranked by the gradient of the loss on the training claims. The two ends of that ranking are "
             "then switched off on the test claims, one by one and in groups."
         )
-        tables = [_table("One head, from the most important down.", heads), _table("Many at once.", groups)]
+        tables = [
+            _table("One head, from the most important down.", heads),
+            _table("Many at once. A random group is one draw.", groups),
+        ]
         grid = Plot("heads", "The mean size of the gradient by each head's gate.", _importance(study.importance))
         sections.append(Section("Heads", text, [grid, *(table for table in tables if table.rows)]))
     if layers:
         sections.append(Section("Upper layers", "A layer is skipped whole.", [_table("One layer.", layers)]))
     if parts:
         text = (
-            "Without pretraining, the encoder's weights are random. Without evidence, the claim stands beside a lone "
-            "full stop. Without edges a node hears only itself, and without weights all nodes count the same."
+            "Without pretraining, the encoder's weights are random, so its fine-tuning is gone too. Without "
+            "evidence, the claim stands beside a lone full stop. Without edges a node hears only itself, and without "
+            "weights all nodes count the same."
         )
         sections.append(Section("Other parts", text, [_table("The verifier as it was trained.", parts)]))
     if refitted:

@@ -22,7 +22,6 @@ from claimgraph._records import LABELS, Candidate, Case, Passage, Sentence
 from claimgraph._training.evidence import Example
 
 _BLANK = Candidate(Passage("", "", "", (Sentence(0, ".", 0, 1),)), 0, 0.0, 0.0)
-_KEY_CLAIMS = 8
 _PROBE_FREEDOM = 0.01
 
 Figures = dict[str, Estimate | None]
@@ -38,9 +37,8 @@ class Runs:
         self.subject, self._progress = subject, progress
         self._fitted, self._scored = ([example.case for example in own] for own in (fitted, scored))
         self._taught, self._labels = (np.array([LABELS.index(e.item.label) for e in own]) for own in (fitted, scored))
-        # Other weights, or another precision, give other probabilities.
-        self._key = fingerprint(self._verdicts(self._scored[:_KEY_CLAIMS]))
-        self._intact = self._run("Nothing removed", self._verdicts, self._scored, nullcontext)
+        self._intact = np.array(in_batches(self._verdicts, self._scored, progress, "Nothing removed"))
+        self._key = fingerprint(self._intact)  # It changes with the weights, the precision and the rules.
 
     @property
     def right(self) -> NDArray[np.bool_]:

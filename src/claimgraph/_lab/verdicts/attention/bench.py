@@ -1,4 +1,4 @@
-"""Trains variants of KGAT's head on one frozen encoder, as `train verifier --frozen` would, and scores them."""
+"""Trains variants of KGAT's head on one frozen encoder, with one graph for each claim, and scores them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -64,7 +64,7 @@ def kernels_page(study: "KernelsStudy") -> Page:
         "scale of the logits, so even untrained kernels can be sharp: focus alone does not make attention good.",
         [Plot("entropy", "Entropy as a share of uniform attention's.", _entropy(study)), *tables],
     )
-    paired = {"accuracy": "Accuracy", "nodes_recall_1": "Heaviest node is gold"}
+    paired = {"accuracy": "Accuracy", "nodes_recall_1": "Gold recall, top 1"}
     helps = Section(
         "Does it help?",
         "A claim needs several sentences if each of its gold groups has two or more.",

@@ -32,7 +32,9 @@ def supervision_page(study: "SupervisionStudy") -> Page:
             Plot("accuracy", "Accuracy, with 95% intervals.", _figure(study)),
             _table(study, "accuracy", "Accuracy in percent."),
             _table(study, "gain", "Points gained over unsupervised attention, on the same claims."),
-            _table(study, "loss", "Points lost against five nodes, on the same claims."),
+            _table(
+                study, "loss", "Points lost against five nodes. The next five may hold gold; the last ten are noise."
+            ),
         ],
     )
     attention = Section(

@@ -1,6 +1,7 @@
 """The two models that are compared."""
 
 import os
+from pathlib import Path
 
 from claimgraph._encoders import saved
 from claimgraph._errors import InputError
@@ -14,11 +15,18 @@ def load_both(
 ) -> tuple[Model, Model]:
     """The second is by default the one that the first was trained from."""
     one = Model.load(first, device=device, threads=threads)
-    if not (second := second or saved.base_of(one.name)):
-        raise InputError(f"{one.name} does not record an encoder that it was trained from. Name a second model.")
-    other = Model.load(second, device=device, threads=threads)
+    other = Model.load(second or _base(one.name), device=device, threads=threads)
     _check_alike(one, other)
     return one, other
+
+
+def _base(name: str) -> str:
+    base = saved.base_of(name)
+    if base is None:
+        raise InputError(f"{name} does not record an encoder that it was trained from. Name a second model.")
+    if Path(base).is_absolute() and not Path(base).is_dir():
+        raise InputError(f"{name} was trained from a folder that is not at {base}. Name it as the second model.")
+    return base
 
 
 def _check_alike(first: Model, second: Model) -> None:

@@ -33,9 +33,10 @@ class Pair(NamedTuple):
 def found_pairs(
     checker: Checker, path: Path, limit: int | None, architecture: Architecture, progress: Progress
 ) -> list[Pair]:
-    """Each claim with the best sentence found for it. Claims of one topic stand together."""
+    """Each claim once, with the best sentence found for it. Claims of one topic stand together."""
     with open_pipeline(checker) as pipeline:
-        examples = with_evidence(pipeline, by_topic(read_items(pipeline, path, limit)), path, "to read", progress)
+        items = {item.row.claim: item for item in read_items(pipeline, path, limit)}
+        examples = with_evidence(pipeline, by_topic(list(items.values())), path, "to read", progress)
     return [
         Pair(graph_nodes(example.case.claim, example.case.candidates[:1], architecture)[0], example.item.label)
         for example in examples

@@ -101,7 +101,7 @@ def study_drift(
     most = min(model.tokenise.max_tokens for model in (first, second))
     read = [(item, pair.label) for pair in pairs if len((item := reader.tokenise.node(pair.node)).pieces) <= most]
     if len(read) < FEWEST:
-        raise InputError(f"Only {len(read)} pair(s) fit the models, and {FEWEST} are needed. Give more claims.")
+        raise InputError(f"{len(read)} pair(s) can be read, and {FEWEST} are needed. Give more, or raise the limit.")
     inputs, labels = [item for item, _ in read], [label for _, label in read]
     splits = np.searchsorted(np.array(_SPLIT_ENDS) * len(read), np.arange(len(read)), "right")
     if reason := too_few(splits, labels):

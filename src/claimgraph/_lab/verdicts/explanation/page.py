@@ -54,7 +54,8 @@ def _graph(study: "Explanation") -> Section:
     return Section(
         "The graph",
         "A node is what the encoder read at once: the claim with one sentence or several. Its weight is its share in "
-        "the graph's verdict, and an arrow shows how much another node hears of it. A dashed sentence is in no node.",
+        "the graph's verdict, and an arrow shows how much another node hears of it. A dashed sentence is in no node. "
+        "If it has a weight below, it was read as context, or its document was judged in a graph of its own.",
         [
             Plot("graph", "Nodes by their sentences' numbers, in the colour of their own label.", _figure(study)),
             Table("The nodes, in percent.", columns, rows),
@@ -63,7 +64,7 @@ def _graph(study: "Explanation") -> Section:
 
 
 def _attention(study: "Explanation") -> Section:
-    title = "Kernel attention on the words"
+    title = "KGAT's attention on the words"
     if study.nodes[0]["words"] is None:
         return Section(
             title, "Only KGAT has it. Train one with “claimgraph train verifier”, and name it with --verifier."

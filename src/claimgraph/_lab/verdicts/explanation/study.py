@@ -15,7 +15,7 @@ from claimgraph._lab.study import Study
 from claimgraph._lab.verdicts.explanation.graph import Graph, graph_of
 from claimgraph._lab.verdicts.explanation.page import explanation_page
 from claimgraph._lab.verdicts.pipeline import in_batches
-from claimgraph._lab.verdicts.removal import key_of, reworded, without_sentence
+from claimgraph._lab.verdicts.removal import key_of, only_sentence, reworded, without_sentence
 from claimgraph._models import Verifier
 from claimgraph._records import Candidate, Case, Verdict, distinct
 from claimgraph._verifiers.papers.evidence import top_five
@@ -74,7 +74,7 @@ def study_explanation(
         if verdict.error:
             raise InputError(verdict.error)
         graph = graph_of(models.verifier, case, verdict)
-        sentences = _shown(case, graph)
+        sentences = _shown(case, graph, verdict)
         remover = _Remover(models.verifier, case, verdict, progress)
         claim_words, described = remover.words(claim, lambda text: replace(case, claim=text)), remover.of(sentences)
     places = {found.key: place for place, found in enumerate(sentences)}
@@ -93,9 +93,11 @@ def study_explanation(
     )
 
 
-def _shown(case: Case, graph: Graph) -> list[Candidate]:
-    """Those in the graph, then the rest of the five best."""
-    return distinct([*(found for node in graph.nodes for found in node.sentences), *top_five(case.candidates)])
+def _shown(case: Case, graph: Graph, verdict: Verdict) -> list[Candidate]:
+    """Those in the graph, any others that have a weight, and the rest of the five best."""
+    weighed = {key_of(item) for item in verdict.evidence if item.weight}
+    drawn = (found for node in graph.nodes for found in node.sentences)
+    return distinct([*drawn, *(found for found in case.candidates if found.key in weighed), *top_five(case.candidates)])
 
 
 class _Remover:
@@ -107,7 +109,7 @@ class _Remover:
 
     def of(self, sentences: Sequence[Candidate]) -> list[Mapping[str, Any]]:
         case, weights = self._case, {key_of(item): item.weight for item in self._verdict.evidence}
-        alone = self._verifier.verify([replace(case, candidates=(replace(own, bridge=None),)) for own in sentences])
+        alone = self._verifier.verify([only_sentence(case, own) for own in sentences])
         without = self._verifier.verify([without_sentence(case, own.key) for own in sentences])
         return [
             {

@@ -27,7 +27,9 @@ def _as_it_is(verifier: Verifier, cases: Sequence[Case]) -> list[Answer]:
 
 def _alone(verifier: Verifier, cases: Sequence[Case]) -> list[Answer]:
     """Each of the five best sentences is a case of its own, and those that take a side vote. A tie is a conflict."""
-    split = [[replace(case, candidates=(own,)) for own in top_five(case.candidates)] for case in cases]
+    split = [
+        [replace(case, candidates=(replace(own, bridge=None),)) for own in top_five(case.candidates)] for case in cases
+    ]
     verdicts, answers = iter(verifier.verify([one for ones in split for one in ones])), []
     for ones in split:
         votes = Counter(verdict.label for verdict in islice(verdicts, len(ones)))
