@@ -72,7 +72,7 @@ def test_without_edges_and_weights_the_verdict_no_longer_depends_on_them(checker
         intact, other = probabilities(), torch.randn(weight.shape, generator=torch.Generator().manual_seed(0))
         with cut():
             before = probabilities()
-            weight.data.copy_(30 * other)
+            weight.data.copy_(3000 * other)  # A tiny encoder's nodes are nearly alike.
             np.testing.assert_allclose(probabilities(), before, atol=1e-6)
         assert np.abs(probabilities() - intact).max() > 1e-6
 
