@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install opensearch test-opensearch
 
 demo: install
 	$(BIN)/claimgraph verify --claims examples/claims.txt --source examples/sources
 
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+opensearch:
+	scripts/opensearch.sh
+
+test-opensearch: install
+	CLAIMGRAPH_TEST_OPENSEARCH=http://127.0.0.1:$${OPENSEARCH_PORT:-9200} $(BIN)/pytest -m opensearch tests/indexing
 
 lint: install
 	$(BIN)/ruff check .
@@ -18,5 +24,5 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[web,mcp,train,lab,benchmark,dev]"
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[web,mcp,train,lab,ray,opensearch,benchmark,dev]"
 	touch $@

@@ -1,6 +1,8 @@
 """Writes that a kill cannot leave half done, and telling files apart."""
 
+import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 # Holds an index's format version, and tells the readers to pass its folder by.
@@ -17,6 +19,14 @@ def write_atomically(path: Path, text: str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def digest(values: Iterable[object]) -> str:
+    """A short fingerprint of values whose `repr` tells all."""
+    state = hashlib.sha256()
+    for value in values:
+        state.update(f"{value!a}\n".encode())
+    return state.hexdigest()[:16]
 
 
 def identity(path: Path) -> tuple[int, int] | None:

@@ -1,7 +1,11 @@
+import os
 import subprocess
 import sys
+import uuid
 
 import pytest
+
+from claimgraph import Index
 
 # The command line, stalled after its 500th document until a signal comes.
 STALLED = """
@@ -38,6 +42,25 @@ def stalled_writer():
     for child in children:
         child.kill()
         child.communicate()
+
+
+@pytest.fixture
+def opensearch_url():
+    """A new index's URL on the real server. The index is deleted afterwards."""
+    if not (server := os.environ.get("CLAIMGRAPH_TEST_OPENSEARCH")):
+        pytest.skip("needs `make opensearch` and `make test-opensearch`")
+    from opensearchpy import OpenSearch
+
+    name = f"test-{uuid.uuid4().hex}"
+    yield f"{server}/{name}"
+    OpenSearch(server).indices.delete(index=name, ignore_unavailable=True)
+
+
+@pytest.fixture(params=["embedded", pytest.param("opensearch", marks=pytest.mark.opensearch)])
+def any_index(request):
+    if request.param == "embedded":
+        return Index.open("index", create=True)
+    return Index.opensearch(request.getfixturevalue("opensearch_url"), create=True)
 
 
 @pytest.fixture(autouse=True)

@@ -12,12 +12,16 @@ HERE = Path()
 
 
 @pytest.fixture
-def index():
-    return Index.open("index", create=True)
+def index(any_index):
+    return any_index
+
+
+def reopened(index):
+    return Index.open(index.path) if isinstance(index.path, Path) else Index.opensearch(index.path)
 
 
 def held(index):
-    passages = Index.open(index.path)._store.passages()
+    passages = reopened(index)._store.passages()
     return sorted((passage.document, passage.sentences[0].text) for passage in passages)
 
 
@@ -43,7 +47,7 @@ def test_an_unknown_id_removes_nothing(index):
     index.add(write_files(Path("docs"), {"a.txt": MILL}))
     with pytest.raises(InputError, match=r"no document 'b\.txt'"):
         index.remove("a.txt", "b.txt")
-    assert len(Index.open("index")) == 1
+    assert len(reopened(index)) == 1
 
 
 def test_a_shorter_file_leaves_none_of_its_old_passages(index):
@@ -116,7 +120,8 @@ def test_zip_members_are_replaced_together_and_removed_singly_or_together(index)
     assert index.remove("p.zip") == 2
 
 
-def test_relative_paths_hold_from_another_folder(index, tmp_path, monkeypatch):
+def test_relative_paths_hold_from_another_folder(tmp_path, monkeypatch):
+    index = Index.open("index", create=True)
     index.add(write_files(Path("docs"), {"a.txt": MILL}))
     monkeypatch.chdir("docs")
     index = Index.open("../index")

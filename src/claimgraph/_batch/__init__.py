@@ -1,1 +1,1 @@
-"""Streaming runs over many claims, and their output files."""
+"""Streaming runs over many claims: their output files, resuming, and Ray."""

@@ -22,6 +22,16 @@ def partial_path(path: Path) -> Path:
     return Path(os.path.realpath(path) + ".partial")
 
 
+def journal_path(path: Path) -> Path:
+    """Hidden, so that it is never read as evidence."""
+    path = Path(os.path.realpath(path))
+    return path.with_name(f".{path.name}.journal")
+
+
+def is_stream(path: Path) -> bool:
+    return path.exists() and not path.is_file()
+
+
 def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse a bad place for JSON Lines before any work is done."""
     if path.suffix.lower() in _OTHER_FORMATS:
@@ -57,14 +67,14 @@ def open_output(path: Path) -> Iterator[Callable[[Mapping[str, Any]], None]]:
 @contextmanager
 def open_text_output(path: Path) -> Iterator[IO[str]]:
     """Text goes to NAME.partial, which an interrupted run leaves behind, with any older output untouched."""
-    is_stream = path.exists() and not path.is_file()
-    draft = path if is_stream else partial_path(path)
+    is_direct = is_stream(path)
+    draft = path if is_direct else partial_path(path)
     try:
         with draft.open("w", encoding="utf-8", newline="\n", buffering=1) as stream:
             yield stream
     except BaseException:
-        if not is_stream and draft.is_file() and not draft.stat().st_size:
+        if not is_direct and draft.is_file() and not draft.stat().st_size and not journal_path(path).exists():
             draft.unlink()
         raise
-    if not is_stream:
+    if not is_direct:
         draft.replace(draft.with_suffix(""))

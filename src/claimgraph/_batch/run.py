@@ -1,35 +1,68 @@
-"""Verdicts for the rows of a claims file."""
+"""A run over many rows: what is done to each, where, and what a stopped run has done already."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import tee
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, tee
+from typing import Any, Generic, Protocol, TypeVar
 
-from claimgraph._checker import Checker, unchecked
+from claimgraph._batch.journal import Journal
+from claimgraph._checker import Checker
+from claimgraph._files import digest
 from claimgraph._readers.claims import ClaimRow
-from claimgraph._records import Verdict
 
-RESULT_FORMAT = 1
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-
-def verify_rows(
-    checker: Checker, rows: Iterable[ClaimRow], *, own_evidence: bool
-) -> Iterator[tuple[ClaimRow, Verdict]]:
-    """Each row with its verdict, in order. A broken row gets a verdict whose error names its place."""
-    rows, ahead = tee(rows)
-    verdicts = checker.verify_many(
-        (row.claim, row.evidence if own_evidence else None) for row in ahead if not row.error
-    )
-    for row in rows:
-        if row.error:
-            yield row, unchecked(row.claim, row.error)
-        else:
-            yield row, with_place(row, next(verdicts))
+Work = Callable[[Checker, Iterable[Item]], Iterator[Result]]
+"""Gives one result for each item, in order. It must pickle, to reach a worker."""
 
 
-def with_place(row: ClaimRow, verdict: Verdict) -> Verdict:
-    return replace(verdict, error=f"{row.place}: {verdict.error}") if verdict.error else verdict
+@dataclass(frozen=True)
+class Task(Generic[Item, Result]):
+    """`store` turns a result into JSON values, and `revive` turns them back."""
+
+    work: Work[Item, Result]
+    row: Callable[[Item], ClaimRow]
+    store: Callable[[Result], Any]
+    revive: Callable[[Any], Result]
 
 
-def result_row(row: ClaimRow, verdict: Verdict) -> dict[str, Any]:
-    return {"id": row.id, **verdict.to_dict(), "format": RESULT_FORMAT}
+class Engine(Protocol):
+    def __call__(self, work: Work[Item, Result], checker: Checker, items: Iterable[Item]) -> Iterator[Result]: ...
+
+
+def in_process(work: Work[Item, Result], checker: Checker, items: Iterable[Item]) -> Iterator[Result]:
+    return work(checker, items)
+
+
+@dataclass
+class Batch:
+    """`resumed` counts the rows that came from the journal."""
+
+    checker: Checker
+    engine: Engine = in_process
+    journal: Journal | None = None
+    resumed: int = 0
+
+    def run(self, task: Task[Item, Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
+        """Each item with its result, in order."""
+        items = iter(items)
+        for item in items:
+            if self.journal is None or (stored := self.journal.replay(_key(task.row(item)))) is None:
+                yield from self._work(task, chain([item], items))
+                return
+            self.resumed += 1
+            yield item, task.revive(stored)
+        if self.journal:
+            self.journal.replay(None)  # The stopped run must not have had more rows.
+
+    def _work(self, task: Task[Item, Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
+        items, ahead = tee(items)
+        for result, item in zip(self.engine(task.work, self.checker, ahead), items, strict=True):
+            if self.journal:
+                self.journal.add(_key(task.row(item)), task.store(result))
+            yield item, result
+
+
+def _key(row: ClaimRow) -> str:
+    return digest([row.id, row.claim, row.evidence, row.question, bool(row.error)])

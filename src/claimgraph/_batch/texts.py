@@ -1,16 +1,20 @@
 """Reports for the rows of a file of texts. Claims of neighbouring texts share a batch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
 from itertools import islice, tee
 from typing import Any, NamedTuple
 
+from claimgraph._batch.run import Task
 from claimgraph._checker import Checker
 from claimgraph._drafts.claims import Claim, split_claims
 from claimgraph._drafts.draft import Draft, text_draft
 from claimgraph._errors import InputError
 from claimgraph._indexing.sources import text_store
 from claimgraph._readers.claims import ClaimRow
-from claimgraph._reports import Report, Skipped
+from claimgraph._records import Evidence
+from claimgraph._reports import CheckedClaim, Context, Difference, Report, Skipped
 from claimgraph._stores.protocol import Store
 
 
@@ -34,7 +38,11 @@ class _Split(NamedTuple):
     error: str | None = None
 
 
-def check_rows(checker: Checker, rows: Iterable[ClaimRow], *, own_evidence: bool) -> Iterator[CheckedText]:
+def checking(*, own_evidence: bool) -> Task[ClaimRow, CheckedText]:
+    return Task(partial(_check_rows, own_evidence=own_evidence), lambda row: row, _store, _revive)
+
+
+def _check_rows(checker: Checker, rows: Iterable[ClaimRow], *, own_evidence: bool) -> Iterator[CheckedText]:
     texts, ahead = tee(_split(row, own_evidence) for row in rows)
 
     def claims() -> Iterator[tuple[Claim, Sequence[Store]]]:
@@ -59,3 +67,28 @@ def _split(row: ClaimRow, own_evidence: bool) -> _Split:
         except InputError as problem:
             error = str(problem)
     return _Split(row, Draft(row.place, "", ()), error=error)
+
+
+def _store(text: CheckedText) -> dict[str, Any]:
+    return {"id": text.id, "error": text.error, "report": asdict(text.report)}
+
+
+def _revive(stored: Mapping[str, Any]) -> CheckedText:
+    report = stored["report"]
+    parts = {
+        "claims": tuple(map(_revive_claim, report["claims"])),
+        "skipped": tuple(Skipped(**span) for span in report["skipped"]),
+        "unread": tuple(report["unread"]),
+        "warnings": tuple(report["warnings"]),
+    }
+    return CheckedText(stored["id"], Report(**report | parts), stored["error"])
+
+
+def _revive_claim(claim: dict[str, Any]) -> CheckedClaim:
+    parts: dict[str, Any] = {
+        "evidence": tuple(Evidence(**item) for item in claim["evidence"]),
+        "differences": tuple(Difference(**difference) for difference in claim["differences"]),
+        "missing": tuple(claim["missing"]),
+        "contexts": tuple(map(Context._make, claim["contexts"])),
+    }
+    return CheckedClaim(**claim | parts)

@@ -11,9 +11,10 @@ import typer
 
 from claimgraph._batch.output import check_file, check_output, open_output, open_text_output, partial_path
 from claimgraph._batch.tally import Tally
-from claimgraph._batch.texts import CheckedText, check_rows
+from claimgraph._batch.texts import CheckedText, checking
 from claimgraph._checker import Checker
 from claimgraph._cli import console, options
+from claimgraph._cli.batch import EngineName, Placement, RayAddress, Workers, open_batch
 from claimgraph._cli.options import DEFAULTS
 from claimgraph._drafts.claims import split_claims
 from claimgraph._drafts.draft import Draft, read_draft
@@ -41,7 +42,8 @@ def check(
     ] = None,
     question: Annotated[str | None, typer.Option(metavar="TEXT", help="What the text answers.")] = None,
     sources: options.Sources = None,
-    indexes: options.Indexes = None,
+    folders: options.Indexes = None,
+    opensearch: options.OpenSearch = None,
     texts: options.Texts = None,
     use_wikipedia: options.UseWikipedia = False,
     wikipedia_url: options.WikipediaUrl = None,
@@ -72,6 +74,9 @@ def check(
     device: options.Device = DEFAULTS.device,
     precision: options.Precision = DEFAULTS.precision,
     threads: options.Threads = None,
+    engine: EngineName = None,
+    ray_address: RayAddress = None,
+    workers: Workers = None,
 ) -> None:
     """Split a text into claims, and say which of them the evidence bears out.
 
@@ -88,12 +93,16 @@ def check(
         precision=precision,
         threads=threads,
     )
+    placement = Placement(engine, ray_address, workers)
+    indexes = options.index_places(folders, opensearch)
     wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
     own_evidence = not (sources or indexes or texts or wikipedia)
     outputs = _Outputs(output, html, csv, claim_review)
     path = _input(file, texts_file, question, outputs, min_supported)
     if file and own_evidence:
         raise InputError(options.NO_EVIDENCE)
+    if file and placement.on_ray:
+        raise InputError("Ray shares out many texts. Give them with --texts, or leave out --engine ray.")
     draft = read_draft(file, encoding=encoding) if file else None
     rows = read_claims(path, encoding=encoding, kind=TEXTS)
     first = [] if draft else [next(rows)]  # A file of no use is refused before any source is read.
@@ -104,10 +113,11 @@ def check(
         sources, indexes, texts, encoding=encoding, settings=settings, leave_out=[path, *written], wikipedia=wikipedia
     )
     if draft:
-        results: Iterable[CheckedText] = [_check_draft(checker, draft, path, question)]
+        tally = _emit([_check_draft(checker, draft, path, question)], outputs, as_json=as_json)
     else:
-        results = _with_progress(check_rows(checker, chain(first, rows), own_evidence=own_evidence), output, as_json)
-    tally = _emit(results, outputs, as_json=as_json)
+        with open_batch(checker, placement, "check", [path], output or csv, overwrite=overwrite) as batch:
+            results = (text for _, text in batch.run(checking(own_evidence=own_evidence), chain(first, rows)))
+            tally = _emit(_with_progress(results, output, as_json), outputs, as_json=as_json)
     _conclude(tally, outputs, list(tally.tripped(fail_on, min_supported)), many=draft is None)
 
 

@@ -1,13 +1,16 @@
 """`claimgraph evaluate`"""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from claimgraph._batch.output import check_output, open_output, partial_path
+from claimgraph._batch.run import Batch
 from claimgraph._cli import console, options
+from claimgraph._cli.batch import EngineName, Placement, RayAddress, Workers, open_batch
 from claimgraph._cli.options import DEFAULTS
 from claimgraph._errors import InputError
 from claimgraph._evaluation import evaluate as evaluation
@@ -19,7 +22,8 @@ def evaluate(
     benchmark: Annotated[Literal["fever", "scifact", "given"], typer.Argument(metavar="fever|scifact|given")],
     claims: Annotated[Path, typer.Argument(metavar="CLAIMS", help="The benchmark's claims.")],
     output: Annotated[Path, typer.Option(metavar="FILE", help="Where the official prediction rows go.")],
-    indexes: options.Indexes = None,
+    folders: options.Indexes = None,
+    opensearch: options.OpenSearch = None,
     sources: options.Sources = None,
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Use only the first N claims.")] = None,
     retrieved: options.Retrieved = None,
@@ -37,6 +41,9 @@ def evaluate(
     device: options.Device = DEFAULTS.device,
     precision: options.Precision = DEFAULTS.precision,
     threads: options.Threads = None,
+    engine: EngineName = None,
+    ray_address: RayAddress = None,
+    workers: Workers = None,
 ) -> None:
     """Run the checker on a benchmark, and report its scores and speed.
 
@@ -53,6 +60,8 @@ def evaluate(
         precision=precision,
         threads=threads,
     )
+    placement = Placement(engine, ray_address, workers)
+    indexes = options.index_places(folders, opensearch)
     if benchmark == "given" and (indexes or sources or retrieved or gold_evidence):
         raise InputError(
             "`evaluate given` uses each row's own evidence. Leave out --index and --source, "
@@ -63,37 +72,57 @@ def evaluate(
     options.check_threshold(threshold, retrieved)
     inputs = [claims, retrieved] if retrieved else [claims]
     check_output(output, overwrite=overwrite, inputs=[*inputs, *(sources or [])])
-    problems: list[str] = []
+    broken = 0
 
-    def on_problem(message: str) -> None:
-        problems.append(message)
+    def on_broken(message: str) -> None:
+        nonlocal broken
+        broken += 1
         console.print_error(message)
 
-    examples = evaluation.read_examples(benchmark, claims, limit, on_problem)
-    if all(example.gold is None for example in examples):
-        console.print_note(f"{claims} holds no {benchmark} answers, so its claims are predicted and not scored.")
+    examples: Iterable[evaluation.Example] = evaluation.read_examples(benchmark, claims, limit, on_broken)
     leave_out = [*inputs, output, partial_path(output)]
     checker = options.make_checker(sources, indexes, None, encoding=None, settings=settings, leave_out=leave_out)
+    led: list[evaluation.Example] = []
     if retrieved:
-        examples = evaluation.with_retrieved(checker._stores, examples, retrieved)
-    led = (
-        evaluation.with_gold_evidence(benchmark, checker._stores, examples, console.print_warning)
-        if gold_evidence
-        else []
-    )
-    checker._load()  # Before the progress bar, since a download shows its own.
-    with open_output(output) as write, console.claims_progress(len(examples) + len(led)) as advance:
+        examples = evaluation.with_retrieved(checker._stores, list(examples), retrieved)
+    if gold_evidence:
+        examples = list(examples)
+        led = evaluation.with_gold_evidence(benchmark, checker._stores, examples, console.print_warning)
+    total = _count(benchmark, claims, limit)
+    command = f"evaluate {benchmark} --limit {limit}"
+    with open_batch(checker, placement, command, inputs, output, overwrite=overwrite) as batch:
+        if not placement.on_ray:
+            checker._load()  # Before the clock, and before the progress bar, since a download shows its own.
+        with open_output(output) as write, console.claims_progress(total and total + len(led)) as advance:
 
-        def on_prediction(row: Mapping[str, Any], verdict: Verdict) -> None:
-            write(row)
-            advance()
-            if verdict.error:
-                console.print_warning(f"{verdict.error} It is predicted as not enough info.")
+            def on_prediction(row: Mapping[str, Any], verdict: Verdict) -> None:
+                write(row)
+                advance()
+                if verdict.error:
+                    console.print_warning(f"{verdict.error} It is predicted as not enough info.")
 
-        report = evaluation.evaluate(benchmark, checker, examples, on_prediction)
-        if led:
-            outcomes = evaluation.predict(benchmark, checker, led, lambda *_: advance())
-            report["with_gold_evidence"] = evaluation.scores(benchmark, outcomes)
+            report = evaluation.evaluate(benchmark, batch, examples, on_prediction)
+            if led:
+                report["with_gold_evidence"] = _scores(benchmark, Batch(checker, batch.engine), led, advance)
+    if not report["scored"]:
+        console.print_note(f"{claims} holds no {benchmark} answers, so its claims were predicted and not scored.")
     console.print_figures(report, as_json=as_json)
-    if problems:
+    if broken:
         raise typer.Exit(console.BAD_INPUT)
+
+
+def _count(benchmark: str, claims: Path, limit: int | None) -> int | None:
+    """The length of the progress bar, if there is one and the file can be read twice."""
+    if not (sys.stderr.isatty() and claims.is_file()):
+        return None
+    return sum(1 for _ in evaluation.read_examples(benchmark, claims, limit, lambda message: None))
+
+
+def _scores(
+    benchmark: str, batch: Batch, examples: Iterable[evaluation.Example], advance: Callable[[], None]
+) -> dict[str, float]:
+    outcomes = []
+    for predicted in evaluation.predict(benchmark, batch, examples):
+        outcomes.append(evaluation.outcome_of(benchmark, *predicted))
+        advance()
+    return evaluation.scores(benchmark, outcomes)

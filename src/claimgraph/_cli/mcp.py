@@ -5,15 +5,17 @@ import signal
 
 from claimgraph._cli import options
 from claimgraph._cli.options import DEFAULTS
-from claimgraph._cli.serving import exit_now, require_extra
+from claimgraph._cli.serving import exit_now
 from claimgraph._errors import InputError
+from claimgraph._extras import require_extra
 from claimgraph._readers.names import printable
 from claimgraph._settings import Settings
 
 
 def mcp(
     sources: options.Sources = None,
-    indexes: options.Indexes = None,
+    folders: options.Indexes = None,
+    opensearch: options.OpenSearch = None,
     texts: options.Texts = None,
     use_wikipedia: options.UseWikipedia = False,
     wikipedia_url: options.WikipediaUrl = None,
@@ -40,7 +42,8 @@ def mcp(
     from claimgraph._server.service import Service
     from claimgraph._server.tools import make_server
 
-    paths = [*(sources or ()), *(indexes or ())]
+    indexes = options.index_places(folders, opensearch)
+    paths = [*(sources or ()), *(folders or ())]
     if missing := next((path for path in paths if not os.path.exists(path)), None):  # noqa: PTH110
         raise InputError(f"{printable(missing)} does not exist. Give its full path: a client may start anywhere.")
     settings = Settings(
@@ -62,7 +65,9 @@ def mcp(
         )
         return Service(checker, own_texts=len(texts or ()))
 
-    server = make_server(open_service, has_evidence=bool(paths or texts or wikipedia), wikipedia=bool(wikipedia))
+    server = make_server(
+        open_service, has_evidence=bool(sources or indexes or texts or wikipedia), wikipedia=bool(wikipedia)
+    )
 
     async def run() -> None:
         await server.run_stdio_async()

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,9 +11,10 @@ import typer
 from claimgraph._checker import Checker
 from claimgraph._cli.console import print_warning, reading_progress
 from claimgraph._errors import InputError
+from claimgraph._indexing.index import Index
 from claimgraph._indexing.sources import source_stores, text_store
 from claimgraph._settings import Settings
-from claimgraph._stores.embedded import EmbeddedStore
+from claimgraph._stores.protocol import KeptStore
 
 if TYPE_CHECKING:
     from claimgraph._wikipedia.site import Wikipedia
@@ -35,6 +36,9 @@ Sources = Annotated[
 ]
 Indexes = Annotated[
     list[Path] | None, typer.Option("--index", metavar="DIR", help="An index made by `index add`. Repeatable.")
+]
+OpenSearch = Annotated[
+    list[str] | None, typer.Option(metavar="URL", help="An index on an OpenSearch server. Repeatable.")
 ]
 Texts = Annotated[list[str] | None, typer.Option("--evidence", metavar="TEXT", help="Evidence as text. Repeatable.")]
 UseWikipedia = Annotated[
@@ -88,9 +92,18 @@ def names_a_path(text: str) -> bool:
     return any(map(str.isalnum, text)) and any(mark in text[1:] for mark in "./\\") and os.path.exists(text)  # noqa: PTH110
 
 
+def index_places(folders: list[Path] | None, urls: list[str] | None) -> list[Path | str]:
+    return [*(folders or ()), *(urls or ())]
+
+
+def open_index(place: Path | str, *, create: bool = False) -> Index:
+    """A string is an OpenSearch URL."""
+    return Index.open(place, create=create) if isinstance(place, Path) else Index.opensearch(place, create=create)
+
+
 def make_checker(
     sources: list[Path] | None,
-    indexes: list[Path] | None,
+    indexes: Sequence[Path | str] | None,
     texts: list[str] | None,
     *,
     encoding: str | None,
@@ -113,15 +126,15 @@ def open_wikipedia(use: bool, url: str | None, contact: str | None, rate: float 
 
 def open_stores(
     sources: list[Path] | None,
-    indexes: list[Path] | None,
+    indexes: Sequence[Path | str] | None,
     texts: list[str] | None,
     *,
     encoding: str | None,
     leave_out: Collection[Path],
     unread: list[str] | None = None,
-) -> list[EmbeddedStore]:
+) -> list[KeptStore]:
     """What could not be read is shown, and added to `unread`."""
-    stores = [EmbeddedStore.open(path) for path in indexes or ()]
+    stores = [open_index(place)._store for place in indexes or ()]
     for store in stores:
         if not store.size():
             print_warning(f"The index {store.path} is empty. Fill it with `claimgraph index add`.")

@@ -13,7 +13,8 @@ from claimgraph._report.terminal import print_evidence
 def search(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="Words or a claim; there is no query syntax.")],
     sources: options.Sources = None,
-    indexes: options.Indexes = None,
+    folders: options.Indexes = None,
+    opensearch: options.OpenSearch = None,
     texts: options.Texts = None,
     use_wikipedia: options.UseWikipedia = False,
     wikipedia_url: options.WikipediaUrl = None,
@@ -24,6 +25,7 @@ def search(
     as_json: options.AsJson = False,
 ) -> None:
     """Find the sentences that best match a query, without a model."""
+    indexes = options.index_places(folders, opensearch)
     wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
     if not (sources or indexes or texts or wikipedia):
         raise InputError(options.NO_EVIDENCE)

@@ -9,8 +9,9 @@ import typer
 
 from claimgraph._cli import console, options
 from claimgraph._cli.options import DEFAULTS
-from claimgraph._cli.serving import exit_now, require_extra
+from claimgraph._cli.serving import exit_now
 from claimgraph._errors import InputError
+from claimgraph._extras import require_extra
 from claimgraph._settings import Settings
 
 _SHORT_TOKEN = 16
@@ -21,7 +22,8 @@ _SWITCH_SECONDS = 0.0002
 
 def serve(
     sources: options.Sources = None,
-    indexes: options.Indexes = None,
+    folders: options.Indexes = None,
+    opensearch: options.OpenSearch = None,
     texts: options.Texts = None,
     use_wikipedia: options.UseWikipedia = False,
     wikipedia_url: options.WikipediaUrl = None,
@@ -68,6 +70,7 @@ def serve(
         precision=precision,
         threads=threads,
     )
+    indexes = options.index_places(folders, opensearch)
     wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
     with bind(host, port, token) as listener:
         checker = options.make_checker(

@@ -10,9 +10,10 @@ from typing import Annotated
 
 import typer
 
+from claimgraph._batch.claims import result_row, verifying
 from claimgraph._batch.output import check_output, open_output, partial_path
-from claimgraph._batch.run import result_row, verify_rows
 from claimgraph._cli import console, options
+from claimgraph._cli.batch import EngineName, Placement, RayAddress, Workers, open_batch
 from claimgraph._cli.options import DEFAULTS
 from claimgraph._errors import InputError
 from claimgraph._readers.claims import ClaimRow, read_claims
@@ -28,7 +29,8 @@ def verify(
         typer.Option("--claims", metavar="FILE", help="Claims as text, CSV, TSV, JSON or JSON Lines; - for stdin."),
     ] = None,
     sources: options.Sources = None,
-    indexes: options.Indexes = None,
+    folders: options.Indexes = None,
+    opensearch: options.OpenSearch = None,
     texts: options.Texts = None,
     use_wikipedia: options.UseWikipedia = False,
     wikipedia_url: options.WikipediaUrl = None,
@@ -47,6 +49,9 @@ def verify(
     device: options.Device = DEFAULTS.device,
     precision: options.Precision = DEFAULTS.precision,
     threads: options.Threads = None,
+    engine: EngineName = None,
+    ray_address: RayAddress = None,
+    workers: Workers = None,
 ) -> None:
     """Say whether the evidence supports or refutes each claim.
 
@@ -63,6 +68,8 @@ def verify(
         precision=precision,
         threads=threads,
     )
+    placement = Placement(engine, ray_address, workers)
+    indexes = options.index_places(folders, opensearch)
     wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
     own_evidence = not (sources or indexes or texts or wikipedia)
     if own_evidence and claims:
@@ -75,8 +82,10 @@ def verify(
     checker = options.make_checker(
         sources, indexes, texts, encoding=encoding, settings=settings, leave_out=leave_out, wikipedia=wikipedia
     )
-    results = verify_rows(checker, rows, own_evidence=own_evidence)
-    labels_given = _emit(results, output, as_json=as_json, total=_count(claims or [], claims_file, encoding))
+    inputs: list[str | Path] = [*(claims or ()), *filter(None, [claims_file])]
+    with open_batch(checker, placement, "verify", inputs, output, overwrite=overwrite) as batch:
+        results = batch.run(verifying(own_evidence=own_evidence), rows)
+        labels_given = _emit(results, output, as_json=as_json, total=_count(claims or [], claims_file, encoding))
     if output or labels_given.total() > 1:
         console.print_note(summary(labels_given) + (f". Written to {output}" if output else ""))
     if labels_given[None]:

@@ -3,14 +3,15 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple, Protocol
 
-from claimgraph._batch.run import with_place
+from claimgraph._batch.claims import revive_verdict, with_place
+from claimgraph._batch.run import Batch, Task
 from claimgraph._cases import NOTHING_CHOSEN, Chosen
 from claimgraph._checker import Checker
 from claimgraph._errors import InputError
@@ -49,12 +50,17 @@ class Example:
 
 
 class Outcome(NamedTuple):
+    """All that is kept of a claim until the scores are worked out."""
+
     prediction: Any
     gold: Any
-    verdict: Verdict
+    label: str | None
+    confidence: float
 
 
-def read_examples(name: str, path: Path, limit: int | None, on_broken: Callable[[str], None]) -> list[Example]:
+def read_examples(name: str, path: Path, limit: int | None, on_broken: Callable[[str], None]) -> Iterator[Example]:
+    """A file of no use is refused at once, and the rest is read as it is needed."""
+
     def examples() -> Iterator[Example]:
         for row, answers in _given_rows(path) if name == "given" else _official_rows(path, on_broken):
             try:
@@ -68,8 +74,9 @@ def read_examples(name: str, path: Path, limit: int | None, on_broken: Callable[
             cited = answers.get("cited_doc_ids")
             yield Example(row, gold, frozenset(map(str, cited if isinstance(cited, list) else ())))
 
-    if found := list(islice(examples(), limit and min(limit, sys.maxsize))):
-        return found
+    found = islice(examples(), limit and min(limit, sys.maxsize))
+    if first := next(found, None):
+        return chain([first], found)
     raise InputError(f"{path} holds no usable claims for `evaluate {name}`. Check the file and the benchmark's name.")
 
 
@@ -101,48 +108,58 @@ def with_gold_evidence(
 
 def evaluate(
     name: str,
-    checker: Checker,
-    examples: Sequence[Example],
+    batch: Batch,
+    examples: Iterable[Example],
     on_prediction: Callable[[Mapping[str, Any], Verdict], None],
 ) -> dict[str, Any]:
-    """The scores, the speed, and what they were measured with.
+    """The scores, the speed of what was not resumed, and what they were measured with.
 
     The official formats have no "could not check", so such a claim is predicted as not enough info, and counted.
     """
-    checker._load()
+    checker, scored, cited = batch.checker, [], []
+    claims = unchecked = 0
     start = time.perf_counter()
-    outcomes = predict(name, checker, examples, on_prediction)
+    for example, prediction, verdict in predict(name, batch, examples):
+        on_prediction(prediction, verdict)
+        claims, unchecked = claims + 1, unchecked + (verdict.error is not None)
+        if example.gold is not None:
+            scored.append(outcome_of(name, example, prediction, verdict))
+        if example.cited and example.chosen.search:
+            cited.append((example.row.claim, example.cited))
     seconds = time.perf_counter() - start
-    scored = [outcome for outcome in outcomes if outcome.gold is not None]
     return {
         **(scores(name, scored) if scored else {}),
-        **_document_ranking(checker, [example for example in examples if example.chosen.search]),
+        **_document_ranking(checker, cited),
         **(_analysis(name, scored) if scored else {}),
-        "claims": len(examples),
+        "claims": claims,
         "scored": len(scored),
-        "unchecked": sum(outcome.verdict.error is not None for outcome in outcomes),
-        "claims_per_second": len(examples) / seconds,
+        "unchecked": unchecked,
+        **({"resumed": batch.resumed} if batch.resumed else {}),
+        "claims_per_second": (claims - batch.resumed) / seconds,
         "seconds": {stage: round(value, 3) for stage, value in checker._seconds.items()},
         **checker._made_with(),
     }
 
 
-def predict(
-    name: str,
-    checker: Checker,
-    examples: Sequence[Example],
-    on_prediction: Callable[[Mapping[str, Any], Verdict], None],
-) -> list[Outcome]:
-    benchmark = BENCHMARKS[name]
-    claims: Iterable[Any] = (
-        (item.row.claim, item.row.evidence if name == "given" else item.chosen) for item in examples
-    )
-    outcomes = []
-    for example, verdict in zip(examples, checker.verify_many(claims), strict=True):
-        prediction = {"id": example.row.id, **benchmark.prediction_row(verdict)}
-        on_prediction(prediction, with_place(example.row, verdict))
-        outcomes.append(Outcome(benchmark.parse_prediction(prediction), example.gold, verdict))
-    return outcomes
+def predict(name: str, batch: Batch, examples: Iterable[Example]) -> Iterator[tuple[Example, dict[str, Any], Verdict]]:
+    """Each example with its row of the benchmark's official format, and its verdict."""
+    task = Task(partial(_verify, own_evidence=name == "given"), _row, asdict, revive_verdict)
+    for example, verdict in batch.run(task, examples):
+        prediction = {"id": example.row.id, **BENCHMARKS[name].prediction_row(verdict)}
+        yield example, prediction, with_place(example.row, verdict)
+
+
+def outcome_of(name: str, example: Example, prediction: Mapping[str, Any], verdict: Verdict) -> Outcome:
+    return Outcome(BENCHMARKS[name].parse_prediction(prediction), example.gold, verdict.label, verdict.confidence)
+
+
+def _row(example: Example) -> ClaimRow:
+    return example.row
+
+
+def _verify(checker: Checker, examples: Iterable[Example], *, own_evidence: bool) -> Iterator[Verdict]:
+    claims: Iterable[Any] = ((item.row.claim, item.row.evidence if own_evidence else item.chosen) for item in examples)
+    return checker.verify_many(claims)
 
 
 def scores(name: str, outcomes: Sequence[Outcome]) -> dict[str, float]:
@@ -151,11 +168,11 @@ def scores(name: str, outcomes: Sequence[Outcome]) -> dict[str, float]:
 
 def _analysis(name: str, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     benchmark = BENCHMARKS[name]
-    labels = [(item.verdict.label or NOT_ENOUGH_INFO, benchmark.claim_label(item.gold)) for item in outcomes]
+    labels = [(item.label or NOT_ENOUGH_INFO, benchmark.claim_label(item.gold)) for item in outcomes]
     judged = [
-        (item.verdict.confidence, predicted == gold)
+        (item.confidence, predicted == gold)
         for item, (predicted, gold) in zip(outcomes, labels, strict=True)
-        if item.verdict.label
+        if item.label
     ]
     kinds: dict[str, list[Outcome]] = {"single": [], "multiple": [], "none": []}
     for outcome in outcomes:
@@ -170,13 +187,12 @@ def _analysis(name: str, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
-def _document_ranking(checker: Checker, examples: Sequence[Example]) -> dict[str, float]:
+def _document_ranking(checker: Checker, claims: Sequence[tuple[str, frozenset[str]]]) -> dict[str, float]:
     """nDCG of the documents in the order of their best sentences, as retrieval hands them to the ranker."""
     retriever = Retriever(checker._stores)
     gains = [
-        scifact.ndcg(list(dict.fromkeys(c.passage.document for c in retriever.retrieve(item.row.claim))), item.cited)
-        for item in examples
-        if item.cited
+        scifact.ndcg(list(dict.fromkeys(c.passage.document for c in retriever.retrieve(claim))), cited)
+        for claim, cited in claims
     ]
     return {"ndcg_at_10": mean(gains)} if gains else {}
 

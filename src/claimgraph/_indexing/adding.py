@@ -10,7 +10,8 @@ from claimgraph._listener import Listener
 from claimgraph._readers.folders import find_files
 from claimgraph._readers.formats import read_documents
 from claimgraph._readers.names import printable
-from claimgraph._stores.embedded import EmbeddedStore, Writer
+from claimgraph._records import Document
+from claimgraph._stores.protocol import KeptStore, Writer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +36,12 @@ def absolute(path: Path) -> Path:
     return path.parent.resolve() / path.name if ".." in path.parts[:-1] else Path(os.path.abspath(path))  # noqa: PTH100
 
 
-def add_files(store: EmbeddedStore, files: dict[Path, str], listener: Listener, encoding: str | None) -> IndexUpdate:
+def shared_id(document: Document, name: str) -> str:
+    """The file's name for a document that is named after it, and else the document's own id."""
+    return name if document.id.startswith((f"{name}#", f"{name}/")) else document.id
+
+
+def add_files(store: KeptStore, files: dict[Path, str], listener: Listener, encoding: str | None) -> IndexUpdate:
     """One commit. Documents of one call never replace each other, even if they share an id."""
     id_hashes = array("q")
     with store.write() as writer:
@@ -45,7 +51,7 @@ def add_files(store: EmbeddedStore, files: dict[Path, str], listener: Listener, 
             listener.on_file(done, len(files))
             file = printable(path)
             for number, document in enumerate(read_documents(path, name, listener.warn, encoding=encoding)):
-                id = name if document.id.startswith((f"{name}#", f"{name}/")) else document.id
+                id = shared_id(document, name)
                 if before:
                     if not number:  # Only now, so that a file that can no longer be read keeps its documents.
                         older.remove_file(path)
@@ -65,7 +71,7 @@ def add_files(store: EmbeddedStore, files: dict[Path, str], listener: Listener, 
 class _OlderDocuments:
     """Removes what new documents replace. A removal also hits what was added before it, so none is made twice."""
 
-    def __init__(self, store: EmbeddedStore, writer: Writer, files: set[str], listener: Listener) -> None:
+    def __init__(self, store: KeptStore, writer: Writer, files: set[str], listener: Listener) -> None:
         self._store = store
         self._writer = writer
         self._files = files

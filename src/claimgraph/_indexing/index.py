@@ -5,23 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from claimgraph._errors import InputError
+from claimgraph._extras import require_extra
 from claimgraph._indexing.adding import IndexUpdate, add_files, list_files
 from claimgraph._listener import Listener
 from claimgraph._readers.names import printable
 from claimgraph._stores.embedded import EmbeddedStore
-from claimgraph._stores.folder import folder_bytes
 from claimgraph._stores.layout import FORMAT_VERSION
+from claimgraph._stores.protocol import KeptStore
 
 StrPath = str | os.PathLike[str]
 
 
 class Index:
-    """Documents on disk, ready to search. Get one with `Index.open`.
+    """Documents that are ready to search. Get one with `Index.open` or `Index.opensearch`.
 
     Each `add` and `remove` is one atomic commit. To see what another process has written since, open it again.
     """
 
-    def __init__(self, _path: Path, _store: EmbeddedStore) -> None:
+    def __init__(self, _path: Path | str, _store: KeptStore) -> None:
         self.path = _path
         self._store = _store
 
@@ -29,6 +30,15 @@ class Index:
     def open(cls, path: StrPath, *, create: bool = False) -> "Index":
         """Open the index in a folder. With `create`, a missing or empty folder becomes an empty index."""
         return cls(Path(path), EmbeddedStore.open(Path(path), create=create))
+
+    @classmethod
+    def opensearch(cls, url: str, *, create: bool = False) -> "Index":
+        """Open the index at a URL such as "http://localhost:9200/wiki". Its `path` is the URL without the login."""
+        require_extra("opensearch", "opensearchpy")
+        from claimgraph._stores.opensearch.store import OpenSearchStore
+
+        store = OpenSearchStore(url, create=create)
+        return cls(store.path, store)
 
     def add(self, *paths: StrPath, encoding: str | None = None) -> IndexUpdate:
         """Add the documents in files and folders, replacing those with the same ids.
@@ -59,11 +69,11 @@ class Index:
             "format": FORMAT_VERSION,
             "documents": len(self),
             "passages": self._store.size(),
-            "bytes": folder_bytes(self.path),
+            "bytes": self._store.count_bytes(),
         }
 
     def __len__(self) -> int:
         return self._store.count_documents()
 
     def __repr__(self) -> str:
-        return f"Index.open({str(self.path)!r})"
+        return f"Index.{'open' if isinstance(self.path, Path) else 'opensearch'}({str(self.path)!r})"

@@ -3,7 +3,7 @@
 import re
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -45,6 +45,17 @@ def read_documents(
         warn(str(error))
     else:
         yield from read_file(file, Allowance(source, status.st_size))
+
+
+def dump_file(path: Path, name: str, warn: Callable[[str], None]) -> File | None:
+    """The unpacked file if it is a MediaWiki dump. What is wrong with any other is for `read_documents` to tell."""
+    with suppress(OSError, InputError):
+        if path.is_file():
+            file = File(printable(name), printable(path), lambda: path.open("rb"), warn, None)
+            file = decompress(file, Allowance(file.source, path.stat().st_size))
+            head = file.head(1024)
+            return file if not is_zip(head) and _format(file, head) == "mediawiki" else None
+    return None
 
 
 def plain_text(file: File) -> str | None:
@@ -110,7 +121,7 @@ def _read_format(file: File, format: str) -> Iterator[Document]:
         raise InputError(f"{file.source} holds claimgraph's own verdicts, which are not evidence. Keep it elsewhere.")
     # Imported here because some readers load large libraries.
     documents: Iterator[Document] = import_module(f"claimgraph._readers.{_MODULES.get(format, format)}").read(file)
-    return documents if format in ("json", "table", "text") else map(_scrubbed, documents)
+    return documents if format in ("json", "table", "text") else map(scrubbed, documents)
 
 
 def _format(file: File, head: bytes) -> str:
@@ -146,7 +157,7 @@ def _parses(text: str) -> bool:
     return all(line.lstrip()[:1] in '{}[]"-0123456789' or line.startswith((" ", "\t")) for line in text.splitlines())
 
 
-def _scrubbed(document: Document) -> Document:
+def scrubbed(document: Document) -> Document:
     clean = without_surrogates
     sentences = tuple(
         sentence._replace(text=clean(sentence.text), heading=clean(sentence.heading), location=clean(sentence.location))

@@ -1,8 +1,8 @@
 """MediaWiki XML dumps, a page at a time."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from lxml import etree
 from mwparserfromhell.parser import ParserError
@@ -15,10 +15,37 @@ from claimgraph._records import Document
 _REDIRECT = re.compile(r"\s*#redirect", re.IGNORECASE)
 
 
+class Page(NamedTuple):
+    """An article before its wikitext is rendered. `unshown` are the wiki's names for files and categories."""
+
+    title: str
+    text: str
+    source: str
+    unshown: list[str]
+
+
 def read(file: File) -> Iterator[Document]:
+    found = False
+    for page in pages(file):
+        if document := render(page, file.warn):
+            found = True
+            yield document
+    if not found:
+        raise InputError(f"{file.source} holds no article with text. Use a dump with 'pages-articles' in its name.")
+
+
+def render(page: Page, warn: Callable[[str], None]) -> Document | None:
+    try:
+        document = wikitext_document(page.text, title=page.title, source=page.source, unshown=page.unshown)
+    except (ParserError, RecursionError):
+        warn(f"{page.source}, page {page.title!r}: its markup could not be read and it was left out. Mend the page.")
+        return None
+    return document if document.sentences else None
+
+
+def pages(file: File) -> Iterator[Page]:
     namespaces: dict[str, str] = {}
     revision: tuple[str, str] = ("", "")
-    found = False
     for element in _elements(file):
         name = etree.QName(element).localname
         if name == "namespace" and element.text:
@@ -31,15 +58,11 @@ def read(file: File) -> Iterator[Document]:
             element.clear()
         elif name == "page":
             if _is_article(element, revision[1], namespaces):
-                for document in _article(file, element, revision[1], namespaces):
-                    found = True
-                    yield document
+                yield from _article(file, element, revision[1], namespaces)
             revision = ("", "")
             element.clear()
             while element.getprevious() is not None:
                 del element.getparent()[0]
-    if not found:
-        raise InputError(f"{file.source} holds no article with text. Use a dump with 'pages-articles' in its name.")
 
 
 def _elements(file: File) -> Iterator[Any]:
@@ -68,16 +91,9 @@ def _is_article(page: Any, text: str, namespaces: dict[str, str]) -> bool:
     return namespace.strip() == "0" and page.find("{*}redirect") is None and not _REDIRECT.match(text)
 
 
-def _article(file: File, page: Any, text: str, namespaces: dict[str, str]) -> Iterator[Document]:
+def _article(file: File, page: Any, text: str, namespaces: dict[str, str]) -> Iterator[Page]:
     title = (page.findtext("{*}title") or "").strip()
     if not title:
         file.warn(f"{file.source}, line {page.sourceline}: a page with no title was left out. Export it again.")
         return
-    unshown = [name for name, key in namespaces.items() if key in ("6", "14")]
-    try:
-        document = wikitext_document(text, title=title, source=file.source, unshown=unshown)
-    except (ParserError, RecursionError):
-        file.warn(f"{file.source}, page {title!r}: its markup could not be read and it was left out. Mend the page.")
-        return
-    if document.sentences:
-        yield document
+    yield Page(title, text, file.source, [name for name, key in namespaces.items() if key in ("6", "14")])

@@ -8,7 +8,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar, cast
 
-from claimgraph._batch.run import RESULT_FORMAT
+from claimgraph._batch.claims import RESULT_FORMAT
 from claimgraph._cases import Job
 from claimgraph._checker import Checker
 from claimgraph._drafts.claims import Claim, split_claims

@@ -1,16 +1,19 @@
 """The embedded store: tantivy, on disk or in memory."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import tantivy
 from tantivy import Occur, Query
 
 from claimgraph._errors import ClaimgraphError, UnavailableError
+from claimgraph._files import digest
 from claimgraph._records import Document, Passage
 from claimgraph._stores import layout
-from claimgraph._stores.folder import REBUILD, damaged, open_folder
+from claimgraph._stores.folder import REBUILD, damaged, folder_bytes, open_folder
 from claimgraph._stores.passages import split_passages
 from claimgraph._stores.protocol import Hit
 from claimgraph._text.terms import ANALYZER
@@ -73,6 +76,9 @@ class EmbeddedStore:
         with _reading(self.path, self._cure):
             return int(self._searcher.search(_OPENING, 1).count)  # type: ignore[attr-defined]
 
+    def count_bytes(self) -> int:
+        return folder_bytes(self.path) if self.path else 0
+
     def holds(self, id: str, file: str) -> bool:
         with _reading(self.path, self._cure):
             return bool(
@@ -80,7 +86,6 @@ class EmbeddedStore:
             )
 
     def files_holding(self, id: str) -> set[str]:
-        """The files that the documents with this id were read from."""
         files: set[str] = set()
         with _reading(self.path, self._cure):
             query = _term(layout.ID, id)
@@ -114,6 +119,19 @@ class EmbeddedStore:
     def passages(self) -> list[Passage]:
         return [hit.passage for hit in self._hits(Query.all_query(), self.size())]
 
+    def stamp(self) -> str:
+        if self.path is None:
+            return digest(self.passages())
+        with _reading(self.path, self._cure):
+            segments = json.loads((self.path / "meta.json").read_bytes())["segments"]
+            return digest(sorted(f"{segment['segment_id']} {segment['deletes']}" for segment in segments))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the same folder. A store in memory travels whole."""
+        if self.path is None:
+            return _from_passages, (self.passages(),)
+        return _open_again, (self.path.absolute(), self.stamp())
+
     def _hits(self, query: Query, limit: int) -> list[Hit]:
         searcher = self._searcher
         limit = min(limit, searcher.num_docs)
@@ -121,7 +139,7 @@ class EmbeddedStore:
             return []
         with _reading(self.path, self._cure):
             found = searcher.search(query, limit, count=False).hits
-            return [Hit(layout.from_entry(searcher.doc(address)), score) for score, address in found]
+            return [Hit(layout.from_data(searcher.doc(address)[layout.DATA][0]), score) for score, address in found]
 
     def _reload(self) -> None:
         with _reading(self.path, self._cure):
@@ -135,13 +153,14 @@ class Writer:
         self._path = path
 
     def add(self, document: Document, *, file: str = "-", part_of: str | None = None) -> None:
-        """`part_of` is a second id, which the members of an archive or the parts of a table share."""
         for passage in split_passages(document):
-            entry = layout.to_entry(passage, file, part_of or document.id)
-            try:
-                self._inner.add_document(entry)
-            except ValueError as error:
-                raise _unwritable(self._path, error) from error
+            self.put(layout.to_entry(passage, file, part_of or document.id))
+
+    def put(self, entry: layout.Entry) -> None:
+        try:
+            self._inner.add_document(layout.to_tantivy(entry))
+        except ValueError as error:
+            raise _unwritable(self._path, error) from error
 
     def remove(self, id: str, file: str | None = None) -> None:
         if file is None:
@@ -151,6 +170,23 @@ class Writer:
 
     def remove_file(self, file: str) -> None:
         self._inner.delete_documents_by_term(layout.FILE, file)
+
+
+def _from_passages(passages: Iterable[Passage]) -> EmbeddedStore:
+    store = EmbeddedStore(tantivy.Index(layout.SCHEMA), None)
+    with store.write() as writer:
+        for passage in passages:
+            writer.put(layout.to_entry(passage, "-", passage.document))
+    return store
+
+
+def _open_again(path: Path, stamp: str) -> EmbeddedStore:
+    if not path.is_dir() or (store := EmbeddedStore.open(path)).stamp() != stamp:
+        raise UnavailableError(
+            f"A worker does not find the same index at {path}. Leave it unchanged during the run, and on a cluster, "
+            "copy it to that path on every machine, or use --opensearch."
+        )
+    return store
 
 
 def _from(id: str, file: str) -> Query:

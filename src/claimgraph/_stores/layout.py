@@ -1,6 +1,7 @@
-"""How a passage is stored in tantivy. Any change here, or to the search terms, is a new FORMAT_VERSION."""
+"""How a passage is stored. Any change here, or to the search terms, is a new FORMAT_VERSION."""
 
 import json
+from typing import NamedTuple
 
 import tantivy
 
@@ -16,7 +17,7 @@ FILE = "file"
 TITLE = "title"
 WORDS = "words"
 OPENS = "opens"
-_DATA = "data"
+DATA = "data"
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -27,32 +28,53 @@ def _schema() -> tantivy.Schema:
         builder.add_text_field(name, stored=name == FILE, tokenizer_name="raw", index_option="basic")
     builder.add_text_field(WORDS, tokenizer_name=ANALYZER_NAME, index_option="freq")
     builder.add_boolean_field(OPENS, indexed=True)
-    builder.add_bytes_field(_DATA, stored=True)
+    builder.add_bytes_field(DATA, stored=True)
     return builder.build()
 
 
 SCHEMA = _schema()
 
 
-def to_entry(passage: Passage, file: str, part_of: str) -> tantivy.Document:
-    """The passage as tantivy takes it. It answers to its document's id and to `part_of`."""
+class Entry(NamedTuple):
+    """A passage as a store takes it. `words` is still to be analysed; `opens` marks a document's first passage."""
+
+    ids: list[str]
+    file: str
+    titles: list[str]
+    words: str
+    opens: bool
+    data: bytes
+
+
+def to_entry(passage: Passage, file: str, part_of: str) -> Entry:
+    """The passage answers to its document's id and to `part_of`."""
     sentences = passage.before[1:] + passage.sentences
     headings = dict.fromkeys([passage.title, *[sentence.heading for sentence in passage.sentences]])
-    entry = tantivy.Document()
-    entry.add_text(ID, passage.document)
-    if part_of != passage.document:
-        entry.add_text(ID, part_of)
-    entry.add_text(FILE, file)
-    for title in titles(passage):
-        entry.add_text(TITLE, title_key(title_stems(title)))
-    entry.add_text(WORDS, searchable("\n".join([*headings, *[sentence.text for sentence in sentences]])))
-    if not passage.before:
-        entry.add_boolean(OPENS, True)
     data = (passage.document, passage.title, passage.source, passage.sentences, passage.before)
-    entry.add_bytes(_DATA, _encode(data).encode("utf-8", "surrogatepass"))
-    return entry
+    return Entry(
+        [passage.document] if part_of == passage.document else [passage.document, part_of],
+        file,
+        [title_key(title_stems(title)) for title in titles(passage)],
+        searchable("\n".join([*headings, *[sentence.text for sentence in sentences]])),
+        not passage.before,
+        _encode(data).encode("utf-8", "surrogatepass"),
+    )
 
 
-def from_entry(entry: tantivy.Document) -> Passage:
-    document, title, source, sentences, before = json.loads(entry[_DATA][0])
+def to_tantivy(entry: Entry) -> tantivy.Document:
+    document = tantivy.Document()
+    for id in entry.ids:
+        document.add_text(ID, id)
+    document.add_text(FILE, entry.file)
+    for title in entry.titles:
+        document.add_text(TITLE, title)
+    document.add_text(WORDS, entry.words)
+    if entry.opens:
+        document.add_boolean(OPENS, True)
+    document.add_bytes(DATA, entry.data)
+    return document
+
+
+def from_data(data: bytes | str) -> Passage:
+    document, title, source, sentences, before = json.loads(data)
     return Passage(document, title, source, tuple(map(Sentence._make, sentences)), tuple(map(Sentence._make, before)))

@@ -1,9 +1,11 @@
-"""What retrieval needs from a store."""
+"""What retrieval and indexing need from a store."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from claimgraph._records import Passage
+from claimgraph._records import Document, Passage
 
 
 class Hit(NamedTuple):
@@ -31,3 +33,32 @@ class Store(Protocol):
 
     def passages(self) -> list[Passage]:
         """Every passage. For small stores."""
+
+    def stamp(self) -> str:
+        """Changes whenever the content does."""
+
+
+class Writer(Protocol):
+    def add(self, document: Document, *, file: str = "-", part_of: str | None = None) -> None:
+        """`part_of` is a second id, which the members of an archive or the parts of a table share."""
+
+    def remove(self, id: str, file: str | None = None) -> None: ...
+
+
+class KeptStore(Store, Protocol):
+    """A store that the user adds to."""
+
+    @property
+    def path(self) -> Path | str | None: ...
+
+    def write(self) -> AbstractContextManager[Writer]:
+        """One commit. Until it ends, the store answers as it did before."""
+
+    def count_documents(self) -> int: ...
+
+    def count_bytes(self) -> int: ...
+
+    def holds(self, id: str, file: str) -> bool: ...
+
+    def files_holding(self, id: str) -> set[str]:
+        """The files that the documents with this id were read from."""

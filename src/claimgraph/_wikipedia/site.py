@@ -24,6 +24,7 @@ class Wikipedia:
         from claimgraph._wikipedia.queries import Queries  # The HTTP client is slow to import.
 
         access = Access.parse(url, contact, rate)
+        self.host = access.host
         self._queries = Queries(access, warn)
         if access.lacks_contact:
             warn(

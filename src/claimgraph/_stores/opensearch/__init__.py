@@ -1,0 +1,1 @@
+"""An index on an OpenSearch server, for a corpus that many machines share."""

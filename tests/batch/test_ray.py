@@ -1,0 +1,99 @@
+"""`--engine ray`, on a real Ray in processes of its own."""
+
+import ipaddress
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from support import mill_pages_and_claims, write_rows
+
+VERIFY = ["verify", "--claims", "rows.jsonl", "--source", "pages.jsonl", "--evidence", "Mill 3 is red."]
+CLUSTER = """
+import sys
+from claimgraph._batch.cluster import open_ray
+
+with open_ray(None, 1, 1):
+    import ray
+    print(ray.get_runtime_context().gcs_address, flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def start(tmp_path):
+    children = []
+
+    def popen(*arguments):
+        own = {"HOME": str(tmp_path), "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "disabled"}
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        children.append(psutil.Popen([sys.executable, *arguments], env=os.environ | own, text=True, **pipes))
+        return children[-1]
+
+    yield popen
+    for child in children:
+        if child.poll() is None:
+            child.terminate()
+            child.communicate()
+
+
+def survey(run):
+    """The workers among a run's processes, all their command lines, and the addresses that they use."""
+    workers, commands, addresses = [], [], set()
+    for process in [run, *run.children(recursive=True)]:
+        with suppress(psutil.Error):
+            commands.append(" ".join(process.cmdline()))
+            workers += [process] if commands[-1].startswith("ray::MapWorker") else []
+            addresses |= {end.ip for link in process.net_connections() for end in (link.laddr, link.raddr) if end}
+    return workers, commands, {ipaddress.ip_address(address.removeprefix("::ffff:")) for address in addresses}
+
+
+def verdicts(name):
+    """The number of threads may change a probability's last digits."""
+    rows = [json.loads(line) for line in Path(name).read_text().splitlines()]
+    cited = [(row["id"], row["label"], [item["text"] for item in row["evidence"]]) for row in rows]
+    return cited, [row["probabilities"]["SUPPORTS"] for row in rows]
+
+
+def test_two_workers_on_loopback_give_one_process_s_rows_though_one_is_killed(cli, models, start):
+    write_rows(Path("rows.jsonl"), mill_pages_and_claims(300)[1])
+    cli(*VERIFY, *models, "--output", "one.jsonl")
+    run = start("-m", "claimgraph", *VERIFY, *models, "--output", "two.jsonl", "--engine", "ray", "--workers", "2")
+    partial = Path("two.jsonl.partial")
+    while not (partial.exists() and partial.stat().st_size):
+        assert run.poll() is None, run.communicate()
+        time.sleep(0.02)
+    workers, commands, addresses = survey(run)
+    workers[0].kill()
+    assert len(workers) == 2
+    assert partial.read_text().count("\n") < 900
+    assert addresses and all(address.is_loopback for address in addresses)
+    assert not any("dashboard.py" in command for command in commands)
+    _, messages = run.communicate(timeout=300)
+    assert run.returncode == 0, messages
+    cited, probabilities = verdicts("one.jsonl")
+    assert verdicts("two.jsonl") == (cited, pytest.approx(probabilities, abs=1e-5))
+
+
+def test_a_cluster_is_joined_and_a_worker_s_error_is_one_clear_line(models, start):
+    cluster = start("-c", CLUSTER)
+    address = cluster.stdout.readline().strip()
+    wrong = [*models, "--labels", "yes,no"]
+    run = start(
+        "-m", "claimgraph", "check", "--texts", "rows.jsonl", "--evidence", "A.", *wrong, "--ray-address", address
+    )
+    _, messages = run.communicate(timeout=300)
+    assert (run.returncode, "Traceback" in messages) == (2, False), messages
+    assert "label" in messages.splitlines()[-1]
+    cluster.communicate()
+
+
+@pytest.mark.parametrize("options", ["--workers 2", "--engine local --ray-address a:1", "--engine ray --device cuda"])
+def test_options_that_do_not_fit_are_refused(cli, options):
+    run = cli(*VERIFY, *options.split())
+    assert (run.code, "Ray" in run.err) == (2, True)
