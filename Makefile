@@ -25,4 +25,5 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[web,mcp,train,lab,ray,opensearch,benchmark,dev]"
+	-$(BIN)/python -m compileall -qq -j 0 .venv/lib
 	touch $@
