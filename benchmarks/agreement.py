@@ -18,8 +18,15 @@ from claimgraph._readers.claims import read_claims
 Pair = tuple[str, str]
 
 
-def pairs_read(checker: Checker, claims: Sequence[str]) -> list[Pair]:
-    encoder = checker._load().verifier.cascade.encoder
+def pairs_read(checker: Checker, claims: Sequence[str | tuple[str, list[str]]]) -> dict[str, list[Pair]]:
+    """What the ranker and the verifier read."""
+    models = checker._load()
+    seen = {"ranker": _recorded(models.ranker.encoder), "verifier": _recorded(models.verifier.cascade.encoder)}
+    list(checker.verify_many(claims))
+    return {role: list(dict.fromkeys(pairs)) for role, pairs in seen.items()}
+
+
+def _recorded(encoder: Encoder) -> list[Pair]:
     read, seen = encoder.read, []
 
     def recording(pairs: Sequence[Pair], *, claim_first: bool) -> list[list[Output]]:
@@ -27,8 +34,7 @@ def pairs_read(checker: Checker, claims: Sequence[str]) -> list[Pair]:
         return read(pairs, claim_first=claim_first)
 
     encoder.read = recording
-    list(checker.verify_many(claims))
-    return list(dict.fromkeys(seen))
+    return seen
 
 
 def timed_logits(pairs: Sequence[Pair], precision: str, *, fast: bool) -> tuple[torch.Tensor, float]:
@@ -45,10 +51,10 @@ def main() -> None:
     parser.add_argument("--limit", type=int, help="use only the first claims")
     options = parser.parse_args()
     claims = [row.claim for row in islice(read_claims(options.claims), options.limit)]
-    pairs = pairs_read(Checker.from_index(Index.open(options.index)), claims)
+    pairs = pairs_read(Checker.from_index(Index.open(options.index)), claims)["verifier"]
     reference, reference_speed = timed_logits(pairs, "float32", fast=False)
     report = {"pairs": len(pairs), "transformers_pairs_per_second": reference_speed}
-    for precision in ("float32", "bfloat16"):
+    for precision in ("float32", "bfloat16", "int8"):
         logits, speed = timed_logits(pairs, precision, fast=True)
         report[precision] = {
             "same_label": (logits.argmax(1) == reference.argmax(1)).double().mean().item(),

@@ -19,6 +19,7 @@ def load_each_model_once():
 
     def cached(settings):
         key = (
+            settings.quality,
             settings.verifier,
             settings.labels,
             settings.ranker,

@@ -1,4 +1,7 @@
-"""Rebuilds the shipped graph head, or with --compare, scores other designs by cross-validation.
+"""Rebuilds a shipped graph head, or with --compare, scores other designs by cross-validation.
+
+Each quality has a head. The encoder of `best` is slow, so its head sees few of the claims, and not the [CLS] state,
+which would need more.
 
 What the encoders work out is kept in --cache, so a run can be stopped and repeated.
 """
@@ -16,13 +19,14 @@ from cache import remember
 from data import handed_over, made_up
 
 from claimgraph import Index, Settings
+from claimgraph._effort import EFFORTS, THOROUGH
 from claimgraph._encoders import saved
 from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.hub import DEFAULT_NLI, DEFAULT_RANKER, PINNED_REVISIONS
+from claimgraph._encoders.hub import DEFAULT_RANKER, PINNED_REVISIONS
 from claimgraph._evaluation.analysis import calibration_error
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import LABELS
-from claimgraph._settings import GRAPH_HEAD
+from claimgraph._settings import GRAPH_HEAD, NLI_MODELS
 from claimgraph._stores.protocol import Store
 from claimgraph._training.checkpoint import write_tensors
 from claimgraph._training.evidence import Example, find_examples
@@ -33,11 +37,14 @@ from claimgraph._training.rows import Labelled, read_labelled
 from claimgraph._training.run import Silent, start_processes
 from claimgraph._verifiers.cascade import Cascade
 from claimgraph._verifiers.graph_head.network import Design, GraphHead
-from claimgraph._verifiers.graph_head.verifier import SHIPPED
+from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS
 
 BATCH_CLAIMS = 64
 MADE_UP = 900
+# Every how many of FEVER's claims are taken, and of the others.
+STEPS = {"fast": (2, 1), "balanced": (1, 1), "best": (8, 3)}
 FOLDS = 3
+LEAST_LESSONS = 40_000
 EPOCHS = 6
 SCHEDULE = Schedule(epochs=1, batch_size=128, micro_batch=128, learning_rate=1e-2, weight_decay=0.1)
 # The smaller sets are seen more often, or the head would fit Wikipedia at their cost.
@@ -51,10 +58,12 @@ class Item(NamedTuple):
 
 
 def gather(options: argparse.Namespace, ranker: CrossEncoderRanker, cascade: Cascade, trainer: Trainer) -> list[Item]:
-    items = []
+    items, effort = [], EFFORTS["fast"] if options.quality == "fast" else THOROUGH
 
     def add(source: str, labelled: Sequence[Labelled], stores: Sequence[Store] = ()) -> list[Example]:
-        found = trainer.shared(lambda part: find_examples(part, stores, ranker, Settings()), labelled, BATCH_CLAIMS)
+        found = trainer.shared(
+            lambda part: find_examples(part, stores, ranker, Settings(), effort), labelled, BATCH_CLAIMS
+        )
         usable = [example for example in found if example.case.candidates]
         for example, lessons in zip(usable, read_lessons(usable, cascade, trainer, source), strict=True):
             items.append(Item(source, hashlib.sha256(example.item.topic.encode()).digest()[0] % FOLDS, lessons))
@@ -62,11 +71,12 @@ def gather(options: argparse.Namespace, ranker: CrossEncoderRanker, cascade: Cas
         return found
 
     wiki, abstracts = [Index.open(options.wiki)._store], [Index.open(options.abstracts)._store]
-    fever = add("FEVER", read_labelled(options.fever, wiki, on_missing=print), wiki)
+    fever_step, scifact_step = STEPS[options.quality]
+    fever = add("FEVER", read_labelled(options.fever, wiki, on_missing=print)[::fever_step], wiki)
     add("FEVER, handed over", handed_over(fever[::4] + fever[1::4]))
-    scifact = add("SciFact", read_labelled(options.scifact, abstracts, on_missing=print), abstracts)
+    scifact = add("SciFact", read_labelled(options.scifact, abstracts, on_missing=print)[::scifact_step], abstracts)
     add("SciFact, handed over", handed_over(scifact))
-    add("Generated", made_up(MADE_UP))
+    add("Generated", made_up(MADE_UP // scifact_step))
     return items
 
 
@@ -74,7 +84,8 @@ def fit(design: Design, items: Sequence[Item], trainer: Trainer) -> GraphHead:
     """The epochs are given to the loop as one, so that the last weights are kept and no claim need be held out."""
     torch.manual_seed(0)
     head, claims = GraphHead(design), [item.lessons for item in items for _ in range(REPEATS.get(item.source, 1))]
-    trainer.fit(Stage(GRAPH_HEAD, HeadTask(head), claims * EPOCHS, claims[:BATCH_CLAIMS], SCHEDULE))
+    epochs = max(EPOCHS, LEAST_LESSONS // len(claims))
+    trainer.fit(Stage(GRAPH_HEAD, HeadTask(head), claims * epochs, claims[:BATCH_CLAIMS], SCHEDULE))
     return head.eval()
 
 
@@ -121,20 +132,25 @@ def main() -> None:
     parser.add_argument("scifact", type=Path, help="SciFact's training claims")
     parser.add_argument("--cache", type=Path, required=True, metavar="DIR")
     parser.add_argument("--compare", action="store_true")
+    parser.add_argument("--quality", choices=list(STEPS), default="balanced")
     options = parser.parse_args()
     accelerator, runtime = start_processes("cpu", "auto", None)
     options.cache.mkdir(parents=True, exist_ok=True)
     ranker = CrossEncoderRanker(remember(Encoder.load(DEFAULT_RANKER, runtime), options.cache / "ranker.sqlite"))
-    cascade = Cascade(remember(Encoder.load(DEFAULT_NLI, runtime), options.cache / "nli.sqlite"))
+    name, folder = NLI_MODELS[options.quality], SHIPPED_HEADS[options.quality]
+    kept = options.cache / f"{options.quality}.sqlite"
+    cascade = Cascade(remember(Encoder.load(name, runtime), kept))
     trainer = Trainer(accelerator, Silent(), 0)
     items, design = gather(options, ranker, cascade, trainer), Design(width=cascade.encoder.width)
     if options.compare:
         compare(design, items, trainer)
         return
-    SHIPPED.mkdir(exist_ok=True)
-    write_tensors(fit(design, items, trainer).state_dict(), SHIPPED / saved.WEIGHTS)
-    encoder = f"{DEFAULT_NLI}@{PINNED_REVISIONS[DEFAULT_NLI]}"
-    saved.Manifest("verifier", GRAPH_HEAD, encoder, asdict(design)).write(SHIPPED)
+    if options.quality == "best":
+        design = replace(design, state_rank=0)
+    folder.mkdir(exist_ok=True)
+    write_tensors(fit(design, items, trainer).state_dict(), folder / saved.WEIGHTS)
+    encoder = f"{name}@{PINNED_REVISIONS[name]}"
+    saved.Manifest("verifier", GRAPH_HEAD, encoder, asdict(design)).write(folder)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from claimgraph._ranking.lexical import lexical_cut
+from claimgraph._effort import THOROUGH, Effort
+from claimgraph._ranking.lexical import contenders, lexical_cut, unranked, with_unranked
 from claimgraph._ranking.threshold import above_threshold
 from claimgraph._records import Candidate, Case, distinct
 from claimgraph._retrieval.retriever import Retriever
@@ -41,25 +42,43 @@ def find_cases(
     ranker: Ranker,
     settings: Settings,
     timed: Callable[[str], AbstractContextManager[object]] = nullcontext,
+    effort: Effort = THOROUGH,
 ) -> list[Case]:
+    """`effort` holds where a search picks the sentences. A few passages that were handed over are read thoroughly."""
     with timed("retrieve"):
-        cut = [_candidates(job, settings.candidates) for job in jobs]
+        efforts = [THOROUGH if job.retriever.is_exhaustive() or job.chosen.sentences else effort for job in jobs]
+        cuts = [_candidates(job, settings.candidates) for job in jobs]
     with timed("rank"):
-        ranked = ranker.rank([job.claim for job in jobs], cut)
+        ranked = _ranked(ranker, [job.claim for job in jobs], cuts, efforts)
     with timed("hop"):
-        return [_case(job, best, settings.threshold) for job, best in zip(jobs, ranked, strict=True)]
+        return [_case(*each, settings.threshold) for each in zip(jobs, ranked, efforts, strict=True)]
 
 
 def _candidates(job: Job, limit: int) -> list[Candidate]:
-    found = lexical_cut(job.claim, job.retriever.retrieve(job.claim), limit) if job.chosen.search else []
+    found = lexical_cut(job.claim, job.retriever.best_first(job.claim), limit) if job.chosen.search else []
     return distinct([*found, *job.chosen.sentences])
 
 
-def _case(job: Job, ranked: Sequence[Candidate], threshold: float) -> Case:
+def _ranked(
+    ranker: Ranker, claims: Sequence[str], cuts: Sequence[Sequence[Candidate]], efforts: Sequence[Effort]
+) -> list[list[Candidate]]:
+    """The contenders are ranked first, and the rest of a cut only if none of them is a good match."""
+    first = ranker.rank(claims, list(map(contenders, cuts, efforts)))
+    rests = [
+        [] if any(found.relevance >= effort.settling for found in ranked) else unranked(cut, ranked)
+        for cut, ranked, effort in zip(cuts, first, efforts, strict=True)
+    ]
+    return [
+        with_unranked(sorted([*ranked, *more], key=lambda found: -found.score), cut)
+        for cut, ranked, more in zip(cuts, first, ranker.rank(claims, rests), strict=True)
+    ]
+
+
+def _case(job: Job, ranked: Sequence[Candidate], effort: Effort, threshold: float) -> Case:
     best = _led_by(job.chosen.sentences, ranked, above_threshold(ranked, threshold))
     # What a hop finds has no score from the ranker, so a threshold leaves it out.
-    hops = job.retriever.hop(job.claim, best) if job.chosen.search and not threshold else []
-    return Case(job.claim, (*best, *hops), searched=not job.retriever.is_exhaustive())
+    hops = job.retriever.hop(job.claim, best[: effort.bridges]) if job.chosen.search and not threshold else []
+    return Case(job.claim, (*best, *hops), searched=not job.retriever.is_exhaustive(), effort=effort)
 
 
 def _led_by(chosen: Sequence[Candidate], ranked: Sequence[Candidate], kept: Sequence[Candidate]) -> list[Candidate]:

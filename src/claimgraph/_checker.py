@@ -1,5 +1,6 @@
 """Joins the stages: retrieve, rank, hop, verify."""
 
+import gc
 import os
 import threading
 import time
@@ -17,7 +18,7 @@ from claimgraph._checking.copies import copy_warnings
 from claimgraph._checking.judging import Judged, checked_claim, judge
 from claimgraph._drafts.claims import Claim, split_claims
 from claimgraph._drafts.draft import Draft, read_draft, text_draft
-from claimgraph._encoders.hub import DEFAULT_NLI, describe
+from claimgraph._encoders.hub import describe
 from claimgraph._errors import InputError
 from claimgraph._indexing.index import Index, StrPath
 from claimgraph._indexing.sources import as_texts, source_stores, text_store
@@ -26,7 +27,7 @@ from claimgraph._listener import Listener
 from claimgraph._records import NOT_ENOUGH_INFO, Case, Evidence, Verdict
 from claimgraph._reports import CheckedClaim, Report, Skipped
 from claimgraph._retrieval.retriever import Retriever
-from claimgraph._settings import Settings, encoder_names, model_names
+from claimgraph._settings import NLI_MODELS, Settings, effort_of, encoder_names, model_names
 from claimgraph._stores.embedded import EmbeddedStore
 from claimgraph._stores.protocol import Store
 from claimgraph._stores.without import without_file
@@ -234,7 +235,7 @@ class Checker:
 
     def _run(self, jobs: Sequence[Job], verifier: "Verifier") -> list[tuple[Case, Verdict]]:
         with self._lock:
-            cases = find_cases(jobs, self._load().ranker, self._settings, self._timed)
+            cases = find_cases(jobs, self._load().ranker, self._settings, self._timed, effort_of(self._settings))
             with self._timed("verify"):
                 return list(zip(cases, verifier.verify(cases), strict=True))
 
@@ -267,14 +268,15 @@ class Checker:
 
     @cached_property
     def _knows_only_english(self) -> bool:
-        return encoder_names(self._settings)["verifier"] == DEFAULT_NLI
+        return encoder_names(self._settings)["verifier"] in NLI_MODELS.values()
 
     def _load(self) -> "Models":
         with self._loading:
             if self._models is None:
-                from claimgraph._models import Models  # Imports torch, which `search` must not wait for.
+                with _without_collections():
+                    from claimgraph._models import Models  # Imports torch, which `search` must not wait for.
 
-                self._models = Models.load(self._settings)
+                    self._models = Models.load(self._settings)
             return self._models
 
     @contextmanager
@@ -282,6 +284,18 @@ class Checker:
         start = time.perf_counter()
         yield
         self._seconds[stage] += time.perf_counter() - start
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Importing torch makes many objects and no garbage, and looking for some takes a fifth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def unchecked(claim: str, problem: str) -> Verdict:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from claimgraph._cases import Ranker
@@ -11,10 +12,10 @@ from claimgraph._encoders.saved import encoder_of, is_saved, read_manifest
 from claimgraph._errors import InputError
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import Case, Verdict
-from claimgraph._settings import GRAPH_HEAD, Settings, model_names
+from claimgraph._settings import BROAD_READER, GRAPH_HEAD, Settings, model_names
 from claimgraph._verifiers.broad.verifier import BroadVerifier
 from claimgraph._verifiers.cascade import Cascade
-from claimgraph._verifiers.graph_head.verifier import SHIPPED, GraphHeadVerifier
+from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, GraphHeadVerifier
 from claimgraph._verifiers.nli import NliVerifier
 
 
@@ -30,16 +31,21 @@ class Models:
     ranker: Ranker
     verifier: Verifier
     runtime: Runtime
-    text_verifier: Verifier
+    settings: Settings
 
     @classmethod
     def load(cls, settings: Settings) -> "Models":
         runtime = choose_runtime(settings.device, settings.precision, settings.threads)
         verifier = load_verifier(settings, runtime)
-        text_verifier = verifier
-        if settings.verifier == GRAPH_HEAD and isinstance(verifier, GraphHeadVerifier):
-            text_verifier = BroadVerifier(verifier)
-        return cls(load_ranker(settings.ranker, runtime), verifier, runtime, text_verifier)
+        return cls(load_ranker(settings.ranker, runtime), verifier, runtime, settings)
+
+    @cached_property
+    def text_verifier(self) -> Verifier:
+        """For the claims of a whole text. It may need another model, which single claims should not wait for."""
+        if self.settings.verifier != GRAPH_HEAD or not isinstance(self.verifier, GraphHeadVerifier):
+            return self.verifier
+        reader = model_names(self.settings).get(BROAD_READER)
+        return BroadVerifier(self.verifier, Cascade(Encoder.load(reader, self.runtime)) if reader else None)
 
     def fits(self, claim: str) -> bool:
         return self.ranker.fits(claim) and self.verifier.fits(claim)
@@ -57,7 +63,8 @@ def load_verifier(settings: Settings, runtime: Runtime, *, fast: bool = True) ->
     name = model_names(settings)["verifier"]
     if not is_saved(name):
         cascade = Cascade(Encoder.load(name, runtime, fast=fast), settings.labels)
-        return GraphHeadVerifier.load(SHIPPED, cascade) if settings.verifier == GRAPH_HEAD else NliVerifier(cascade)
+        head = SHIPPED_HEADS[settings.quality]
+        return GraphHeadVerifier.load(head, cascade) if settings.verifier == GRAPH_HEAD else NliVerifier(cascade)
     if settings.labels:
         raise InputError(f"The trained verifier {name} knows its labels. Leave out --labels (the setting `labels`).")
     if read_manifest(name, "verifier").model == GRAPH_HEAD:

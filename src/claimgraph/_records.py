@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+from claimgraph._effort import THOROUGH, Effort
+
 SUPPORTS = "SUPPORTS"
 REFUTES = "REFUTES"
 NOT_ENOUGH_INFO = "NOT ENOUGH INFO"
@@ -122,6 +124,7 @@ class Case:
     claim: str
     candidates: tuple[Candidate, ...]
     searched: bool
+    effort: Effort = THOROUGH
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,14 +3,17 @@
 import os
 from dataclasses import dataclass
 
-from claimgraph._encoders.hub import DEFAULT_NLI, DEFAULT_RANKER
+from claimgraph._effort import EFFORTS, THOROUGH, Effort
+from claimgraph._encoders.hub import DEFAULT_NLI, DEFAULT_RANKER, LARGE_NLI, SMALL_NLI
 from claimgraph._encoders.saved import encoder_of
 from claimgraph._errors import InputError
 
 GRAPH_HEAD = "graph-head"
+BROAD_READER = "broad reader"
 BUILT_IN_VERIFIERS = (GRAPH_HEAD, "nli")
+NLI_MODELS = {"fast": SMALL_NLI, "balanced": DEFAULT_NLI, "best": LARGE_NLI}
 
-_PRECISIONS = ("auto", "float32", "bfloat16")
+_PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +21,7 @@ class Settings:
     """How a `Checker` works.
 
     Attributes:
+        quality: "fast", "balanced" or "best": how much the built-in verifiers read, and with how large a model.
         verifier: "graph-head" for the shipped head on the default NLI model, "nli" for that model by itself, the folder
             of a trained verifier, or the folder or Hugging Face name of another NLI model.
         labels: What the verifier's outputs mean, in order, if its config does not say.
@@ -26,10 +30,12 @@ class Settings:
         threshold: A sentence with a smaller share of the softmax over the ranker's scores is dropped: GEAR's τ.
         min_confidence: A verdict less probable than this becomes not enough info.
         device: "auto", "cpu", "cuda", "cuda:N" or "mps".
-        precision: "auto" (bfloat16 where the hardware has it), "float32" or "bfloat16".
+        precision: "auto" (the fastest that the hardware has), "float32", "bfloat16" or "int8". Only the built-in models
+            run in int8; others then run in bfloat16 where the hardware has it.
         threads: CPU threads for the models. None follows the cores and the container's quota.
     """
 
+    quality: str = "balanced"
     verifier: str = GRAPH_HEAD
     labels: tuple[str, ...] | None = None
     ranker: str = DEFAULT_RANKER
@@ -57,13 +63,25 @@ class Settings:
             raise InputError(f"The number of candidates is {self.candidates!r}. Give 1 or more.")
         if self.threads is not None and not (isinstance(self.threads, int) and 1 <= self.threads <= 1024):
             raise InputError(f"The number of threads is {self.threads!r}. Give 1 to 1024.")
+        if self.quality not in tuple(EFFORTS):
+            raise InputError(f"Unknown quality {self.quality!r}. Choose one of {', '.join(EFFORTS)}.")
+        if self.quality != Settings.quality and self.verifier not in BUILT_IN_VERIFIERS:
+            raise InputError(f"The quality {self.quality} is for the built-in verifiers. Leave it or the verifier out.")
         if self.precision not in _PRECISIONS:
             raise InputError(f"Unknown precision {self.precision!r}. Choose one of {', '.join(_PRECISIONS)}.")
 
 
+def effort_of(settings: Settings) -> Effort:
+    """Whoever names a verifier or a cut of their own gets all that those allow."""
+    has_own_cut = settings.threshold or settings.candidates != Settings.candidates
+    return THOROUGH if has_own_cut or settings.verifier not in BUILT_IN_VERIFIERS else EFFORTS[settings.quality]
+
+
 def model_names(settings: Settings) -> dict[str, str]:
-    verifier = DEFAULT_NLI if settings.verifier in BUILT_IN_VERIFIERS else settings.verifier
-    return {"ranker": settings.ranker, "verifier": verifier}
+    """By role. The broad reading of whole texts needs the default NLI model, whatever the quality."""
+    verifier = NLI_MODELS[settings.quality] if settings.verifier in BUILT_IN_VERIFIERS else settings.verifier
+    broad = {BROAD_READER: DEFAULT_NLI} if settings.verifier == GRAPH_HEAD and verifier != DEFAULT_NLI else {}
+    return {"ranker": settings.ranker, "verifier": verifier, **broad}
 
 
 def encoder_names(settings: Settings) -> dict[str, str]:

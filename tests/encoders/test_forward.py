@@ -52,10 +52,11 @@ def test_the_fast_pass_gives_the_logits_of_transformers(model, backend, runtime,
     torch.testing.assert_close(logits(fast, pairs), reference, atol=tolerance, rtol=0)
 
 
-def test_logits_do_not_depend_on_batch_mates(model):
-    encoder, pairs = Encoder.load(model, FLOAT32), random_pairs(30)
-    alone = torch.cat([logits(encoder, [pair]) for pair in pairs])
-    torch.testing.assert_close(logits(encoder, pairs), alone, atol=1e-4, rtol=0)
+@pytest.mark.parametrize("fast", [True, False])
+@pytest.mark.parametrize("runtime", [FLOAT32, BFLOAT16])
+def test_logits_do_not_depend_on_batch_mates(model, runtime, fast):
+    encoder, pairs = Encoder.load(model, runtime, fast=fast), random_pairs(30)
+    assert torch.equal(logits(encoder, pairs), torch.cat([logits(encoder, [pair]) for pair in pairs]))
 
 
 def test_a_private_operator_that_changed_is_not_used(model, monkeypatch):
@@ -139,4 +140,4 @@ def test_the_default_models_match_transformers(name, backend):
     assert isinstance(fast._classify, FastClassifier)
     reference = logits(Encoder.load(name, FLOAT32, fast=False), pairs)
     torch.testing.assert_close(logits(fast, pairs), reference, atol=1e-3, rtol=0)
-    torch.testing.assert_close(logits(Encoder.load(name, choose_runtime()), pairs), reference, atol=0.3, rtol=0)
+    torch.testing.assert_close(logits(Encoder.load(name, choose_runtime()), pairs), reference, atol=0.5, rtol=0)

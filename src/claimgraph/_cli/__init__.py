@@ -1,5 +1,7 @@
 """The command line. Results go to stdout; progress, warnings and errors to stderr."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -45,6 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    atexit.register(gc.freeze)  # Or Python spends half a second on collecting torch as it exits.
     try:
         app(arguments, prog_name="claimgraph")
     except SystemExit as stop:

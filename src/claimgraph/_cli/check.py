@@ -66,6 +66,7 @@ def check(
         float | None, typer.Option(metavar="SHARE", help="Exit with 1 if a smaller share of all claims is supported.")
     ] = None,
     min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
+    quality: options.Quality = DEFAULTS.quality,
     verifier: options.Verifier = DEFAULTS.verifier,
     labels: options.Labels = None,
     ranker: options.Ranker = DEFAULTS.ranker,
@@ -83,6 +84,7 @@ def check(
     With no other evidence, each row of --texts is checked against its own "evidence".
     """
     settings = Settings(
+        quality=quality,
         verifier=verifier,
         labels=options.split_labels(labels),
         ranker=ranker,
@@ -164,7 +166,7 @@ def _check_draft(checker: Checker, draft: Draft, path: Path, question: str | Non
         console.print_warning(message)
     claims, skipped = split_claims(draft, question)
     if claims:
-        checker._load()  # Before the progress bar, since a download shows its own.
+        _ = checker._load().text_verifier  # Before the progress bar, since a download shows its own.
     checked, stores = [], without_file(checker._stores, path)
     with console.claims_progress(len(claims)) as advance:
         for claim in checker._check_many((claim, stores) for claim in claims):

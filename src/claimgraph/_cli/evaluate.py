@@ -33,6 +33,7 @@ def evaluate(
     as_json: options.AsJson = False,
     overwrite: options.Overwrite = False,
     min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
+    quality: options.Quality = DEFAULTS.quality,
     verifier: options.Verifier = DEFAULTS.verifier,
     labels: options.Labels = None,
     ranker: options.Ranker = DEFAULTS.ranker,
@@ -50,6 +51,7 @@ def evaluate(
     fever and scifact search an index of their corpus. given takes rows of claim, evidence and label.
     """
     settings = Settings(
+        quality=quality,
         verifier=verifier,
         labels=options.split_labels(labels),
         ranker=ranker,

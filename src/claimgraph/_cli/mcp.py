@@ -23,6 +23,7 @@ def mcp(
     wikipedia_rate: options.WikipediaRate = None,
     encoding: options.Encoding = None,
     min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
+    quality: options.Quality = DEFAULTS.quality,
     verifier: options.Verifier = DEFAULTS.verifier,
     labels: options.Labels = None,
     ranker: options.Ranker = DEFAULTS.ranker,
@@ -47,6 +48,7 @@ def mcp(
     if missing := next((path for path in paths if not os.path.exists(path)), None):  # noqa: PTH110
         raise InputError(f"{printable(missing)} does not exist. Give its full path: a client may start anywhere.")
     settings = Settings(
+        quality=quality,
         verifier=verifier,
         labels=options.split_labels(labels),
         ranker=ranker,

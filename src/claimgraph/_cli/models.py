@@ -11,14 +11,19 @@ app = typer.Typer(help="Download the models, or see where they are.", no_args_is
 
 
 @app.command()
-def download(verifier: options.Verifier = DEFAULTS.verifier, ranker: options.Ranker = DEFAULTS.ranker) -> None:
+def download(
+    quality: options.Quality = DEFAULTS.quality,
+    verifier: options.Verifier = DEFAULTS.verifier,
+    ranker: options.Ranker = DEFAULTS.ranker,
+) -> None:
     """Fetch the models now, so that later runs need no network."""
-    for role, model in encoder_names(Settings(verifier=verifier, ranker=ranker)).items():
+    for role, model in encoder_names(Settings(quality=quality, verifier=verifier, ranker=ranker)).items():
         console.print_line(f"The {role} {model} is in {model_folder(model)}")
 
 
 @app.command("list")
 def list_models(
+    quality: options.Quality = DEFAULTS.quality,
     verifier: options.Verifier = DEFAULTS.verifier,
     ranker: options.Ranker = DEFAULTS.ranker,
     as_json: options.AsJson = False,
@@ -27,6 +32,6 @@ def list_models(
     absent = None if as_json else "not downloaded"
     models = {
         role: {**describe(model), "folder": str(local_folder(model) or "") or absent}
-        for role, model in encoder_names(Settings(verifier=verifier, ranker=ranker)).items()
+        for role, model in encoder_names(Settings(quality=quality, verifier=verifier, ranker=ranker)).items()
     }
     console.print_figures(models, as_json=as_json)

@@ -55,6 +55,9 @@ Encoding = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output file.")]
+Quality = Annotated[
+    str, typer.Option(metavar="NAME", help="fast, balanced or best. best downloads a large model, of 870 MB.")
+]
 Verifier = Annotated[
     str, typer.Option(metavar="NAME|DIR", help="graph-head, nli, a trained verifier, or another NLI model.")
 ]
@@ -74,7 +77,7 @@ Retrieved = Annotated[
 ]
 MinConfidence = Annotated[float, typer.Option(metavar="P", help="Turn a less probable verdict into not enough info.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
-Precision = Annotated[str, typer.Option(metavar="NAME", help="auto, float32 or bfloat16.")]
+Precision = Annotated[str, typer.Option(metavar="NAME", help="auto, float32, bfloat16 or int8.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="CPU threads; by default the cores or the CPU quota.")]
 
 

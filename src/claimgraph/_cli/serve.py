@@ -40,6 +40,7 @@ def serve(
         int, typer.Option(metavar="N", min=1, max=1024, help="The most requests in hand. Further ones get 429.")
     ] = 64,
     min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
+    quality: options.Quality = DEFAULTS.quality,
     verifier: options.Verifier = DEFAULTS.verifier,
     labels: options.Labels = None,
     ranker: options.Ranker = DEFAULTS.ranker,
@@ -60,6 +61,7 @@ def serve(
 
     _check_token(token)
     settings = Settings(
+        quality=quality,
         verifier=verifier,
         labels=options.split_labels(labels),
         ranker=ranker,

@@ -41,6 +41,7 @@ def verify(
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as JSON Lines.")] = None,
     overwrite: options.Overwrite = False,
     min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
+    quality: options.Quality = DEFAULTS.quality,
     verifier: options.Verifier = DEFAULTS.verifier,
     labels: options.Labels = None,
     ranker: options.Ranker = DEFAULTS.ranker,
@@ -58,6 +59,7 @@ def verify(
     With no other evidence, each row of the claims file is checked against its own "evidence".
     """
     settings = Settings(
+        quality=quality,
         verifier=verifier,
         labels=options.split_labels(labels),
         ranker=ranker,

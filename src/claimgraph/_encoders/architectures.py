@@ -12,8 +12,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from claimgraph._encoders.attention import DisentangledAttention, plain_attention, position_buckets
-from claimgraph._encoders.forward import FastClassifier, Layer, TensorFunction
+from claimgraph._encoders.forward import AnyLinear, FastClassifier, Layer, TensorFunction
+from claimgraph._encoders.lanes import in_lanes
 from claimgraph._encoders.linear import Linear, can_pack
+from claimgraph._encoders.quantised import CALIBRATIONS, QuantisedLinear, weight_limit
 from claimgraph._encoders.runtime import Runtime
 
 _FLOAT32 = Runtime(torch.device("cpu"), torch.float32)
@@ -69,10 +71,14 @@ class _Checkpoint:
         self.path = path
         self.tensors = load_file(path)
         self.config = config
-        self.runtime = runtime
+        calibration = CALIBRATIONS / f"{path.parent.name}.safetensors"
+        self.limit = weight_limit() if runtime.int8 and calibration.is_file() else None
+        self.channels = load_file(calibration) if self.limit else {}
+        self.runtime = _FLOAT32 if self.limit else runtime
+        self.fastest_float = runtime.dtype
         self.heads: int = config["num_attention_heads"]
         self.head_width: int = config["hidden_size"] // self.heads
-        self.packed = can_pack(runtime)
+        self.packed = not self.limit and can_pack(runtime)
 
     def affine(self, name: str, runtime: Runtime = _FLOAT32) -> tuple[Tensor, Tensor]:
         """Copies, so that the mapping and its memory are let go once the model is built."""
@@ -84,8 +90,12 @@ class _Checkpoint:
         """An embedding table in a mapping of its own, where rows that go unused take no memory."""
         return load_file(self.path)[f"{name}.weight"]
 
-    def linear(self, name: str) -> Linear:
-        return Linear(*self.affine(name, self.runtime), self.runtime, packed=self.packed)
+    def linear(self, key: str, weight: Tensor, bias: Tensor) -> AnyLinear:
+        """`key` is its name in a calibration."""
+        if self.limit:
+            return QuantisedLinear(weight, bias, self.channels[key], self.limit)
+        weight, bias = (part.to(self.runtime.dtype, copy=True) for part in (weight, bias))
+        return Linear(weight, bias, self.runtime, packed=self.packed)
 
     def norm(self, name: str, runtime: Runtime = _FLOAT32) -> TensorFunction:
         weight, bias = self.affine(name, runtime)
@@ -103,17 +113,22 @@ class _Checkpoint:
 
     def layer(self, name: str, weight: Tensor, bias: Tensor, attention: Callable[..., Tensor]) -> Layer:
         """`weight` and `bias` are from `query_key_value`."""
-        is_last = name.endswith(f".{self.config['num_hidden_layers'] - 1}")
-        cut, linear = len(bias) // 3 * is_last, partial(Linear, runtime=self.runtime, packed=self.packed)
+        number = int(name.rpartition(".")[2])
+        cut = len(bias) // 3 * (number == self.config["num_hidden_layers"] - 1)
+
+        def stored(role: str, part: str) -> AnyLinear:
+            weight, bias = (self.tensors[f"{name}.{part}.dense.{kind}"] for kind in ("weight", "bias"))
+            return self.linear(f"{number}.{role}", weight, bias)
+
         return Layer(
             heads=self.heads,
-            project=linear(weight[cut:], bias[cut:]),
-            cls_query=linear(weight[:cut], bias[:cut]) if is_last else None,
+            project=self.linear(f"{number}.project", weight[cut:], bias[cut:]),
+            cls_query=self.linear(f"{number}.cls_query", weight[:cut], bias[:cut]) if cut else None,
             attention=attention,
-            attention_output=self.linear(f"{name}.attention.output.dense"),
+            attention_output=stored("attention_output", "attention.output"),
             attention_norm=self.norm(f"{name}.attention.output.LayerNorm", self.runtime),
-            expand=self.linear(f"{name}.intermediate.dense"),
-            contract=self.linear(f"{name}.output.dense"),
+            expand=stored("expand", "intermediate"),
+            contract=stored("contract", "output"),
             output_norm=self.norm(f"{name}.output.LayerNorm", self.runtime),
         )
 
@@ -126,11 +141,12 @@ def _bert(checkpoint: _Checkpoint) -> FastClassifier:
     def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:
         return norm(tables[0][ids].float() + tables[1][types] + tables[2][positions])
 
-    layers = []
-    for number in range(checkpoint.config["num_hidden_layers"]):
+    def layer(number: int) -> Layer:
         name = f"bert.encoder.layer.{number}"
         weight, bias = checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width))
-        layers.append(checkpoint.layer(name, weight, bias, plain_attention))
+        return checkpoint.layer(name, weight, bias, plain_attention)
+
+    layers = in_lanes(layer, range(checkpoint.config["num_hidden_layers"]))
     return FastClassifier(embed, layers, checkpoint.head("bert.pooler.dense", torch.tanh), runtime)
 
 
@@ -145,13 +161,17 @@ def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
     longest = config["max_position_embeddings"]
     buckets = position_buckets(longest - 1, config["position_buckets"], longest).to(runtime.device)
     relative = checkpoint.tensors["deberta.encoder.rel_embeddings.weight"].float()
-    relative = checkpoint.norm("deberta.encoder.LayerNorm")(relative).to(runtime.device, runtime.dtype)
-    layers = []
-    for number in range(config["num_hidden_layers"]):
+    relative = checkpoint.norm("deberta.encoder.LayerNorm")(relative).to(runtime.device, checkpoint.fastest_float)
+
+    def layer(number: int) -> Layer:
         name = f"deberta.encoder.layer.{number}"
         weight, bias = checkpoint.query_key_value(name, "_proj", 1 / math.sqrt(3 * checkpoint.head_width))
-        asking = (part[: len(bias) * 2 // 3].to(runtime.device, runtime.dtype) for part in (weight, bias))
-        projected = functional.linear(relative, *asking)[buckets]
-        queries, keys = projected.view(len(buckets), 2, checkpoint.heads, -1).permute(1, 2, 0, 3)
-        layers.append(checkpoint.layer(name, weight, bias, DisentangledAttention(queries, keys)))
+        asking = (part[: len(bias) * 2 // 3].to(relative) for part in (weight, bias))
+        projected = (
+            functional.linear(relative, *asking).T.contiguous().gather(1, buckets.expand(len(bias) * 2 // 3, -1))
+        )
+        queries, keys = projected.view(2, checkpoint.heads, -1, len(buckets))
+        return checkpoint.layer(name, weight, bias, DisentangledAttention(queries, keys))
+
+    layers = in_lanes(layer, range(config["num_hidden_layers"]))
     return FastClassifier(embed, layers, checkpoint.head("pooler.dense", functional.gelu), runtime)

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from claimgraph._encoders.architectures import fast_classifier
+from claimgraph._encoders.forward import FastClassifier
 from claimgraph._encoders.hub import model_folder
 from claimgraph._encoders.runtime import Runtime
 from claimgraph._encoders.tokens import (
@@ -22,6 +23,8 @@ from claimgraph._encoders.tokens import (
     read_text_as_text,
 )
 from claimgraph._errors import InputError
+
+_FAST_BATCH_TOKENS = 32_768
 
 Classify = Callable[[Sequence[Tokens]], tuple[Tensor, Tensor]]
 
@@ -79,6 +82,9 @@ class Encoder:
                 f"If it is one, its files in {folder} are damaged: save or download it again."
             ) from error
         tokenizer, batch_tokens = read_text_as_text(tokenizer), BATCH_TOKENS[runtime.device.type]
+        if runtime.device.type == "cpu":
+            # The fast pass divides a batch by itself. In transformers, padding would make an output depend on others.
+            batch_tokens = _FAST_BATCH_TOKENS if isinstance(classify, FastClassifier) else 1
         return cls(name, labels, tokenizer, classify, max_tokens=max_tokens(config), batch_tokens=batch_tokens)
 
     def fits(self, claim: str) -> bool:

@@ -10,9 +10,13 @@ from claimgraph._errors import ClaimgraphError, InputError, UnavailableError
 
 DEFAULT_RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+SMALL_NLI = "cross-encoder/nli-deberta-v3-xsmall"
+LARGE_NLI = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 PINNED_REVISIONS: Mapping[str, str] = {
     DEFAULT_RANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     DEFAULT_NLI: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    SMALL_NLI: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    LARGE_NLI: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
 }
 
 _PINNED_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
@@ -39,9 +43,14 @@ def local_folder(model: str) -> Path | None:
         return Path(model)
     if not _HUB_NAME.fullmatch(model) or Path(model).exists():
         raise InputError(f"{model} is neither a folder nor a Hugging Face name. Give a folder, or `owner/model`.")
+    name, revision = _name_and_revision(model)
+    if model in PINNED_REVISIONS:
+        from huggingface_hub.constants import HF_HUB_CACHE  # The rest of the library is slow to import.
+
+        folder = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", PINNED_REVISIONS[model])
+        return folder if all((folder / file).is_file() for file in _PINNED_FILES) else None
     from huggingface_hub import try_to_load_from_cache
 
-    name, revision = _name_and_revision(model)
     try:
         config = try_to_load_from_cache(name, "config.json", revision=revision)
     except ValueError as error:
@@ -49,8 +58,7 @@ def local_folder(model: str) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    needed = _PINNED_FILES if model in PINNED_REVISIONS else [*_weights(folder), "tokenizer*.json"]
-    return folder if all(any(folder.glob(pattern)) for pattern in needed) else None
+    return folder if all(any(folder.glob(pattern)) for pattern in [*_weights(folder), "tokenizer*.json"]) else None
 
 
 def describe(model: str) -> dict[str, str | None]:

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from claimgraph._encoders.runtime import Runtime
 
-_TYPICAL_ROWS = 1024
+_TYPICAL_ROWS = 512
 
 
 class Linear:

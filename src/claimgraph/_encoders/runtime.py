@@ -5,17 +5,21 @@ from dataclasses import dataclass
 import torch
 
 from claimgraph._cpu import usable_cores
+from claimgraph._encoders.quantised import weight_limit
 from claimgraph._errors import InputError, UnavailableError
 
 
 @dataclass(frozen=True)
 class Runtime:
+    """With `int8`, a model that has a calibration multiplies in that, and any other in `dtype`."""
+
     device: torch.device
     dtype: torch.dtype
+    int8: bool = False
 
     def describe(self) -> dict[str, str | int]:
         """What "auto" came to, under the names of the settings."""
-        precision = str(self.dtype).removeprefix("torch.")
+        precision = "int8" if self.int8 else str(self.dtype).removeprefix("torch.")
         return {"device": str(self.device), "precision": precision, "threads": torch.get_num_threads()}
 
 
@@ -23,8 +27,12 @@ def choose_runtime(device: str = "auto", precision: str = "auto", threads: int |
     """Resolve "auto", and set torch's threads, which are global to the process."""
     torch.set_num_threads(threads or min(torch.get_num_threads(), usable_cores()))
     chosen = _device(device)
-    bfloat16 = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(chosen))
-    return Runtime(chosen, torch.bfloat16 if bfloat16 else torch.float32)
+    is_fastest = precision in ("auto", "int8")
+    int8 = is_fastest and chosen.type == "cpu" and weight_limit() is not None
+    if precision == "int8" and not int8:
+        raise UnavailableError("int8 needs an x86 CPU with AVX2 as the device. Choose the precision auto.")
+    bfloat16 = precision == "bfloat16" or (is_fastest and _has_bfloat16(chosen))
+    return Runtime(chosen, torch.bfloat16 if bfloat16 else torch.float32, int8)
 
 
 def _device(name: str) -> torch.device:

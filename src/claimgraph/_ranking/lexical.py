@@ -1,17 +1,21 @@
 """The cut that decides which sentences a model gets to read."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from claimgraph._effort import Effort
 from claimgraph._records import Candidate
 from claimgraph._text.context import is_lead_in, is_short, names, useful_names
 
 _SCORE_GAP = 7.0
 _ALWAYS_READ = 5
 _MAX_ALIKE = 5
+_UNRANKED = 4
+_FAR = 3.0
 
 
-def lexical_cut(claim: str, candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
+def lexical_cut(claim: str, candidates: Iterable[Candidate], limit: int) -> list[Candidate]:
     """The best `limit` candidates, or fewer when the best stands far above the rest.
 
     Copies of a sentence count once, and only a few documents may match in just the same words, so that the many sources
@@ -19,8 +23,10 @@ def lexical_cut(claim: str, candidates: Sequence[Candidate], limit: int) -> list
     """
     kept: dict[tuple[str, ...], Candidate] = {}
     alike: dict[float, set[tuple[str, str]]] = defaultdict(set)
+    best = None
     for candidate in candidates:
-        if len(kept) == limit or (len(kept) >= _ALWAYS_READ and candidate.score < candidates[0].score - _SCORE_GAP):
+        best = best or candidate
+        if len(kept) == limit or (len(kept) >= _ALWAYS_READ and candidate.score < best.score - _SCORE_GAP):
             break
         text, documents = candidate.sentence.text, alike[candidate.relevance]
         is_crowding = len(documents) == _MAX_ALIKE and candidate.document_key not in documents
@@ -28,3 +34,25 @@ def lexical_cut(claim: str, candidates: Sequence[Candidate], limit: int) -> list
             first = kept.setdefault((text, *useful_names(names(candidate), claim)), candidate)
             documents.add(first.document_key)
     return list(kept.values())
+
+
+def contenders(cut: Sequence[Candidate], effort: Effort) -> list[Candidate]:
+    """Those of a cut that are worth the ranker's time: the best, and each other document's if it might disagree."""
+    chosen: list[Candidate] = []
+    for place, candidate in enumerate(cut):
+        is_close = place < effort.most_ranked and cut[0].score - candidate.score <= effort.lexical_gap
+        is_first = all(candidate.document_key != other.document_key for other in cut[:place])
+        if is_close or (is_first and candidate.relevance >= effort.rival_coverage * cut[0].relevance):
+            chosen.append(candidate)
+    return chosen
+
+
+def unranked(cut: Sequence[Candidate], ranked: Sequence[Candidate]) -> list[Candidate]:
+    keys = {candidate.key for candidate in ranked}
+    return [candidate for candidate in cut if candidate.key not in keys]
+
+
+def with_unranked(ranked: Sequence[Candidate], cut: Sequence[Candidate]) -> list[Candidate]:
+    """The ranked candidates, then the next of the cut. These can fill a gap in the claim or be cited, but not lead."""
+    rest = unranked(cut, ranked)[:_UNRANKED]
+    return [*ranked, *(replace(c, score=ranked[-1].score - _FAR, relevance=ranked[-1].relevance / 2) for c in rest)]

@@ -1,14 +1,16 @@
 """The lexical score of a sentence: a weighted sum of a few things that can be counted."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from heapq import heappop, heappush
 from itertools import chain, pairwise
+from operator import mul
 from typing import NamedTuple
 
-from claimgraph._records import Candidate, Passage
+from claimgraph._records import Candidate, Key, Passage
 from claimgraph._retrieval.query import Query
-from claimgraph._text.context import names, titles
-from claimgraph._text.terms import terms, title_key, title_stems
+from claimgraph._text.context import held_terms, titles
+from claimgraph._text.terms import terms, terms_of, title_key, title_stems
 
 # tantivy's own k1 and b are fixed and favour short pages, and its scores do not compare between stores.
 _K1, _B, _TYPICAL_LENGTH = 0.9, 0.4, 100
@@ -24,7 +26,7 @@ class Features(NamedTuple):
     first: float  # it is the document's first sentence
 
     def score(self) -> float:
-        return sum(weight * value for weight, value in zip(WEIGHTS, self, strict=True))
+        return float(sum(map(mul, WEIGHTS, self)))
 
 
 # Fitted by `benchmarks/fit_lexical.py`.
@@ -32,22 +34,47 @@ WEIGHTS = Features(bm25=10.9, exact=1.4, nested=0.6, subject=2.4, coverage=7.9, 
 TOP_SCORE = sum(weight for weight in WEIGHTS if weight > 0)
 
 
-def sentence_features(query: Query, passage: Passage) -> Iterator[Features]:
+def scored(query: Query, passages: Iterable[Passage]) -> Iterator[Candidate]:
+    """Sentences, best first. Finding a sentence's names is slow, so until it may be the next it has only a ceiling."""
+    found = [
+        (passage, position, ceiling)
+        for passage in passages
+        for position, ceiling in enumerate(_ceilings(query, passage))
+    ]
+    waiting = sorted(((ceiling.score(), number) for number, (_, _, ceiling) in enumerate(found)), reverse=True)
+    ready: list[tuple[float, Key, int, Candidate]] = []
+    for most, number in waiting:
+        while ready and -ready[0][0] > most:
+            yield heappop(ready)[-1]
+        passage, position, _ = found[number]
+        features = _exact(query, *found[number])
+        candidate = Candidate(passage, position, features.score(), features.coverage)
+        heappush(ready, (-candidate.score, candidate.key, number, candidate))
+    yield from (entry[-1] for entry in sorted(ready))
+
+
+def sentence_features(query: Query, passage: Passage) -> list[Features]:
     """The features of each sentence of the passage."""
+    return [_exact(query, passage, *each) for each in enumerate(_ceilings(query, passage))]
+
+
+def _exact(query: Query, passage: Passage, position: int, ceiling: Features) -> Features:
+    return ceiling._replace(coverage=query.coverage(held_terms(Candidate(passage, position, 0.0, 0.0))))
+
+
+def _ceilings(query: Query, passage: Passage) -> Iterator[Features]:
+    """Each sentence's features, if its names held every word that comes before it."""
     sentences = [terms(sentence.text) for sentence in passage.sentences]
     counts = Counter(chain(terms(passage.title), *sentences))
     saturation = _K1 * (1 - _B + _B * counts.total() / _TYPICAL_LENGTH)
     bm25 = sum(weight * counts[term] / (counts[term] + saturation) for term, weight in query.weights.items())
     page = max((_title_features(query, title) for title in titles(passage)), default=(False, False, 0.0))
-    name_terms: dict[str, list[str]] = {}
-    for position, words in enumerate(sentences):
-        held = set(words)
-        for name in names(Candidate(passage, position, 0.0, 0.0)):
-            if name not in name_terms:
-                name_terms[name] = terms(name)
-            held.update(name_terms[name])
+    headings = {sentence.heading for sentence in passage.sentences}
+    seen = terms_of([passage.title, *headings, *(sentence.text for sentence in passage.before)])
+    for sentence, words in zip(passage.sentences, sentences, strict=True):
+        seen.update(words)
         bigrams = len(query.bigrams.intersection(pairwise(words))) / max(1, len(query.bigrams))
-        yield Features(bm25, *page, query.coverage(held), bigrams, passage.sentences[position].number == 0)
+        yield Features(bm25, *page, query.coverage(seen), bigrams, sentence.number == 0)
 
 
 def _title_features(query: Query, title: str) -> tuple[bool, bool, float]:

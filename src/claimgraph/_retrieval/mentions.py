@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from claimgraph._stores.protocol import Store
 from claimgraph._text.terms import STOP_WORDS, bare_title, title_key, title_stems
@@ -27,7 +28,7 @@ class Mention:
 def find_mentions(text: str, stores: Sequence[Store]) -> list[Mention]:
     """Every span of words that is a title, in place of the noun phrases of Hanselowski et al. (2018)."""
     words = list(_WORD.finditer(text))
-    stems = [title_stems(word[0]) for word in words]
+    stems = [_word_stems(word[0]) for word in words]
     spans: dict[tuple[int, int], str] = {}
     for start in range(len(words)):
         seen: list[str] = []
@@ -51,6 +52,11 @@ def find_mentions(text: str, stores: Sequence[Store]) -> list[Mention]:
         )
         for key, (start, end) in found.items()
     ]
+
+
+@lru_cache(maxsize=16_384)
+def _word_stems(word: str) -> tuple[str, ...]:
+    return tuple(title_stems(word))
 
 
 def passes_title_filter(title: str, claim_stems: frozenset[str]) -> bool:

@@ -1,11 +1,11 @@
 """From a claim to candidate sentences: titles that it mentions, BM25, and a second hop."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from claimgraph._records import Candidate, Passage
-from claimgraph._retrieval.features import TOP_SCORE, sentence_features
+from claimgraph._retrieval.features import TOP_SCORE, scored
 from claimgraph._retrieval.hop import second_hop
 from claimgraph._retrieval.mentions import passes_title_filter
 from claimgraph._retrieval.query import Query
@@ -35,8 +35,12 @@ class Retriever:
 
         A small store gives all its sentences, so that a paraphrase with no word in common is read too.
         """
+        return list(self.best_first(claim, depth))
+
+    def best_first(self, claim: str, depth: int = 0) -> Iterator[Candidate]:
+        """As `retrieve`, but a sentence is scored only when it may be the next."""
         query = Query.parse(claim, self._stores)
-        return _scored(query, self.passages(query, depth))
+        return scored(query, self.passages(query, depth))
 
     def is_exhaustive(self) -> bool:
         """Whether every sentence is a candidate, so that no search has picked out the ones most like the claim."""
@@ -88,12 +92,3 @@ class Retriever:
             return passages if len(passages) <= _FEW_PASSAGES or are_snippets else None
 
         return [if_small(store) for store in self._stores]
-
-
-def _scored(query: Query, passages: Iterable[Passage]) -> list[Candidate]:
-    candidates = [
-        Candidate(passage, position, features.score(), features.coverage)
-        for passage in passages
-        for position, features in enumerate(sentence_features(query, passage))
-    ]
-    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.key))

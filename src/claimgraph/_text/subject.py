@@ -73,7 +73,7 @@ def row_key(text: str) -> str:
     return row[1] if row else ""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def _subject_and_verb(sentence: str) -> tuple[tuple[str, ...], str]:
     if key := row_key(sentence):
         return tuple(key.split()[:_LONGEST_SUBJECT]), ""

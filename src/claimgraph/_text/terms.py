@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -15,6 +16,7 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
+_LONGEST_REMEMBERED = 600
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _BRACKETED = re.compile(r"\([^()]*\)")
 _IN_WORD = re.compile("[\xad\u200b\u2060\ud800-\udfff]")
@@ -40,11 +42,18 @@ def searchable(text: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The stems of the text's words, in order, without stop words."""
+    return list(_remembered(text) if len(text) <= _LONGEST_REMEMBERED else _analysed(text))
+
+
+def _analysed(text: str) -> list[str]:
     return ANALYZER.analyze(searchable(text))
 
 
+_remembered = lru_cache(maxsize=16_384)(_analysed)
+
+
 def terms_of(texts: Iterable[str]) -> set[str]:
-    return set(terms("\n".join(texts)))
+    return {term for text in texts for term in terms(text)}
 
 
 def title_stems(text: str) -> list[str]:

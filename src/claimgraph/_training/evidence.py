@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from claimgraph._cases import NOTHING_CHOSEN, Chosen, Job, Ranker, find_cases
+from claimgraph._effort import THOROUGH, Effort
 from claimgraph._errors import InputError
 from claimgraph._indexing.sources import text_store
 from claimgraph._records import Candidate, Case, distinct
@@ -23,7 +24,7 @@ class Example(NamedTuple):
 
 
 def find_examples(
-    items: Sequence[Labelled], stores: Sequence[Store], ranker: Ranker, settings: Settings
+    items: Sequence[Labelled], stores: Sequence[Store], ranker: Ranker, settings: Settings, effort: Effort = THOROUGH
 ) -> list[Example]:
     """A row's own evidence stands in for a search, as it does in `verify`."""
     for item in items:
@@ -39,5 +40,5 @@ def find_examples(
     ]
     return [
         Example(item, case, distinct(sentence for group in item.groups for sentence in group))
-        for item, case in zip(items, find_cases(jobs, ranker, settings), strict=True)
+        for item, case in zip(items, find_cases(jobs, ranker, settings, effort=effort), strict=True)
     ]

@@ -52,7 +52,7 @@ class Cascade:
         self._columns = label_columns(encoder.name, encoder.labels, labels)
 
     def run(self, cases: Sequence[Case]) -> list[Trace]:
-        return self.follow([(case.claim, _steps(Trace(subject_first(case), []))) for case in cases])
+        return self.follow([(case.claim, read_case(case)) for case in cases])
 
     def follow(self, scripts: Sequence[tuple[str, Script[Result]]]) -> list[Result]:
         """Each claim's result. The scripts advance side by side, so that a step of all of them is one batch."""
@@ -82,6 +82,10 @@ class Cascade:
         ]
 
 
+def read_case(case: Case) -> Script[Trace]:
+    return _steps(Trace(subject_first(case), []))
+
+
 def by_itself(trace: Trace, document: Sequence[Candidate]) -> Script[Trace]:
     """What would have been read if one document were all the evidence. No premise of `trace` is read again."""
     known = {done.reading.premise.text: done.output for done in trace.passes}
@@ -106,7 +110,7 @@ def _steps(trace: Trace) -> Script[Trace]:
     # More of a document, where its sentence left doubt or left out a part of the claim.
     groups = (
         covering(case.claim, document) if stance.sure else widened(case, document)
-        for document, stance in zip(documents, stances, strict=True)
+        for document, stance in zip(documents[: case.effort.widened], stances, strict=False)
     )
     wider = {number: group for number, group in enumerate(groups) if len(group) > 1}
     for number, reading in zip(wider, (yield from _read(trace, 2, list(wider.values()))), strict=True):

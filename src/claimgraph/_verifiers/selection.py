@@ -13,7 +13,6 @@ from claimgraph._verifiers.topic import has_other_subject
 _MAX_DOCUMENTS = 4
 _MAX_JOINED = 3
 _TIE_GAP = 0.5
-_FILL_GAP = 8.0
 _JOIN_GAP = 4.0
 _RIVAL_RELEVANCE = 0.95
 _RIVAL_COVERAGE = 0.6
@@ -74,7 +73,8 @@ def widened(case: Case, document: Sequence[Candidate]) -> list[Candidate]:
     rest = [candidate for candidate in _on_subject(case.claim, document) if candidate not in chosen]
     if not case.searched:
         return (chosen + rest)[:MAX_EVIDENCE]
-    return (chosen + [other for other in rest if other.score >= document[0].score - _FILL_GAP])[:_MAX_JOINED]
+    close = [other for other in rest if other.score >= document[0].score - case.effort.fill_gap]
+    return chosen + close[: max(0, case.effort.filled - len(chosen))]
 
 
 def across_documents(case: Case) -> list[Candidate]:

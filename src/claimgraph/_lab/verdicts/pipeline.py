@@ -14,6 +14,7 @@ from claimgraph._lab.verdicts.memory import remembering, remembering_backbone
 from claimgraph._models import Verifier
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import Case
+from claimgraph._settings import effort_of
 from claimgraph._verifiers.graph_head.verifier import GraphHeadVerifier
 from claimgraph._verifiers.nli import NliVerifier
 from claimgraph._verifiers.papers.verifier import PaperVerifier
@@ -34,7 +35,8 @@ class Pipeline:
         """From the checker's evidence, and each claim's own texts as further documents."""
         jobs = [self.checker._prepare((claim.text, claim.texts or None), self.checker._stores, 0) for claim in claims]
         assert all(isinstance(job, Job) for job in jobs), "`read_study_claims` lets no other through."
-        return find_cases([job for job in jobs if isinstance(job, Job)], self.ranker, self.checker.settings)
+        ready, settings = [job for job in jobs if isinstance(job, Job)], self.checker.settings
+        return find_cases(ready, self.ranker, settings, effort=effort_of(settings))
 
 
 @contextmanager

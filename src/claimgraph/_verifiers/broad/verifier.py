@@ -14,7 +14,7 @@ from claimgraph._text.context import held_terms
 from claimgraph._text.terms import terms
 from claimgraph._verifiers.broad.gathering import gathered
 from claimgraph._verifiers.broad.signals import features
-from claimgraph._verifiers.cascade import Script
+from claimgraph._verifiers.cascade import Cascade, Script
 from claimgraph._verifiers.decision import cite
 from claimgraph._verifiers.graph_head.verifier import GraphHeadVerifier
 from claimgraph._verifiers.premise import Premise, build_premise
@@ -40,8 +40,10 @@ def read_broadly(case: Case) -> Script[tuple[Premise, Output]]:
 class BroadVerifier:
     """`narrow` takes searched evidence, on which the support head was not fitted, and all refutations and conflicts."""
 
-    def __init__(self, narrow: GraphHeadVerifier) -> None:
+    def __init__(self, narrow: GraphHeadVerifier, reader: Cascade | None = None) -> None:
+        """`reader` has the default NLI model, if `narrow` has another."""
         self._narrow = narrow
+        self._reader = reader or narrow.cascade
         self._head: dict[str, Tensor] = load_file(SUPPORT_HEAD)
 
     def fits(self, claim: str) -> bool:
@@ -49,7 +51,7 @@ class BroadVerifier:
 
     def verify(self, cases: Sequence[Case]) -> list[Verdict]:
         given = {n: case for n, case in enumerate(cases) if case.candidates and not case.searched}
-        read = self._narrow.cascade.follow([(case.claim, read_broadly(case)) for case in given.values()])
+        read = self._reader.follow([(case.claim, read_broadly(case)) for case in given.values()])
         broad = {n: self._judged(cases[n], *pair) for n, pair in zip(given, read, strict=True)}
         open_cases = {n: case for n, case in enumerate(cases) if n not in broad or not _settles(broad[n], case)}
         narrow = dict(zip(open_cases, self._narrow.verify(list(open_cases.values())), strict=True))

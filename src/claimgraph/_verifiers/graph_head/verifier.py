@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 
 from claimgraph._encoders import saved
 from claimgraph._records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Key, Verdict, distinct
-from claimgraph._verifiers.cascade import Cascade, Pass, Script, Trace, by_itself
+from claimgraph._verifiers.cascade import Cascade, Pass, Script, Trace, by_itself, read_case
 from claimgraph._verifiers.decision import cite, decide
 from claimgraph._verifiers.graph_head.network import Design, GraphHead, as_nodes, by_document
 from claimgraph._verifiers.graph_head.shares import measured_shares
@@ -19,6 +19,11 @@ from claimgraph._verifiers.reading import Reading, likeliest
 from claimgraph._verifiers.selection import named_documents
 
 SHIPPED = Path(__file__).with_name("shipped")
+SHIPPED_HEADS = {
+    "fast": SHIPPED.with_name("shipped_fast"),
+    "balanced": SHIPPED,
+    "best": SHIPPED.with_name("shipped_best"),
+}
 
 # A pass with a smaller part in the verdict is left out of the weights, and so is never read in pieces.
 _LEAST_PART = 0.1
@@ -49,10 +54,11 @@ class GraphHeadVerifier:
         return self.cascade.encoder.fits(claim)
 
     def verify(self, cases: Sequence[Case]) -> list[Verdict]:
-        return self.cascade.follow([(trace.case.claim, self._verdict(trace)) for trace in self.cascade.run(cases)])
+        return self.cascade.follow([(case.claim, self._verdict(case)) for case in cases])
 
-    def _verdict(self, trace: Trace) -> Script[Verdict]:
+    def _verdict(self, case: Case) -> Script[Verdict]:
         """The head judges the whole graph, and each document's part of it. The whole decides, short of a conflict."""
+        trace = yield from read_case(case)
         if not trace.passes:
             return decide(trace.case, [], None)
         documents = by_document(trace.passes)

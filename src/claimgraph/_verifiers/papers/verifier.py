@@ -40,11 +40,9 @@ class PaperVerifier:
     def verify(self, cases: Sequence[Case]) -> list[Verdict]:
         groups = [self.groups(case) for case in cases]
         graphs = [(case.claim, group) for case, own in zip(cases, groups, strict=True) for group in own]
-        readings = (
-            reading
-            for start in range(0, len(graphs), _BATCH_GRAPHS)
-            for reading in self._read(graphs[start : start + _BATCH_GRAPHS])
-        )
+        # On a CPU each graph is read alone, since padding it to another's size would move its probabilities a little.
+        size = 1 if self.network.backbone.runtime.device.type == "cpu" else _BATCH_GRAPHS
+        readings = (one for start in range(0, len(graphs), size) for one in self._read(graphs[start : start + size]))
         return [decide(case, list(islice(readings, len(own))), None) for case, own in zip(cases, groups, strict=True)]
 
     def groups(self, case: Case) -> list[list[Candidate]]:

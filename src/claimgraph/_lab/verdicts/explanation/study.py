@@ -18,6 +18,7 @@ from claimgraph._lab.verdicts.pipeline import in_batches
 from claimgraph._lab.verdicts.removal import key_of, only_sentence, reworded, without_sentence
 from claimgraph._models import Verifier
 from claimgraph._records import Candidate, Case, Verdict, distinct
+from claimgraph._settings import effort_of
 from claimgraph._verifiers.papers.evidence import top_five
 
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:['’.,-]\w+)*")
@@ -67,7 +68,7 @@ def study_explanation(
         raise InputError(str(job.error))
     with checker._lock:
         models = checker._load()
-        (case,) = find_cases([job], models.ranker, checker.settings)
+        (case,) = find_cases([job], models.ranker, checker.settings, effort=effort_of(checker.settings))
         if not case.candidates:
             raise InputError("No sentence was found for the claim, so there is no graph to show. Give other evidence.")
         verdict = checker._qualified(models.verifier.verify([case])[0])

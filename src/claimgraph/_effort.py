@@ -1,0 +1,39 @@
+"""How much is read for a claim whose evidence was searched for. The values were chosen on FEVER's paper_dev."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effort:
+    """The defaults hold nothing back.
+
+    Attributes:
+        most_ranked: How many of the lexically best sentences the ranker reads.
+        lexical_gap: How close to the very best those must be.
+        rival_coverage: It also reads a document's best sentence if that covers this share of what the very best does.
+        settling: If it finds none this relevant, it reads all the others too.
+        bridges: How many of the best sentences start a second hop.
+        fill_gap: In doubt, the verifier adds a document's sentences that the ranker puts this close to its best.
+        filled: How many sentences it fills a premise up to.
+        widened: Of how many documents it reads more than the best sentence. None is all.
+    """
+
+    most_ranked: float = math.inf
+    lexical_gap: float = math.inf
+    rival_coverage: float = 0.0
+    settling: float = 0.0
+    bridges: int = 2
+    fill_gap: float = 8.0
+    filled: int = 3
+    widened: int | None = None
+
+
+THOROUGH = Effort()
+EFFORTS = {
+    "fast": Effort(most_ranked=2, lexical_gap=0.5, rival_coverage=0.85, bridges=0, fill_gap=0, filled=1, widened=1),
+    "balanced": Effort(
+        most_ranked=3, lexical_gap=1.5, rival_coverage=0.8, settling=0.5, bridges=1, fill_gap=1.5, filled=2, widened=1
+    ),
+    "best": THOROUGH,
+}

@@ -1,0 +1,54 @@
+"""Runs a model on several cores, each with sequences of its own.
+
+That is faster than splitting every product between the cores, which then wait for each other. It also makes sums add
+up in one order, however many cores there are.
+"""
+
+import math
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from heapq import heapreplace
+from typing import TypeVar
+
+import torch
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def in_lanes(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """Each item's result, on as many lanes as torch has threads."""
+    lanes = torch.get_num_threads()
+    if lanes == 1:
+        return [work(item) for item in items]
+    return list(_pool(lanes, os.getpid()).map(torch.inference_mode()(work), items))
+
+
+def even_parts(sizes: Sequence[int], budget: int) -> list[list[int]]:
+    """Positions in `sizes`, in parts of about `budget` or less that let the lanes end together."""
+    lanes = torch.get_num_threads()
+    count = min(len(sizes), lanes * math.ceil(sum(sizes) / budget / lanes))
+    parts: list[tuple[int, list[int]]] = [(0, []) for _ in range(count)]
+    for position in sorted(range(len(sizes)), key=lambda position: -sizes[position]):
+        size, part = parts[0]
+        heapreplace(parts, (size + sizes[position], [*part, position]))
+    return [part for _, part in sorted(parts, reverse=True)]
+
+
+@cache
+def _pool(lanes: int, process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads, and so needs a pool of its own."""
+    started = threading.Barrier(lanes)
+
+    def start(_: int) -> None:
+        torch.get_num_threads()  # Or the thread's first operation would set the number back.
+        torch.set_num_threads(1)
+        started.wait()
+
+    pool = ThreadPoolExecutor(lanes, "claimgraph-lane")
+    list(pool.map(start, range(lanes)))
+    torch.set_num_threads(lanes)  # Threads that start later take the number that was set last.
+    return pool

@@ -1,0 +1,116 @@
+"""What each quality reads, and that a verdict depends on nothing but its claim."""
+
+import json
+import random
+from dataclasses import replace
+
+import pytest
+import torch
+from support import MILL
+
+from claimgraph import Checker, InputError, Settings
+from claimgraph._cases import Job, find_cases
+from claimgraph._effort import EFFORTS, THOROUGH
+from claimgraph._encoders.hub import DEFAULT_NLI, LARGE_NLI, PINNED_REVISIONS, SMALL_NLI, short_name
+from claimgraph._encoders.saved import read_manifest
+from claimgraph._indexing.sources import text_store
+from claimgraph._retrieval.features import sentence_features
+from claimgraph._retrieval.query import Query
+from claimgraph._retrieval.retriever import Retriever
+from claimgraph._settings import NLI_MODELS, effort_of
+from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, load_head
+
+FILLERS = [f"The Lorn school won prize {number}. A mill stood near it. It opened late." for number in range(70)]
+CLAIMS = [
+    "The Venn mill opened in 1902.",
+    "The Venn mill closed in 1975.",
+    "The Venn mill opened in 1902 and closed in 1950, after many years of grinding corn for the valley.",
+    "The Lorn school won prize 7.",
+    "Zoë rows.",
+]
+
+
+class Ranker:
+    """Finds every sentence as relevant as it is told to, and notes how many it read."""
+
+    def __init__(self, relevance):
+        self.relevance, self.read = relevance, 0
+
+    def rank(self, claims, candidates):
+        self.read += sum(map(len, candidates))
+        return [[replace(c, relevance=self.relevance) for c in group] for group in candidates]
+
+
+def ranked(texts, relevance, effort):
+    ranker = Ranker(relevance)
+    (case,) = find_cases([Job(CLAIMS[0], Retriever([text_store(texts)]))], ranker, Settings(), effort=effort)
+    return ranker.read, case
+
+
+def test_the_ranker_reads_few_sentences_unless_none_is_a_good_match():
+    texts = [MILL, *FILLERS]
+    everything, _ = ranked(texts, 0.99, THOROUGH)
+    few, case = ranked(texts, 0.99, EFFORTS["balanced"])
+    assert few < everything == ranked(texts, 0.1, EFFORTS["balanced"])[0]
+    assert len(case.candidates) > few
+    assert all(unranked.relevance < 0.5 for unranked in case.candidates[few:])
+
+
+def test_passages_that_were_handed_over_are_all_read_in_any_quality():
+    assert ranked([MILL, FILLERS[0]], 0.99, EFFORTS["fast"]) == ranked([MILL, FILLERS[0]], 0.99, THOROUGH)
+
+
+@pytest.mark.parametrize("own", [{"candidates": 30}, {"threshold": 0.1}, {"verifier": "mine"}])
+def test_a_cut_or_a_verifier_of_ones_own_is_not_held_back(own):
+    assert effort_of(Settings(**own)) == THOROUGH != effort_of(Settings())
+
+
+def test_a_quality_is_refused_beside_another_verifier():
+    with pytest.raises(InputError, match="built-in verifiers"):
+        Settings(quality="best", verifier="mine")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_scoring_lazily_gives_the_order_of_scoring_every_sentence(seed):
+    draw = random.Random(seed)
+    subjects, rest = ["Venn mill", "It", "Ada Lorn", "She", "The school"], ["opened", "closed in 1950", "left Venn"]
+    texts = [" ".join(f"{draw.choice(subjects)} {draw.choice(rest)}." for _ in range(6)) for _ in range(9)]
+    stores, claim = [text_store(texts)], f"{draw.choice(subjects)} {draw.choice(rest)}."
+    retriever, query = Retriever(stores), Query.parse(claim, stores)
+    every = [row.score() for passage in retriever.passages(query) for row in sentence_features(query, passage)]
+    assert [found.score for found in retriever.retrieve(claim)] == sorted(every, reverse=True)
+
+
+@pytest.mark.parametrize("quality", list(EFFORTS))
+def test_each_quality_ships_a_head_for_its_own_model(quality):
+    manifest = read_manifest(SHIPPED_HEADS[quality])
+    assert short_name(manifest.encoder) == NLI_MODELS[quality]
+    assert load_head(SHIPPED_HEADS[quality], manifest.options["width"]).output.weight.abs().sum() > 0
+
+
+@pytest.mark.parametrize(("quality", "model"), [("fast", SMALL_NLI), ("best", LARGE_NLI)])
+def test_the_models_of_a_quality_are_listed(cli, quality, model):
+    listed = json.loads(cli("models", "list", "--quality", quality, "--json").out)
+    assert (listed["verifier"]["name"], listed["verifier"]["revision"]) == (model, PINNED_REVISIONS[model])
+    assert listed["broad reader"]["name"] == DEFAULT_NLI
+
+
+@pytest.mark.models
+def test_fast_verifies_claims_and_checks_texts(cli):
+    run = cli("verify", *CLAIMS[:2], "--evidence", MILL, "--quality", "fast", "--json")
+    assert [row["label"] for row in run.rows] == ["SUPPORTS", "REFUTES"]
+    report = Checker(settings=Settings(quality="fast")).check(" ".join(CLAIMS[:2]), MILL)
+    assert [claim.label for claim in report.claims] == ["SUPPORTS", "REFUTES"]
+    assert report.made_with["models"]["verifier"]["name"] == SMALL_NLI
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("precision", ["auto", "bfloat16", "float32"])
+def test_a_verdict_depends_on_neither_its_batch_mates_nor_the_threads(precision):
+    checker, evidence = Checker(settings=Settings(precision=precision)), [MILL, *FILLERS]
+    alone, before = [checker.verify(claim, evidence) for claim in CLAIMS], torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        assert list(checker.verify_many(CLAIMS[::-1], evidence))[::-1] == alone
+    finally:
+        torch.set_num_threads(before)
