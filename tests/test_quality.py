@@ -60,7 +60,7 @@ def test_passages_that_were_handed_over_are_all_read_in_any_quality():
     assert ranked([MILL, FILLERS[0]], 0.99, EFFORTS["fast"]) == ranked([MILL, FILLERS[0]], 0.99, THOROUGH)
 
 
-@pytest.mark.parametrize("own", [{"candidates": 30}, {"threshold": 0.1}, {"verifier": "mine"}])
+@pytest.mark.parametrize("own", [{"candidates": 30}, {"threshold": 0.1}, {"verifier": "mine"}, {"ranker": "mine"}])
 def test_a_cut_or_a_verifier_of_ones_own_is_not_held_back(own):
     assert effort_of(Settings(**own)) == THOROUGH != effort_of(Settings())
 

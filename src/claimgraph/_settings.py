@@ -72,8 +72,8 @@ class Settings:
 
 
 def effort_of(settings: Settings) -> Effort:
-    """Whoever names a verifier or a cut of their own gets all that those allow."""
-    has_own_cut = settings.threshold or settings.candidates != Settings.candidates
+    """Whoever names a model or a cut of their own gets all that those allow."""
+    has_own_cut = settings.threshold or (settings.ranker, settings.candidates) != (DEFAULT_RANKER, Settings.candidates)
     return THOROUGH if has_own_cut or settings.verifier not in BUILT_IN_VERIFIERS else EFFORTS[settings.quality]
 
 

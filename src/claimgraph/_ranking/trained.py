@@ -37,14 +37,12 @@ class EsimRanker:
 
     @torch.inference_mode()
     def rank(self, claims: Sequence[str], candidates: Sequence[Sequence[Candidate]]) -> list[list[Candidate]]:
-        nodes = [ranker_node(claim, found) for claim, group in zip(claims, candidates, strict=True) for found in group]
-        if not nodes:
-            return [[] for _ in claims]
-        scores = torch.stack([scorer(nodes) for scorer in self.scorers]).split(list(map(len, candidates)), dim=1)
-        return [
-            _best_first(group, [(score, math.exp(score)) for score in ensemble(members).tolist()])
-            for group, members in zip(candidates, scores, strict=True)
-        ]
+        return [self._rank(claim, group) if group else [] for claim, group in zip(claims, candidates, strict=True)]
+
+    def _rank(self, claim: str, candidates: Sequence[Candidate]) -> list[Candidate]:
+        nodes = [ranker_node(claim, found) for found in candidates]
+        scores = ensemble(torch.stack([scorer(nodes) for scorer in self.scorers]))
+        return _best_first(candidates, [(score, math.exp(score)) for score in scores.tolist()])
 
 
 class BertRanker:

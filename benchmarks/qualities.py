@@ -1,0 +1,73 @@
+"""Scores and times each quality on FEVER beside a baseline, in one run, and plots accuracy against speed.
+
+The baseline is run as in compare.py.
+"""
+
+import argparse
+import json
+import shlex
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from compare import CLAIMGRAPH, run
+from matplotlib.figure import Figure
+
+from claimgraph._effort import EFFORTS
+from claimgraph._readers.json_rows import read_json_rows
+
+KEPT = ("label_accuracy", "fever_score", "recall", "claims_per_second", "seconds")
+WITHOUT_BFLOAT16 = "balanced, held to AVX2"
+
+
+def measure(options: argparse.Namespace, scratch: Path) -> dict[str, dict[str, Any]]:
+    def ours(quality: str, *before: str) -> dict[str, Any]:
+        output = ["--output", scratch / "ours.jsonl", "--overwrite", "--json", "--quality", quality]
+        done = run(*before, *CLAIMGRAPH, "evaluate", "fever", options.claims, "--index", options.index, *output)
+        return {name: done.report[name] for name in KEPT} | {"peak_megabytes": done.megabytes}
+
+    sample, theirs = scratch / "sample.jsonl", scratch / "theirs.jsonl"
+    rows = [row for _, row in read_json_rows(options.claims)][:: options.baseline_step]
+    sample.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    results = {quality: ours(quality) for quality in EFFORTS}
+    baseline = run(*shlex.split(options.baseline), "fever", options.corpus, sample, theirs)
+    results[WITHOUT_BFLOAT16] = ours("balanced", "env", "ONEDNN_MAX_CPU_ISA=AVX2")
+    accuracy = options.baseline_accuracy or run(*CLAIMGRAPH, "score", "fever", theirs, sample, "--json").report[KEPT[0]]
+    results["baseline"] = {"label_accuracy": accuracy, **baseline.report, "peak_megabytes": baseline.megabytes}
+    unit = baseline.report["claims_per_second"]
+    return {name: own | {"speed_ratio": own["claims_per_second"] / unit} for name, own in results.items()}
+
+
+def plot(results: dict[str, dict[str, Any]], path: Path) -> None:
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for name in (*EFFORTS, "baseline"):
+        point = results[name]["speed_ratio"], 100 * results[name]["label_accuracy"]
+        axes.plot(*point, "o", color="#777777" if name == "baseline" else "#0072b2")
+        axes.annotate(name, point, xytext=(0, 7), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlabel="Times the baseline's speed", ylabel="Label accuracy (%)")
+    axes.set_xticks(ticks := [1, 2, 5, 10, 20, 50], map(str, ticks))
+    axes.margins(0.12, 0.2)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=130)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path, help="FEVER's pages")
+    parser.add_argument("index", type=Path, help="an index of them")
+    parser.add_argument("claims", type=Path)
+    parser.add_argument("--baseline", required=True, metavar="COMMAND")
+    parser.add_argument("--baseline-step", type=int, default=1, metavar="N", help="run it on every Nth claim")
+    parser.add_argument("--baseline-accuracy", type=float, metavar="P", help="its accuracy on all, from compare.py")
+    parser.add_argument("--plot", type=Path, metavar="FILE")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        results = measure(options, Path(scratch))
+    print(json.dumps(results, indent=2))
+    if options.plot:
+        plot(results, options.plot)
+
+
+if __name__ == "__main__":
+    main()
