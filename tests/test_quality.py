@@ -56,6 +56,16 @@ def test_the_ranker_reads_few_sentences_unless_none_is_a_good_match():
     assert all(unranked.relevance < 0.5 for unranked in case.candidates[few:])
 
 
+@pytest.mark.parametrize("quality", ["fast", "balanced"])
+def test_a_document_that_the_claim_names_is_ranked_although_another_repeats_the_claim(quality):
+    claim = "The Venn mill ground imported barley for a Danish brewery."
+    texts = [f"Reports say that {claim}", "The Venn mill ground only local wheat.", *FILLERS]
+    (case,) = find_cases(
+        [Job(claim, Retriever([text_store(texts)]))], Ranker(0.99), Settings(), effort=EFFORTS[quality]
+    )
+    assert [found.sentence.text for found in case.candidates if found.relevance == 0.99] == texts[:2]
+
+
 def test_passages_that_were_handed_over_are_all_read_in_any_quality():
     assert ranked([MILL, FILLERS[0]], 0.99, EFFORTS["fast"]) == ranked([MILL, FILLERS[0]], 0.99, THOROUGH)
 

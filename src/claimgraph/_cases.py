@@ -63,7 +63,7 @@ def _ranked(
     ranker: Ranker, claims: Sequence[str], cuts: Sequence[Sequence[Candidate]], efforts: Sequence[Effort]
 ) -> list[list[Candidate]]:
     """The contenders are ranked first, and the rest of a cut only if none of them is a good match."""
-    first = ranker.rank(claims, list(map(contenders, cuts, efforts)))
+    first = ranker.rank(claims, list(map(contenders, claims, cuts, efforts)))
     rests = [
         [] if any(found.relevance >= effort.settling for found in ranked) else unranked(cut, ranked)
         for cut, ranked, effort in zip(cuts, first, efforts, strict=True)

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from claimgraph._effort import Effort
 from claimgraph._records import Candidate
-from claimgraph._text.context import is_lead_in, is_short, names, useful_names
+from claimgraph._text.context import is_lead_in, is_named_by, is_short, names, useful_names
+from claimgraph._text.terms import terms
 
 _SCORE_GAP = 7.0
 _ALWAYS_READ = 5
@@ -36,13 +37,17 @@ def lexical_cut(claim: str, candidates: Iterable[Candidate], limit: int) -> list
     return list(kept.values())
 
 
-def contenders(cut: Sequence[Candidate], effort: Effort) -> list[Candidate]:
-    """Those of a cut that are worth the ranker's time: the best, and each other document's if it might disagree."""
-    chosen: list[Candidate] = []
+def contenders(claim: str, cut: Sequence[Candidate], effort: Effort) -> list[Candidate]:
+    """Those of a cut that are worth the ranker's time: the best, and the best of each document that might disagree.
+
+    A source that disagrees lacks the very words at issue, so one that the claim names counts wherever it stands.
+    """
+    wanted, chosen = set(terms(claim)), []
     for place, candidate in enumerate(cut):
         is_close = place < effort.most_ranked and cut[0].score - candidate.score <= effort.lexical_gap
         is_first = all(candidate.document_key != other.document_key for other in cut[:place])
-        if is_close or (is_first and candidate.relevance >= effort.rival_coverage * cut[0].relevance):
+        covers = candidate.relevance >= effort.rival_coverage * cut[0].relevance
+        if is_close or (is_first and (covers or is_named_by(candidate.passage, wanted))):
             chosen.append(candidate)
     return chosen
 

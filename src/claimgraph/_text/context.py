@@ -72,6 +72,11 @@ def titles(passage: Passage) -> list[str]:
     return list(dict.fromkeys(filter(None, (bare_title(passage.title), opening_name(passage.title, opening)))))
 
 
+def is_named_by(passage: Passage, wanted: set[str]) -> bool:
+    """Whether the terms of a claim hold all of one of the passage's titles."""
+    return any((own := set(terms(title))) and own <= wanted for title in titles(passage))
+
+
 def local_names(candidate: Candidate) -> list[str]:
     """What the sentence stands under: its heading, its list, and whatever its pronoun may mean."""
     found = [candidate.sentence.heading]

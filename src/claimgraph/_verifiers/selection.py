@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claimgraph._records import MAX_EVIDENCE, Candidate, Case
-from claimgraph._text.context import held_terms, is_lead_in, titles
+from claimgraph._text.context import held_terms, is_lead_in, is_named_by
 from claimgraph._text.subject import refers_back, row_key, subject_terms
 from claimgraph._text.terms import terms
 from claimgraph._verifiers.topic import has_other_subject
@@ -50,7 +50,7 @@ def named_documents(case: Case) -> list[list[Candidate]]:
     wanted = set(terms(case.claim))
 
     def is_named(best: Candidate) -> bool:
-        named = any((own := set(terms(title))) and own <= wanted for title in titles(best.passage))
+        named = is_named_by(best.passage, wanted)
         return named and best.relevance >= _NAMED_RELEVANCE and not has_other_subject(case.claim, best)
 
     return [document for document in _documents(case) if is_named(document[0])][:_MAX_DOCUMENTS]
