@@ -8,8 +8,10 @@ import argparse
 import gzip
 import json
 import random
+import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from itertools import count, product
 from pathlib import Path
 
@@ -29,8 +31,9 @@ def real_pages(corpus: Path) -> Iterator[tuple[str, list[str]]]:
             yield row["id"], [fields[1] for fields in lines if len(fields) > 1 and fields[1]]
 
 
-def generate(pages: Sequence[tuple[str, list[str]]], times: int, folder: Path) -> dict[str, int]:
+def generate(corpus: Path, times: int, folder: Path) -> dict[str, int]:
     """Writes `times` - 1 files, and gives the numbers of distinct words before and after."""
+    pages = list(real_pages(corpus))
     counts = Counter(word for _, sentences in pages for sentence in sentences for word in sentence.split())
     marked = {word: word + MARK for word, seen in counts.items() if seen <= RARE and word.isalpha()}
     pool = [" ".join(marked.get(word, word) for word in text.split()) for _, sentences in pages for text in sentences]
@@ -63,11 +66,13 @@ def main() -> None:
     generated, note = options.scratch / f"pages-{options.times}", options.scratch / f"words-{options.times}.json"
     if not note.is_file():
         generated.mkdir(parents=True, exist_ok=True)
-        note.write_text(json.dumps(generate(list(real_pages(options.corpus)), options.times, generated)))
+        with ProcessPoolExecutor(1) as apart:  # Or its memory would count as that of the commands below.
+            note.write_text(json.dumps(apart.submit(generate, options.corpus, options.times, generated).result()))
     if options.generate_only:
         return
     report, corpora = json.loads(note.read_text()), {"real": [options.corpus], "all": [options.corpus, generated]}
     for name, paths in corpora.items():
+        shutil.rmtree(options.scratch / name, ignore_errors=True)
         built = run(*CLAIMGRAPH, "index", "build", options.scratch / name, *paths)
         size = sum(file.stat().st_size for file in (options.scratch / name).iterdir())
         report[name] = {"index_seconds": built.seconds, "peak_megabytes": built.megabytes, "megabytes": size // 10**6}

@@ -11,13 +11,13 @@ from support import MILL
 from claimgraph import Checker, InputError, Settings
 from claimgraph._cases import Job, find_cases
 from claimgraph._effort import EFFORTS, THOROUGH
-from claimgraph._encoders.hub import DEFAULT_NLI, LARGE_NLI, PINNED_REVISIONS, SMALL_NLI, short_name
+from claimgraph._encoders.hub import DEFAULT_NLI, LARGE_NLI, NLI_MODELS, PINNED_REVISIONS, SMALL_NLI, short_name
 from claimgraph._encoders.saved import read_manifest
 from claimgraph._indexing.sources import text_store
 from claimgraph._retrieval.features import sentence_features
 from claimgraph._retrieval.query import Query
 from claimgraph._retrieval.retriever import Retriever
-from claimgraph._settings import NLI_MODELS, effort_of
+from claimgraph._settings import effort_of
 from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, load_head
 
 FILLERS = [f"The Lorn school won prize {number}. A mill stood near it. It opened late." for number in range(70)]
@@ -63,6 +63,26 @@ def test_a_document_that_the_claim_names_is_ranked_although_another_repeats_the_
     (case,) = find_cases(
         [Job(claim, Retriever([text_store(texts)]))], Ranker(0.99), Settings(), effort=EFFORTS[quality]
     )
+    assert [found.sentence.text for found in case.candidates if found.relevance == 0.99] == texts[:2]
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("claim", "other"),
+    [
+        ("The Venn mill opened in 1902.", "The Venn mill opened in 1920."),
+        ("Ada Quenby was born in Paris.", "Ada Quenby was born in Leeds."),
+    ],
+)
+def test_a_search_finds_the_conflict_between_documents_that_the_claim_does_not_name(checker, claim, other):
+    texts = [f"This page is for customers. {text}" for text in (claim, other)]
+    assert checker.verify(claim, [*texts, *FILLERS]).conflict
+
+
+def test_a_sentence_on_another_subject_does_not_end_the_ranking():
+    claim, ranker = "The Premium plan includes free phone support.", Ranker(0.99)
+    texts = ["The Basic plan includes free phone support.", "Premium customers must write by e-mail.", *FILLERS]
+    (case,) = find_cases([Job(claim, Retriever([text_store(texts)]))], ranker, Settings(), effort=EFFORTS["balanced"])
     assert [found.sentence.text for found in case.candidates if found.relevance == 0.99] == texts[:2]
 
 

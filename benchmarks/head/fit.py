@@ -22,11 +22,11 @@ from claimgraph import Index, Settings
 from claimgraph._effort import EFFORTS, THOROUGH
 from claimgraph._encoders import saved
 from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.hub import DEFAULT_RANKER, PINNED_REVISIONS
+from claimgraph._encoders.hub import DEFAULT_RANKER, NLI_MODELS, PINNED_REVISIONS
 from claimgraph._evaluation.analysis import calibration_error
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import LABELS
-from claimgraph._settings import GRAPH_HEAD, NLI_MODELS
+from claimgraph._settings import GRAPH_HEAD
 from claimgraph._stores.protocol import Store
 from claimgraph._training.checkpoint import write_tensors
 from claimgraph._training.evidence import Example, find_examples

@@ -11,6 +11,7 @@ from claimgraph._ranking.threshold import above_threshold
 from claimgraph._records import Candidate, Case, distinct
 from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import Settings
+from claimgraph._verifiers.topic import has_other_subject
 
 
 class Ranker(Protocol):
@@ -65,13 +66,17 @@ def _ranked(
     """The contenders are ranked first, and the rest of a cut only if none of them is a good match."""
     first = ranker.rank(claims, list(map(contenders, claims, cuts, efforts)))
     rests = [
-        [] if any(found.relevance >= effort.settling for found in ranked) else unranked(cut, ranked)
-        for cut, ranked, effort in zip(cuts, first, efforts, strict=True)
+        [] if any(_settles(claim, found, effort) for found in ranked) else unranked(cut, ranked)
+        for claim, cut, ranked, effort in zip(claims, cuts, first, efforts, strict=True)
     ]
     return [
         with_unranked(sorted([*ranked, *more], key=lambda found: -found.score), cut)
         for cut, ranked, more in zip(cuts, first, ranker.rank(claims, rests), strict=True)
     ]
+
+
+def _settles(claim: str, found: Candidate, effort: Effort) -> bool:
+    return found.relevance >= effort.settling and not has_other_subject(claim, found)
 
 
 def _case(job: Job, ranked: Sequence[Candidate], effort: Effort, threshold: float) -> Case:

@@ -18,7 +18,7 @@ from claimgraph._checking.copies import copy_warnings
 from claimgraph._checking.judging import Judged, checked_claim, judge
 from claimgraph._drafts.claims import Claim, split_claims
 from claimgraph._drafts.draft import Draft, read_draft, text_draft
-from claimgraph._encoders.hub import describe
+from claimgraph._encoders.hub import NLI_MODELS, describe
 from claimgraph._errors import InputError
 from claimgraph._indexing.index import Index, StrPath
 from claimgraph._indexing.sources import as_texts, source_stores, text_store
@@ -27,7 +27,7 @@ from claimgraph._listener import Listener
 from claimgraph._records import NOT_ENOUGH_INFO, Case, Evidence, Verdict
 from claimgraph._reports import CheckedClaim, Report, Skipped
 from claimgraph._retrieval.retriever import Retriever
-from claimgraph._settings import NLI_MODELS, Settings, effort_of, encoder_names, model_names
+from claimgraph._settings import Settings, effort_of, encoder_names, model_names
 from claimgraph._stores.embedded import EmbeddedStore
 from claimgraph._stores.protocol import Store
 from claimgraph._stores.without import without_file
@@ -230,7 +230,7 @@ class Checker:
 
     def _made_with(self) -> dict[str, Any]:
         models = {role: describe(model) for role, model in model_names(self._settings).items()}
-        runtime = self._models.runtime.describe() if self._models else {}
+        runtime = self._models.describe() if self._models else {}
         return {"version": __version__, "models": models, "settings": asdict(self._settings) | runtime}
 
     def _run(self, jobs: Sequence[Job], verifier: "Verifier") -> list[tuple[Case, Verdict]]:
@@ -268,7 +268,7 @@ class Checker:
 
     @cached_property
     def _knows_only_english(self) -> bool:
-        return encoder_names(self._settings)["verifier"] in NLI_MODELS.values()
+        return encoder_names(self._settings)["verifier"] == NLI_MODELS[self._settings.quality]
 
     def _load(self) -> "Models":
         with self._loading:

@@ -3,6 +3,9 @@
 import math
 from dataclasses import dataclass
 
+RIVAL_SHARE = 0.6
+"""The least share of a claim's words that a sentence on its subject must hold to count as another source."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Effort:

@@ -1,18 +1,19 @@
 """Loads the stages that need a model. Importing this imports torch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
 from claimgraph._cases import Ranker
 from claimgraph._encoders.encoder import Encoder
+from claimgraph._encoders.hub import PINNED_REVISIONS
 from claimgraph._encoders.runtime import Runtime, choose_runtime
 from claimgraph._encoders.saved import encoder_of, is_saved, read_manifest
 from claimgraph._errors import InputError
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import Case, Verdict
-from claimgraph._settings import BROAD_READER, GRAPH_HEAD, Settings, model_names
+from claimgraph._settings import BROAD_READER, GRAPH_HEAD, Settings, encoder_names, model_names
 from claimgraph._verifiers.broad.verifier import BroadVerifier
 from claimgraph._verifiers.cascade import Cascade
 from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, GraphHeadVerifier
@@ -46,6 +47,12 @@ class Models:
             return self.verifier
         reader = model_names(self.settings).get(BROAD_READER)
         return BroadVerifier(self.verifier, Cascade(Encoder.load(reader, self.runtime)) if reader else None)
+
+    def describe(self) -> dict[str, str | int]:
+        """The runtime, with the precision that the verifier really has."""
+        is_cascade = isinstance(self.verifier, GraphHeadVerifier | NliVerifier)
+        is_calibrated = is_cascade and encoder_names(self.settings)["verifier"] in PINNED_REVISIONS
+        return replace(self.runtime, int8=self.runtime.int8 and is_calibrated).describe()
 
     def fits(self, claim: str) -> bool:
         return self.ranker.fits(claim) and self.verifier.fits(claim)

@@ -4,14 +4,13 @@ import os
 from dataclasses import dataclass
 
 from claimgraph._effort import EFFORTS, THOROUGH, Effort
-from claimgraph._encoders.hub import DEFAULT_NLI, DEFAULT_RANKER, LARGE_NLI, SMALL_NLI
+from claimgraph._encoders.hub import DEFAULT_NLI, DEFAULT_RANKER, NLI_MODELS
 from claimgraph._encoders.saved import encoder_of
 from claimgraph._errors import InputError
 
 GRAPH_HEAD = "graph-head"
 BROAD_READER = "broad reader"
 BUILT_IN_VERIFIERS = (GRAPH_HEAD, "nli")
-NLI_MODELS = {"fast": SMALL_NLI, "balanced": DEFAULT_NLI, "best": LARGE_NLI}
 
 _PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 
@@ -72,8 +71,8 @@ class Settings:
 
 
 def effort_of(settings: Settings) -> Effort:
-    """Whoever names a model or a cut of their own gets all that those allow."""
-    has_own_cut = settings.threshold or (settings.ranker, settings.candidates) != (DEFAULT_RANKER, Settings.candidates)
+    """Whoever names a model, a threshold or more candidates gets all that those allow."""
+    has_own_cut = settings.threshold or settings.ranker != DEFAULT_RANKER or settings.candidates > Settings.candidates
     return THOROUGH if has_own_cut or settings.verifier not in BUILT_IN_VERIFIERS else EFFORTS[settings.quality]
 
 

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -27,6 +29,20 @@ def test_each_lane_has_one_thread_and_others_keep_theirs():
     thread.start()
     thread.join()
     assert [torch.get_num_threads(), *later] == [3, 3]
+
+
+def test_a_thread_that_outlives_the_main_one_still_gets_its_results():
+    program = """
+import threading, torch
+from claimgraph._encoders.lanes import in_lanes
+torch.set_num_threads(2)
+def late():
+    threading.main_thread().join()
+    torch.set_num_threads(2)
+    print(in_lanes(abs, [-1, -2]))
+threading.Thread(target=late).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[1, 2]\n"
 
 
 def test_a_failure_reaches_the_caller():

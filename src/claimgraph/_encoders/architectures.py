@@ -111,6 +111,11 @@ class _Checkpoint:
         query, key, value = (self.affine(f"{name}.attention.self.{part}{suffix}") for part in ("query", "key", "value"))
         return torch.cat([query[0] * scale, key[0], value[0]]), torch.cat([query[1] * scale, key[1], value[1]])
 
+    def layers(self, build: Callable[[int], Layer]) -> list[Layer]:
+        """A GPU is used from one thread only."""
+        numbers = range(self.config["num_hidden_layers"])
+        return in_lanes(build, numbers) if self.runtime.device.type == "cpu" else list(map(build, numbers))
+
     def layer(self, name: str, weight: Tensor, bias: Tensor, attention: Callable[..., Tensor]) -> Layer:
         """`weight` and `bias` are from `query_key_value`."""
         number = int(name.rpartition(".")[2])
@@ -146,7 +151,7 @@ def _bert(checkpoint: _Checkpoint) -> FastClassifier:
         weight, bias = checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width))
         return checkpoint.layer(name, weight, bias, plain_attention)
 
-    layers = in_lanes(layer, range(checkpoint.config["num_hidden_layers"]))
+    layers = checkpoint.layers(layer)
     return FastClassifier(embed, layers, checkpoint.head("bert.pooler.dense", torch.tanh), runtime)
 
 
@@ -173,5 +178,5 @@ def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
         queries, keys = projected.view(2, checkpoint.heads, -1, len(buckets))
         return checkpoint.layer(name, weight, bias, DisentangledAttention(queries, keys))
 
-    layers = in_lanes(layer, range(config["num_hidden_layers"]))
+    layers = checkpoint.layers(layer)
     return FastClassifier(embed, layers, checkpoint.head("pooler.dense", functional.gelu), runtime)

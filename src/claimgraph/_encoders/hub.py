@@ -12,6 +12,7 @@ DEFAULT_RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SMALL_NLI = "cross-encoder/nli-deberta-v3-xsmall"
 LARGE_NLI = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+NLI_MODELS = {"fast": SMALL_NLI, "balanced": DEFAULT_NLI, "best": LARGE_NLI}
 PINNED_REVISIONS: Mapping[str, str] = {
     DEFAULT_RANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     DEFAULT_NLI: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
@@ -122,7 +123,9 @@ def _explained(model: str, error: Exception) -> ClaimgraphError:
 
 
 def _unreachable(model: str) -> UnavailableError:
+    quality = next((name for name, own in NLI_MODELS.items() if own == model != DEFAULT_NLI), None)
+    command = "claimgraph models download" + (f" --quality {quality}" if quality else "")
     return UnavailableError(
         f"The model {model} is not on this machine and could not be downloaded. Connect to huggingface.co and run "
-        "`claimgraph models download`, or copy the Hugging Face cache (HF_HOME) from a machine that has it."
+        f"`{command}`, or copy the Hugging Face cache (HF_HOME) from a machine that has it."
     )

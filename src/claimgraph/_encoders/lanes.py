@@ -22,7 +22,7 @@ _Result = TypeVar("_Result")
 def in_lanes(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """Each item's result, on as many lanes as torch has threads."""
     lanes = torch.get_num_threads()
-    if lanes == 1:
+    if lanes == 1 or not threading.main_thread().is_alive():  # A pool takes no work once Python begins to exit.
         return [work(item) for item in items]
     return list(_pool(lanes, os.getpid()).map(torch.inference_mode()(work), items))
 
@@ -49,6 +49,9 @@ def _pool(lanes: int, process: int) -> ThreadPoolExecutor:
         started.wait()
 
     pool = ThreadPoolExecutor(lanes, "claimgraph-lane")
-    list(pool.map(start, range(lanes)))
-    torch.set_num_threads(lanes)  # Threads that start later take the number that was set last.
+    try:
+        list(pool.map(start, range(lanes)))
+    finally:
+        started.abort()  # After Ctrl-C, no thread may be left waiting.
+        torch.set_num_threads(lanes)  # Threads that start later take the number that was set last.
     return pool

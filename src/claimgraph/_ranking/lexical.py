@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from claimgraph._effort import Effort
+from claimgraph._effort import RIVAL_SHARE, Effort
 from claimgraph._records import Candidate
-from claimgraph._text.context import is_lead_in, is_named_by, is_short, names, useful_names
+from claimgraph._text.context import held_terms, is_lead_in, is_named_by, is_short, names, useful_names
+from claimgraph._text.subject import subject_terms
 from claimgraph._text.terms import terms
 
 _SCORE_GAP = 7.0
@@ -40,14 +41,20 @@ def lexical_cut(claim: str, candidates: Iterable[Candidate], limit: int) -> list
 def contenders(claim: str, cut: Sequence[Candidate], effort: Effort) -> list[Candidate]:
     """Those of a cut that are worth the ranker's time: the best, and the best of each document that might disagree.
 
-    A source that disagrees lacks the very words at issue, so one that the claim names counts wherever it stands.
+    A source that disagrees lacks the very words at issue, so one on the claim's subject counts wherever it stands.
     """
-    wanted, chosen = set(terms(claim)), []
+    wanted, about, chosen = set(terms(claim)), subject_terms(claim), []
+
+    def may_disagree(candidate: Candidate) -> bool:
+        if candidate.relevance >= effort.rival_coverage * cut[0].relevance or is_named_by(candidate.passage, wanted):
+            return True
+        held = held_terms(candidate)
+        return about <= held and len(wanted & held) >= RIVAL_SHARE * len(wanted)
+
     for place, candidate in enumerate(cut):
         is_close = place < effort.most_ranked and cut[0].score - candidate.score <= effort.lexical_gap
         is_first = all(candidate.document_key != other.document_key for other in cut[:place])
-        covers = candidate.relevance >= effort.rival_coverage * cut[0].relevance
-        if is_close or (is_first and (covers or is_named_by(candidate.passage, wanted))):
+        if is_close or (is_first and may_disagree(candidate)):
             chosen.append(candidate)
     return chosen
 

@@ -59,7 +59,8 @@ def sentence_features(query: Query, passage: Passage) -> list[Features]:
 
 
 def _exact(query: Query, passage: Passage, position: int, ceiling: Features) -> Features:
-    return ceiling._replace(coverage=query.coverage(held_terms(Candidate(passage, position, 0.0, 0.0))))
+    coverage = query.coverage(held_terms(Candidate(passage, position, 0.0, 0.0)))
+    return ceiling._replace(coverage=min(coverage, ceiling.coverage))  # A name may be a piece of a word: 4 of 4,960.
 
 
 def _ceilings(query: Query, passage: Passage) -> Iterator[Features]:

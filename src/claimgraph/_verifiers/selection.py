@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from claimgraph._effort import RIVAL_SHARE
 from claimgraph._records import MAX_EVIDENCE, Candidate, Case
 from claimgraph._text.context import held_terms, is_lead_in, is_named_by
 from claimgraph._text.subject import refers_back, row_key, subject_terms
@@ -15,7 +16,6 @@ _MAX_JOINED = 3
 _TIE_GAP = 0.5
 _JOIN_GAP = 4.0
 _RIVAL_RELEVANCE = 0.95
-_RIVAL_COVERAGE = 0.6
 _NAMED_RELEVANCE = 0.5
 _GIVEN_RELEVANCE = 0.5
 _GIVEN_COVERAGE = 0.5
@@ -111,7 +111,7 @@ def _is_rival(case: Case, candidate: Candidate) -> bool:
     wanted, about, held = set(terms(case.claim)), subject_terms(case.claim), held_terms(candidate)
     coverage = len(wanted & held) / max(1, len(wanted))
     if case.searched:
-        return about <= held and coverage >= _RIVAL_COVERAGE and candidate.relevance >= _RIVAL_RELEVANCE
+        return about <= held and coverage >= RIVAL_SHARE and candidate.relevance >= _RIVAL_RELEVANCE
     return candidate.relevance >= _GIVEN_RELEVANCE or (bool(about & held) and coverage >= _GIVEN_COVERAGE)
 
 
