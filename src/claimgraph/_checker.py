@@ -228,9 +228,10 @@ class Checker:
             made_with=self._made_with(),
         )
 
-    def _made_with(self) -> dict[str, Any]:
+    def _made_with(self, *, fast: bool = True) -> dict[str, Any]:
+        """Without `fast`, the verifier's encoder was run on transformers."""
         models = {role: describe(model) for role, model in model_names(self._settings).items()}
-        runtime = self._models.describe() if self._models else {}
+        runtime = self._models.describe(fast=fast) if self._models else {}
         return {"version": __version__, "models": models, "settings": asdict(self._settings) | runtime}
 
     def _run(self, jobs: Sequence[Job], verifier: "Verifier") -> list[tuple[Case, Verdict]]:

@@ -48,11 +48,11 @@ class Models:
         reader = model_names(self.settings).get(BROAD_READER)
         return BroadVerifier(self.verifier, Cascade(Encoder.load(reader, self.runtime)) if reader else None)
 
-    def describe(self) -> dict[str, str | int]:
+    def describe(self, *, fast: bool) -> dict[str, str | int]:
         """The runtime, with the precision that the verifier really has."""
         is_cascade = isinstance(self.verifier, GraphHeadVerifier | NliVerifier)
         is_calibrated = is_cascade and encoder_names(self.settings)["verifier"] in PINNED_REVISIONS
-        return replace(self.runtime, int8=self.runtime.int8 and is_calibrated).describe()
+        return replace(self.runtime, int8=self.runtime.int8 and fast and is_calibrated).describe()
 
     def fits(self, claim: str) -> bool:
         return self.ranker.fits(claim) and self.verifier.fits(claim)

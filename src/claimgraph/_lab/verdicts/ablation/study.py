@@ -82,7 +82,8 @@ def study_ablation(
     heads, groups = ({}, {}) if importance is None else _heads(runs, importance, confirm, seed)
     removed, refitted = _parts(runs, chosen, seed)
     return AblationStudy(
-        made_with=checker._made_with() | {"input": files.described() | {"parts": ", ".join(chosen), "seed": seed}},
+        made_with=checker._made_with(fast=False)
+        | {"input": files.described() | {"parts": ", ".join(chosen), "seed": seed}},
         accuracy=estimate(runs.right),
         importance=importance,
         heads=heads,
