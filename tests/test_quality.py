@@ -18,7 +18,7 @@ from claimgraph._retrieval.features import sentence_features
 from claimgraph._retrieval.query import Query
 from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import effort_of
-from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, load_head
+from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, GraphHeadVerifier, load_head
 
 FILLERS = [f"The Lorn school won prize {number}. A mill stood near it. It opened late." for number in range(70)]
 CLAIMS = [
@@ -122,7 +122,18 @@ def test_each_quality_ships_a_head_for_its_own_model(quality):
 def test_the_models_of_a_quality_are_listed(cli, quality, model):
     listed = json.loads(cli("models", "list", "--quality", quality, "--json").out)
     assert (listed["verifier"]["name"], listed["verifier"]["revision"]) == (model, PINNED_REVISIONS[model])
-    assert listed["broad reader"]["name"] == DEFAULT_NLI
+    assert listed["second verifier"]["name"] == DEFAULT_NLI
+
+
+@pytest.mark.models
+def test_fast_leaves_only_its_doubts_to_the_default_model():
+    models = Checker(settings=Settings(quality="fast"))._load()
+    evidence = [[MILL], ["The Venn mill opened in 1902.", "The Venn mill opened in 1920."]]
+    jobs = [Job(CLAIMS[0], Retriever([text_store(texts)])) for texts in evidence]
+    cases = find_cases(jobs, models.ranker, Settings())
+    small, larger = GraphHeadVerifier.verify(models.verifier, cases), models.verifier.larger.verify(cases)
+    assert small[0] != larger[0] and small[1] != larger[1]
+    assert models.verifier.verify(cases) == [small[0], larger[1]]
 
 
 @pytest.mark.models

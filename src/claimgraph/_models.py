@@ -7,17 +7,18 @@ from typing import Protocol
 
 from claimgraph._cases import Ranker
 from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.hub import PINNED_REVISIONS
+from claimgraph._encoders.hub import DEFAULT_NLI, PINNED_REVISIONS
 from claimgraph._encoders.runtime import Runtime, choose_runtime
 from claimgraph._encoders.saved import encoder_of, is_saved, read_manifest
 from claimgraph._errors import InputError
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import Case, Verdict
-from claimgraph._settings import BROAD_READER, GRAPH_HEAD, Settings, encoder_names, model_names
+from claimgraph._settings import GRAPH_HEAD, SECOND_VERIFIER, Settings, encoder_names, model_names
 from claimgraph._verifiers.broad.verifier import BroadVerifier
 from claimgraph._verifiers.cascade import Cascade
-from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, GraphHeadVerifier
+from claimgraph._verifiers.graph_head.verifier import SHIPPED, SHIPPED_HEADS, GraphHeadVerifier
 from claimgraph._verifiers.nli import NliVerifier
+from claimgraph._verifiers.referring import ReferringVerifier
 
 
 class Verifier(Protocol):
@@ -45,7 +46,9 @@ class Models:
         """For the claims of a whole text. It may need another model, which single claims should not wait for."""
         if self.settings.verifier != GRAPH_HEAD or not isinstance(self.verifier, GraphHeadVerifier):
             return self.verifier
-        reader = model_names(self.settings).get(BROAD_READER)
+        if isinstance(self.verifier, ReferringVerifier):
+            return BroadVerifier(self.verifier, self.verifier.larger.cascade)
+        reader = model_names(self.settings).get(SECOND_VERIFIER)
         return BroadVerifier(self.verifier, Cascade(Encoder.load(reader, self.runtime)) if reader else None)
 
     def describe(self, *, fast: bool) -> dict[str, str | int]:
@@ -70,8 +73,7 @@ def load_verifier(settings: Settings, runtime: Runtime, *, fast: bool = True) ->
     name = model_names(settings)["verifier"]
     if not is_saved(name):
         cascade = Cascade(Encoder.load(name, runtime, fast=fast), settings.labels)
-        head = SHIPPED_HEADS[settings.quality]
-        return GraphHeadVerifier.load(head, cascade) if settings.verifier == GRAPH_HEAD else NliVerifier(cascade)
+        return _shipped(settings.quality, cascade, runtime) if settings.verifier == GRAPH_HEAD else NliVerifier(cascade)
     if settings.labels:
         raise InputError(f"The trained verifier {name} knows its labels. Leave out --labels (the setting `labels`).")
     if read_manifest(name, "verifier").model == GRAPH_HEAD:
@@ -79,3 +81,10 @@ def load_verifier(settings: Settings, runtime: Runtime, *, fast: bool = True) ->
     from claimgraph._verifiers.papers.verifier import PaperVerifier
 
     return PaperVerifier.load(name, runtime)
+
+
+def _shipped(quality: str, cascade: Cascade, runtime: Runtime) -> GraphHeadVerifier:
+    verifier = GraphHeadVerifier.load(SHIPPED_HEADS[quality], cascade)
+    if quality != "fast":
+        return verifier
+    return ReferringVerifier(verifier, GraphHeadVerifier.load(SHIPPED, Cascade(Encoder.load(DEFAULT_NLI, runtime))))

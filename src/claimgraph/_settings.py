@@ -9,7 +9,7 @@ from claimgraph._encoders.saved import encoder_of
 from claimgraph._errors import InputError
 
 GRAPH_HEAD = "graph-head"
-BROAD_READER = "broad reader"
+SECOND_VERIFIER = "second verifier"
 BUILT_IN_VERIFIERS = (GRAPH_HEAD, "nli")
 
 _PRECISIONS = ("auto", "float32", "bfloat16", "int8")
@@ -77,10 +77,10 @@ def effort_of(settings: Settings) -> Effort:
 
 
 def model_names(settings: Settings) -> dict[str, str]:
-    """By role. The broad reading of whole texts needs the default NLI model, whatever the quality."""
+    """By role. Beside another, the default NLI model gives the broad reading, and in "fast" takes the doubts."""
     verifier = NLI_MODELS[settings.quality] if settings.verifier in BUILT_IN_VERIFIERS else settings.verifier
-    broad = {BROAD_READER: DEFAULT_NLI} if settings.verifier == GRAPH_HEAD and verifier != DEFAULT_NLI else {}
-    return {"ranker": settings.ranker, "verifier": verifier, **broad}
+    second = {SECOND_VERIFIER: DEFAULT_NLI} if settings.verifier == GRAPH_HEAD and verifier != DEFAULT_NLI else {}
+    return {"ranker": settings.ranker, "verifier": verifier, **second}
 
 
 def encoder_names(settings: Settings) -> dict[str, str]:
