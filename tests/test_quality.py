@@ -56,14 +56,14 @@ def test_the_ranker_reads_few_sentences_unless_none_is_a_good_match():
     assert all(unranked.relevance < 0.5 for unranked in case.candidates[few:])
 
 
-@pytest.mark.parametrize("quality", ["fast", "balanced"])
-def test_a_document_that_the_claim_names_is_ranked_although_another_repeats_the_claim(quality):
+@pytest.mark.parametrize(("quality", "count"), [("fast", 1), ("balanced", 2)])
+def test_but_for_fast_a_document_that_the_claim_names_is_ranked_beside_one_that_repeats_it(quality, count):
     claim = "The Venn mill ground imported barley for a Danish brewery."
     texts = [f"Reports say that {claim}", "The Venn mill ground only local wheat.", *FILLERS]
     (case,) = find_cases(
         [Job(claim, Retriever([text_store(texts)]))], Ranker(0.99), Settings(), effort=EFFORTS[quality]
     )
-    assert [found.sentence.text for found in case.candidates if found.relevance == 0.99] == texts[:2]
+    assert [found.sentence.text for found in case.candidates if found.relevance == 0.99] == texts[:count]
 
 
 @pytest.mark.models

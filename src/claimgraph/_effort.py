@@ -14,7 +14,7 @@ class Effort:
     Attributes:
         most_ranked: How many of the lexically best sentences the ranker reads.
         lexical_gap: How close to the very best those must be.
-        rival_coverage: It also reads a document's best sentence if that covers this share of what the very best does.
+        seeks_rivals: Whether it also reads the best sentence of each document that might disagree.
         settling: If it finds none this relevant, it reads all the others too.
         bridges: How many of the best sentences start a second hop.
         fill_gap: In doubt, the verifier adds a document's sentences that the ranker puts this close to its best.
@@ -24,7 +24,7 @@ class Effort:
 
     most_ranked: float = math.inf
     lexical_gap: float = math.inf
-    rival_coverage: float = 0.0
+    seeks_rivals: bool = True
     settling: float = 0.0
     bridges: int = 2
     fill_gap: float = 8.0
@@ -34,9 +34,7 @@ class Effort:
 
 THOROUGH = Effort()
 EFFORTS = {
-    "fast": Effort(most_ranked=2, lexical_gap=0.5, rival_coverage=0.85, bridges=0, fill_gap=0, filled=1, widened=1),
-    "balanced": Effort(
-        most_ranked=3, lexical_gap=1.5, rival_coverage=0.8, settling=0.5, bridges=1, fill_gap=1.5, filled=2, widened=1
-    ),
+    "fast": Effort(most_ranked=2, lexical_gap=0.5, seeks_rivals=False, bridges=0, widened=0),
+    "balanced": Effort(most_ranked=3, lexical_gap=1.5, settling=0.5, bridges=1, fill_gap=1.5, filled=2, widened=1),
     "best": THOROUGH,
 }

@@ -172,10 +172,8 @@ def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
         name = f"deberta.encoder.layer.{number}"
         weight, bias = checkpoint.query_key_value(name, "_proj", 1 / math.sqrt(3 * checkpoint.head_width))
         asking = (part[: len(bias) * 2 // 3].to(relative) for part in (weight, bias))
-        projected = (
-            functional.linear(relative, *asking).T.contiguous().gather(1, buckets.expand(len(bias) * 2 // 3, -1))
-        )
-        queries, keys = projected.view(2, checkpoint.heads, -1, len(buckets))
+        projected = functional.linear(relative, *asking).to(runtime.dtype).view(len(relative), 2, checkpoint.heads, -1)
+        queries, keys = (table.index_select(1, buckets) for table in projected.permute(1, 2, 0, 3))
         return checkpoint.layer(name, weight, bias, DisentangledAttention(queries, keys))
 
     layers = checkpoint.layers(layer)

@@ -15,6 +15,7 @@ _ALWAYS_READ = 5
 _MAX_ALIKE = 5
 _UNRANKED = 4
 _FAR = 3.0
+_NEARLY = 0.8
 
 
 def lexical_cut(claim: str, candidates: Iterable[Candidate], limit: int) -> list[Candidate]:
@@ -46,7 +47,7 @@ def contenders(claim: str, cut: Sequence[Candidate], effort: Effort) -> list[Can
     wanted, about, chosen = set(terms(claim)), subject_terms(claim), []
 
     def may_disagree(candidate: Candidate) -> bool:
-        if candidate.relevance >= effort.rival_coverage * cut[0].relevance or is_named_by(candidate.passage, wanted):
+        if candidate.relevance >= _NEARLY * cut[0].relevance or is_named_by(candidate.passage, wanted):
             return True
         held = held_terms(candidate)
         return about <= held and len(wanted & held) >= RIVAL_SHARE * len(wanted)
@@ -54,7 +55,7 @@ def contenders(claim: str, cut: Sequence[Candidate], effort: Effort) -> list[Can
     for place, candidate in enumerate(cut):
         is_close = place < effort.most_ranked and cut[0].score - candidate.score <= effort.lexical_gap
         is_first = all(candidate.document_key != other.document_key for other in cut[:place])
-        if is_close or (is_first and may_disagree(candidate)):
+        if is_close or (effort.seeks_rivals and is_first and may_disagree(candidate)):
             chosen.append(candidate)
     return chosen
 
