@@ -8,6 +8,7 @@ import json
 import shlex
 import tempfile
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from compare import CLAIMGRAPH, run
@@ -16,7 +17,7 @@ from matplotlib.figure import Figure
 from claimgraph._effort import EFFORTS
 from claimgraph._readers.json_rows import read_json_rows
 
-KEPT = ("label_accuracy", "fever_score", "recall", "claims_per_second", "seconds")
+KEPT = ("label_accuracy", "fever_score", "recall", "claims_per_second", "seconds", "intervals", "calibration_error")
 WITHOUT_BFLOAT16 = "balanced, held to AVX2"
 
 
@@ -29,8 +30,11 @@ def measure(options: argparse.Namespace, scratch: Path) -> dict[str, dict[str, A
     sample, theirs = scratch / "sample.jsonl", scratch / "theirs.jsonl"
     rows = [row for _, row in read_json_rows(options.claims)][:: options.baseline_step]
     sample.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-    results = {quality: ours(quality) for quality in EFFORTS}
+    results = {quality: ours(quality) for quality in reversed(EFFORTS)}
     baseline = run(*shlex.split(options.baseline), "fever", options.corpus, sample, theirs)
+    for quality in ("balanced", "fast"):  # A machine's speed drifts, so these run on both sides of the baseline.
+        speeds = [results[quality]["claims_per_second"], ours(quality)["claims_per_second"]]
+        results[quality] |= {"claims_per_second": fmean(speeds), "runs": speeds}
     results[WITHOUT_BFLOAT16] = ours("balanced", "env", "ONEDNN_MAX_CPU_ISA=AVX2")
     accuracy = options.baseline_accuracy or run(*CLAIMGRAPH, "score", "fever", theirs, sample, "--json").report[KEPT[0]]
     results["baseline"] = {"label_accuracy": accuracy, **baseline.report, "peak_megabytes": baseline.megabytes}

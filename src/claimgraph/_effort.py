@@ -35,6 +35,6 @@ class Effort:
 THOROUGH = Effort()
 EFFORTS = {
     "fast": Effort(most_ranked=2, lexical_gap=0.5, seeks_rivals=False, bridges=0, widened=0),
-    "balanced": Effort(most_ranked=3, lexical_gap=1.5, settling=0.5, bridges=1, fill_gap=1.5, filled=2, widened=1),
+    "balanced": Effort(most_ranked=3, lexical_gap=1.5, settling=0.5, fill_gap=1.5, filled=2, widened=1),
     "best": THOROUGH,
 }
