@@ -17,7 +17,7 @@ class Effort:
         seeks_rivals: Whether it also reads the best sentence of each document that might disagree.
         settling: If it finds none this relevant, it reads all the others too.
         bridges: How many of the best sentences start a second hop.
-        fill_gap: In doubt, the verifier adds a document's sentences that the ranker puts this close to its best.
+        fill_gap: Where a sentence says nothing, the verifier adds those that the ranker puts this close to it.
         filled: How many sentences it fills a premise up to.
         widened: Of how many documents it reads more than the best sentence. None is all.
     """

@@ -109,7 +109,7 @@ def _steps(trace: Trace) -> Script[Trace]:
 
     # More of a document, where its sentence left doubt or left out a part of the claim.
     groups = (
-        covering(case.claim, document) if stance.sure else widened(case, document)
+        covering(case.claim, document) if stance.sure else widened(case, document, decisive=stance.decisive)
         for document, stance in zip(documents[: case.effort.widened], stances, strict=False)
     )
     wider = {number: group for number, group in enumerate(groups) if len(group) > 1}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from claimgraph._effort import RIVAL_SHARE
+from claimgraph._effort import RIVAL_SHARE, THOROUGH
 from claimgraph._records import MAX_EVIDENCE, Candidate, Case
 from claimgraph._text.context import held_terms, is_lead_in, is_named_by
 from claimgraph._text.subject import refers_back, row_key, subject_terms
@@ -67,13 +67,14 @@ def covering(claim: str, ranked: Sequence[Candidate]) -> list[Candidate]:
     return chosen
 
 
-def widened(case: Case, document: Sequence[Candidate]) -> list[Candidate]:
-    """The covering sentences of one document, filled up with its next best."""
+def widened(case: Case, document: Sequence[Candidate], *, decisive: bool) -> list[Candidate]:
+    """The covering sentences of one document, filled up with its next best. A side taken in doubt gets more."""
     chosen = covering(case.claim, document)
     rest = [candidate for candidate in _on_subject(case.claim, document) if candidate not in chosen]
     if not case.searched:
         return (chosen + rest)[:MAX_EVIDENCE]
-    close = [other for other in rest if other.score >= document[0].score - case.effort.fill_gap]
+    gap = (THOROUGH if decisive else case.effort).fill_gap
+    close = [other for other in rest if other.score >= document[0].score - gap]
     return chosen + close[: max(0, case.effort.filled - len(chosen))]
 
 
