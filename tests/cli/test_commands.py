@@ -72,7 +72,7 @@ def test_odd_names_and_texts_are_shown_as_typed(cli):
         ("verify --claims claims.txt --source docs --output gone/out.jsonl", "does not exist"),
         ("verify 'It shut.' --source docs --min-confidence 80", "from 0 to 1"),
         ("verify 'It shut.' --source docs --threads 0", "threads is 0"),
-        ("verify 'It shut.' --source docs --precision int8", "bfloat16"),
+        ("verify 'It shut.' --source docs --precision int4", "bfloat16"),
         ("verify 'It shut.' --source docs --encoding hex", "is not known"),
         ("search mill", "There is no evidence"),
         ("search mill --source docs -k 0", "1 or more"),
