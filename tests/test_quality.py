@@ -59,7 +59,7 @@ def test_the_ranker_reads_few_sentences_unless_none_is_a_good_match():
 @pytest.mark.parametrize(("quality", "count"), [("fast", 1), ("balanced", 2)])
 def test_but_for_fast_a_document_that_the_claim_names_is_ranked_beside_one_that_repeats_it(quality, count):
     claim = "The Venn mill ground imported barley for a Danish brewery."
-    texts = [f"Reports say that {claim}", "The Venn mill ground only local wheat.", *FILLERS]
+    texts = [claim, "The Venn mill ground only local wheat.", *FILLERS]
     (case,) = find_cases(
         [Job(claim, Retriever([text_store(texts)]))], Ranker(0.99), Settings(), effort=EFFORTS[quality]
     )
@@ -84,6 +84,11 @@ def test_a_sentence_on_another_subject_does_not_end_the_ranking():
     texts = ["The Basic plan includes free phone support.", "Premium customers must write by e-mail.", *FILLERS]
     (case,) = find_cases([Job(claim, Retriever([text_store(texts)]))], ranker, Settings(), effort=EFFORTS["balanced"])
     assert [found.sentence.text for found in case.candidates if found.relevance == 0.99] == texts[:2]
+
+
+def test_the_default_holds_nothing_back_where_the_claim_does_not_name_the_best_document():
+    texts = [f"This page is for customers. {MILL}", *FILLERS]
+    assert ranked(texts, 0.99, EFFORTS["balanced"]) == ranked(texts, 0.99, THOROUGH)
 
 
 def test_passages_that_were_handed_over_are_all_read_in_any_quality():

@@ -11,6 +11,8 @@ from claimgraph._ranking.threshold import above_threshold
 from claimgraph._records import Candidate, Case, distinct
 from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import Settings
+from claimgraph._text.context import is_named_by
+from claimgraph._text.terms import terms
 from claimgraph._verifiers.topic import has_other_subject
 
 
@@ -47,8 +49,8 @@ def find_cases(
 ) -> list[Case]:
     """`effort` holds where a search picks the sentences. A few passages that were handed over are read thoroughly."""
     with timed("retrieve"):
-        efforts = [THOROUGH if job.retriever.is_exhaustive() or job.chosen.sentences else effort for job in jobs]
         cuts = [_candidates(job, settings.candidates) for job in jobs]
+        efforts = [_effort(job, cut, effort) for job, cut in zip(jobs, cuts, strict=True)]
     with timed("rank"):
         ranked = _ranked(ranker, [job.claim for job in jobs], cuts, efforts)
     with timed("hop"):
@@ -58,6 +60,12 @@ def find_cases(
 def _candidates(job: Job, limit: int) -> list[Candidate]:
     found = lexical_cut(job.claim, job.retriever.best_first(job.claim), limit) if job.chosen.search else []
     return distinct([*found, *job.chosen.sentences])
+
+
+def _effort(job: Job, cut: Sequence[Candidate], effort: Effort) -> Effort:
+    if job.retriever.is_exhaustive() or job.chosen.sentences or not cut:
+        return THOROUGH
+    return THOROUGH if effort.needs_name and not is_named_by(cut[0].passage, set(terms(job.claim))) else effort
 
 
 def _ranked(

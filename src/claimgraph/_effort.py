@@ -12,6 +12,8 @@ class Effort:
     """The defaults hold nothing back.
 
     Attributes:
+        needs_name: Whether it holds only where the claim names the best sentence's document. Without a name to go
+            by, as among papers or reports, the lexical order is less sure, and nothing is held back.
         most_ranked: How many of the lexically best sentences the ranker reads.
         lexical_gap: How close to the very best those must be.
         seeks_rivals: Whether it also reads the best sentence of each document that might disagree.
@@ -22,6 +24,7 @@ class Effort:
         widened: Of how many documents it reads more than the best sentence. None is all.
     """
 
+    needs_name: bool = False
     most_ranked: float = math.inf
     lexical_gap: float = math.inf
     seeks_rivals: bool = True
@@ -35,6 +38,8 @@ class Effort:
 THOROUGH = Effort()
 EFFORTS = {
     "fast": Effort(most_ranked=2, lexical_gap=0.5, seeks_rivals=False, bridges=0, widened=0),
-    "balanced": Effort(most_ranked=3, lexical_gap=1.5, settling=0.5, fill_gap=1.5, filled=2, widened=1),
+    "balanced": Effort(
+        needs_name=True, most_ranked=3, lexical_gap=1.5, settling=0.5, fill_gap=1.5, filled=2, widened=1
+    ),
     "best": THOROUGH,
 }
