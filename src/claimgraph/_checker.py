@@ -289,7 +289,7 @@ class Checker:
 
 @contextmanager
 def _without_collections() -> Iterator[None]:
-    """Importing torch makes many objects and no garbage, and looking for some takes a fifth of the time."""
+    """Importing torch makes many objects and no garbage, so looking for some only slows it."""
     was_on = gc.isenabled()
     gc.disable()
     try:
