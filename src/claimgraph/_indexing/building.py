@@ -21,7 +21,7 @@ from claimgraph._readers import mediawiki
 from claimgraph._readers.formats import dump_file, read_documents, scrubbed
 from claimgraph._readers.names import printable
 from claimgraph._records import Document
-from claimgraph._stores.embedded import EmbeddedStore
+from claimgraph._stores.embedded import EmbeddedStore, Writer
 from claimgraph._stores.layout import Entry, to_entry
 from claimgraph._stores.passages import split_passages
 
@@ -52,31 +52,35 @@ def build_index(folder: Path, files: dict[Path, str], listener: Listener, encodi
     """
     store = EmbeddedStore.open(folder, create=True)
     corpus = digest([encoding, *((path, path.stat().st_size, path.stat().st_mtime_ns) for path in files)])
-    place = _place(folder, corpus, store.size())
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        pieces = _in_order(_pieces(files, place, pool, listener, encoding), _PIECES_PER_WORKER * workers)
-        for first in pieces:
-            with store.write() as writer:
-                if _place(folder, corpus, store.size()) != place:
-                    raise UnavailableError(f"Another process is building {folder}. Let that one finish.")
-                marks, size = {store.size(): place}, store.size()
+        with store.write() as writer:
+            size = store.size()
+            place = _place(folder, corpus, size)
+            pieces = _in_order(_pieces(files, place, pool, listener, encoding), _PIECES_PER_WORKER * workers)
+            for first in pieces:
+                marks, due = {size: place}, size + _COMMIT_PASSAGES
                 for piece in chain([first], pieces):
-                    for message in piece.warnings:
-                        listener.warn(message)
-                    for entry in piece.entries:
-                        writer.put(entry)
-                        if entry.opens:
-                            listener.on_document()
+                    _write(piece, writer, listener)
                     place, size = piece.end, size + len(piece.entries)
-                    if size - store.size() >= _COMMIT_PASSAGES:
+                    if size >= due:
                         break
                 noted = {"format": _BUILD_FORMAT, "corpus": corpus, "marks": marks | {size: place}}
                 write_atomically(folder / _MARKS, json.dumps(noted))
+                writer.commit()
     except BrokenProcessPool:
         raise UnavailableError("A worker died. Repeat the command to resume, perhaps with fewer --workers.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _write(piece: _Piece, writer: Writer, listener: Listener) -> None:
+    for message in piece.warnings:
+        listener.warn(message)
+    for entry in piece.entries:
+        writer.put(entry)
+        if entry.opens:
+            listener.on_document()
 
 
 def _place(folder: Path, corpus: str, size: int) -> _Place:

@@ -168,6 +168,11 @@ class Writer:
         else:
             self._inner.delete_documents_by_query(_from(id, file))
 
+    def commit(self) -> None:
+        """Keeps what was done so far, whatever follows. Segments go on merging meanwhile."""
+        with _writing(self._path):
+            self._inner.commit()
+
     def remove_file(self, file: str) -> None:
         self._inner.delete_documents_by_term(layout.FILE, file)
 
