@@ -158,5 +158,6 @@ def test_a_verdict_depends_on_neither_its_batch_mates_nor_the_threads(precision)
     torch.set_num_threads(3)
     try:
         assert list(checker.verify_many(CLAIMS[::-1], evidence))[::-1] == alone
+        assert list(checker.verify_many(CLAIMS * 3, evidence)) == alone * 3  # Enough for each lane to get claims.
     finally:
         torch.set_num_threads(before)

@@ -3,13 +3,12 @@
 import gc
 import os
 import threading
-import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +27,7 @@ from claimgraph._records import NOT_ENOUGH_INFO, Case, Evidence, Verdict
 from claimgraph._reports import CheckedClaim, Report, Skipped
 from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import Settings, effort_of, encoder_names, model_names
+from claimgraph._stopwatch import Stopwatch
 from claimgraph._stores.embedded import EmbeddedStore
 from claimgraph._stores.protocol import Store
 from claimgraph._stores.without import without_file
@@ -59,6 +59,7 @@ class Checker:
         self._unread: list[str] = []
         self._models: Models | None = None
         self._seconds: dict[str, float] = defaultdict(float)
+        self._elsewhere: dict[str, str | int] = {}  # The runtime of workers that hold the models in its place.
         self._lock = threading.RLock()
         self._loading = threading.Lock()
 
@@ -231,14 +232,27 @@ class Checker:
     def _made_with(self, *, fast: bool = True) -> dict[str, Any]:
         """Without `fast`, the verifier's encoder was run on transformers."""
         models = {role: describe(model) for role, model in model_names(self._settings).items()}
-        runtime = self._models.describe(fast=fast) if self._models else {}
-        return {"version": __version__, "models": models, "settings": asdict(self._settings) | runtime}
+        settings = asdict(self._settings) | self._runtime(fast=fast)
+        return {"version": __version__, "models": models, "settings": settings}
+
+    def _runtime(self, *, fast: bool = True) -> dict[str, str | int]:
+        return self._models.describe(fast=fast) if self._models else self._elsewhere
 
     def _run(self, jobs: Sequence[Job], verifier: "Verifier") -> list[tuple[Case, Verdict]]:
-        with self._lock:
-            cases = find_cases(jobs, self._load().ranker, self._settings, self._timed, effort_of(self._settings))
-            with self._timed("verify"):
+        def run(part: Sequence[Job]) -> list[tuple[Case, Verdict]]:
+            cases = find_cases(part, models.ranker, self._settings, watch.stage, effort_of(self._settings))
+            with watch.stage("verify"):
                 return list(zip(cases, verifier.verify(cases), strict=True))
+
+        with self._lock:
+            models, watch = self._load(), Stopwatch()
+            done = list(chain.from_iterable(models.in_parts(run, jobs)))
+            self._count(watch.seconds())
+            return done
+
+    def _count(self, seconds: Mapping[str, float]) -> None:
+        for stage, more in seconds.items():
+            self._seconds[stage] += more
 
     def _problem(self, claim: str, *, has_evidence: bool) -> str | None:
         if not isinstance(claim, str):
@@ -279,12 +293,6 @@ class Checker:
 
                     self._models = Models.load(self._settings)
             return self._models
-
-    @contextmanager
-    def _timed(self, stage: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self._seconds[stage] += time.perf_counter() - start
 
 
 @contextmanager

@@ -1,24 +1,27 @@
 """Loads the stages that need a model. Importing this imports torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeVar
 
-from claimgraph._cases import Ranker
+from claimgraph._cases import Job, Ranker
 from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.hub import DEFAULT_NLI, PINNED_REVISIONS
+from claimgraph._encoders.hub import DEFAULT_NLI
+from claimgraph._encoders.lanes import in_lanes, shrinking_parts
 from claimgraph._encoders.runtime import Runtime, choose_runtime
 from claimgraph._encoders.saved import encoder_of, is_saved, read_manifest
 from claimgraph._errors import InputError
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import Case, Verdict
-from claimgraph._settings import GRAPH_HEAD, SECOND_VERIFIER, Settings, encoder_names, model_names
+from claimgraph._settings import GRAPH_HEAD, SECOND_VERIFIER, Settings, model_names
 from claimgraph._verifiers.broad.verifier import BroadVerifier
 from claimgraph._verifiers.cascade import Cascade
 from claimgraph._verifiers.graph_head.verifier import SHIPPED, SHIPPED_HEADS, GraphHeadVerifier
 from claimgraph._verifiers.nli import NliVerifier
 from claimgraph._verifiers.referring import ReferringVerifier
+
+_Result = TypeVar("_Result")
 
 
 class Verifier(Protocol):
@@ -53,9 +56,20 @@ class Models:
 
     def describe(self, *, fast: bool) -> dict[str, str | int]:
         """The runtime, with the precision that the verifier really has."""
-        is_cascade = isinstance(self.verifier, GraphHeadVerifier | NliVerifier)
-        is_calibrated = is_cascade and encoder_names(self.settings)["verifier"] in PINNED_REVISIONS
-        return replace(self.runtime, int8=self.runtime.int8 and fast and is_calibrated).describe()
+        encoder = self._verifier_encoder()
+        return (encoder.runtime if encoder and fast else replace(self.runtime, int8=False)).describe()
+
+    def in_parts(self, work: Callable[[Sequence[Job]], _Result], jobs: Sequence[Job]) -> list[_Result]:
+        """Where the models leave Python free, each lane takes claims of its own: one searches while another reads."""
+        encoders = [
+            self._verifier_encoder(),
+            self.ranker.encoder if isinstance(self.ranker, CrossEncoderRanker) else None,
+        ]
+        parts = shrinking_parts(jobs) if all(encoder and encoder.has_kernel for encoder in encoders) else [jobs]
+        return in_lanes(work, parts) if len(parts) > 1 else [work(jobs)]
+
+    def _verifier_encoder(self) -> Encoder | None:
+        return self.verifier.cascade.encoder if isinstance(self.verifier, GraphHeadVerifier | NliVerifier) else None
 
     def fits(self, claim: str) -> bool:
         return self.ranker.fits(claim) and self.verifier.fits(claim)

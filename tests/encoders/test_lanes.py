@@ -6,7 +6,7 @@ import threading
 import pytest
 import torch
 
-from claimgraph._encoders.lanes import even_parts, in_lanes
+from claimgraph._encoders.lanes import even_parts, in_lanes, shrinking_parts
 
 
 @pytest.fixture(autouse=True)
@@ -59,3 +59,15 @@ def test_parts_hold_each_item_once_and_are_even(seed):
     assert sorted(position for part in parts for position in part) == list(range(len(sizes)))
     assert len(parts) % 3 == 0 or len(parts) == len(sizes)
     assert max(totals) - max(sizes) <= min(totals) > 0
+
+
+@pytest.mark.parametrize("count", [0, 1, 11, 12, 13, 64, 500])
+def test_shrinking_parts_keep_the_order_and_leave_a_few_items_together(count):
+    parts = shrinking_parts(range(count))
+    assert [item for part in parts for item in part] == list(range(count))
+    assert list(map(len, parts)) == sorted(map(len, parts), reverse=True)
+    assert len(parts) == 1 if count < 12 else len(parts) >= 6 and len(parts[-1]) <= 2
+
+
+def test_work_in_a_lane_may_ask_for_lanes():
+    assert in_lanes(lambda word: in_lanes(str.upper, word), ["ab", "c"] * 3) == [["A", "B"], ["C"]] * 3

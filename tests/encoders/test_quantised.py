@@ -74,7 +74,7 @@ def test_each_built_in_model_has_a_calibration():
 def test_the_default_model_runs_in_int8_and_keeps_its_labels():
     pairs = [(f"The mill {verb} in {year}.", MILL) for verb in ("opened", "closed", "burned") for year in (1902, 1950)]
     int8, float32 = (Encoder.load(DEFAULT_NLI, choose_runtime("cpu", name)) for name in ("int8", "float32"))
-    assert isinstance(int8._classify.layers[0].expand, QuantisedLinear)
+    assert int8.runtime.int8
     ours, exact = (torch.tensor(encoder.logits(pairs, claim_first=False))[:, 0] for encoder in (int8, float32))
     assert len(set(exact.argmax(1).tolist())) == 3
     assert torch.equal(ours.argmax(1), exact.argmax(1))

@@ -99,9 +99,9 @@ class _Ray:
             for reply in self._replies(setup, shards):
                 if isinstance(reply, ClaimgraphError):
                     raise reply
-                results, seconds = reply
-                for stage, more in seconds.items():
-                    checker._seconds[stage] += more
+                results, seconds, runtime = reply
+                checker._count(seconds)
+                checker._elsewhere |= runtime
                 yield from results
 
     def _replies(self, setup: bytes, shards: list[bytes]) -> Iterator[Any]:
@@ -145,9 +145,10 @@ class _Worker:
         except ClaimgraphError as error:
             return {"reply": pickle.dumps(error)}
 
-    def _results(self, items: list[Any]) -> tuple[list[Any], dict[str, float]]:
+    def _results(self, items: list[Any]) -> tuple[list[Any], dict[str, float], dict[str, str | int]]:
         if self._checker is None:
             self._work, stores, settings, unread = pickle.loads(self._setup)
             self._checker = Checker._from_stores(stores, settings, unread=unread)
         self._checker._seconds.clear()
-        return list(self._work(self._checker, items)), dict(self._checker._seconds)
+        results = list(self._work(self._checker, items))
+        return results, dict(self._checker._seconds), self._checker._runtime()

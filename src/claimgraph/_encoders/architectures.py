@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,19 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from claimgraph._encoders.attention import DisentangledAttention, plain_attention, position_buckets
-from claimgraph._encoders.forward import AnyLinear, FastClassifier, Layer, TensorFunction
+from claimgraph._encoders.attention import position_buckets
+from claimgraph._encoders.forward import FastClassifier
+from claimgraph._encoders.kernel.binding import KernelLayer, KernelStack, find_kernel
 from claimgraph._encoders.lanes import in_lanes
-from claimgraph._encoders.linear import Linear, can_pack
-from claimgraph._encoders.quantised import CALIBRATIONS, QuantisedLinear, weight_limit
+from claimgraph._encoders.linear import can_pack
+from claimgraph._encoders.quantised import CALIBRATIONS, weight_limit
 from claimgraph._encoders.runtime import Runtime
+from claimgraph._encoders.torch_stack import TensorFunction, TorchStack, layer_norm, torch_layer
+from claimgraph._encoders.weights import Affine, LayerWeights, Positions
 
 _FLOAT32 = Runtime(torch.device("cpu"), torch.float32)
+_LINEARS = {"attention_output": "attention.output", "expand": "intermediate", "contract": "output"}
+_NORMS = {"attention_norm": "attention.output", "output_norm": "output"}
 
 # The value that the fast pass needs for each option, and the value that holds when config.json leaves it out.
 _BERT = {
@@ -65,7 +70,7 @@ def _is_deberta_v3(config: Mapping[str, Any]) -> bool:
 
 
 class _Checkpoint:
-    """Weights by name, mapped from disk."""
+    """Weights by name, mapped from disk. What is built from them is a copy, so that the mapping can be let go."""
 
     def __init__(self, path: Path, config: Mapping[str, Any], runtime: Runtime) -> None:
         self.path = path
@@ -74,85 +79,70 @@ class _Checkpoint:
         calibration = CALIBRATIONS / f"{path.parent.name}.safetensors"
         self.limit = weight_limit() if runtime.int8 and calibration.is_file() else None
         self.channels = load_file(calibration) if self.limit else {}
-        self.runtime = _FLOAT32 if self.limit else runtime
-        self.fastest_float = runtime.dtype
+        self.runtime = replace(runtime, int8=bool(self.limit))
         self.heads: int = config["num_attention_heads"]
         self.head_width: int = config["hidden_size"] // self.heads
-        self.packed = not self.limit and can_pack(runtime)
 
-    def affine(self, name: str, runtime: Runtime = _FLOAT32) -> tuple[Tensor, Tensor]:
-        """Copies, so that the mapping and its memory are let go once the model is built."""
-        parts = (self.tensors[f"{name}.{part}"] for part in ("weight", "bias"))
-        weight, bias = (part.to(runtime.device, runtime.dtype, copy=True) for part in parts)
-        return weight, bias
+    def affine(self, name: str) -> Affine:
+        return self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]
 
     def table(self, name: str) -> Tensor:
         """An embedding table in a mapping of its own, where rows that go unused take no memory."""
         return load_file(self.path)[f"{name}.weight"]
 
-    def linear(self, key: str, weight: Tensor, bias: Tensor) -> AnyLinear:
-        """`key` is its name in a calibration."""
-        if self.limit:
-            return QuantisedLinear(weight, bias, self.channels[key], self.limit)
-        weight, bias = (part.to(self.runtime.dtype, copy=True) for part in (weight, bias))
-        return Linear(weight, bias, self.runtime, packed=self.packed)
-
-    def norm(self, name: str, runtime: Runtime = _FLOAT32) -> TensorFunction:
-        weight, bias = self.affine(name, runtime)
-        eps = self.config["layer_norm_eps"]
-        return partial(functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=eps)
+    def norm(self, name: str) -> TensorFunction:
+        return layer_norm(self.affine(name), self.config["layer_norm_eps"], _FLOAT32)
 
     def head(self, pooler: str, activation: TensorFunction) -> TensorFunction:
-        pool, classify = self.affine(pooler), self.affine("classifier")
+        pool, classify = (
+            [part.to(torch.float32, copy=True) for part in self.affine(n)] for n in (pooler, "classifier")
+        )
         return lambda states: functional.linear(activation(functional.linear(states, *pool)), *classify)
 
-    def query_key_value(self, name: str, suffix: str, scale: float) -> tuple[Tensor, Tensor]:
+    def query_key_value(self, name: str, suffix: str, scale: float) -> Affine:
         """The three projections as one, with attention's scale folded into the query."""
-        query, key, value = (self.affine(f"{name}.attention.self.{part}{suffix}") for part in ("query", "key", "value"))
-        return torch.cat([query[0] * scale, key[0], value[0]]), torch.cat([query[1] * scale, key[1], value[1]])
+        parts = [self.affine(f"{name}.attention.self.{part}{suffix}") for part in ("query", "key", "value")]
+        weight, bias = (torch.cat(kind).float() for kind in zip(*parts, strict=True))
+        for joined in (weight, bias):
+            joined[: len(bias) // 3] *= scale
+        return weight, bias
 
-    def layers(self, build: Callable[[int], Layer]) -> list[Layer]:
-        """A GPU is used from one thread only."""
-        numbers = range(self.config["num_hidden_layers"])
-        return in_lanes(build, numbers) if self.runtime.device.type == "cpu" else list(map(build, numbers))
+    def layer(self, name: str, projections: Affine, positions: Positions | None = None) -> LayerWeights:
+        """`projections` is from `query_key_value`. In the last layer only [CLS] asks, so the query is apart."""
+        number, (weight, bias) = int(name.rpartition(".")[2]), projections
+        linears = {role: self.affine(f"{name}.{part}.dense") for role, part in _LINEARS.items()}
+        if number < self.config["num_hidden_layers"] - 1:
+            linears["project"] = projections
+        else:
+            cut = len(bias) // 3
+            linears |= {"cls_query": (weight[:cut], bias[:cut]), "project": (weight[cut:], bias[cut:])}
+        channels = {role: self.channels[f"{number}.{role}"] for role in linears if self.limit}
+        norms = {role: self.affine(f"{name}.{part}.LayerNorm") for role, part in _NORMS.items()}
+        return LayerWeights(self.heads, linears, channels, norms, self.config["layer_norm_eps"], positions)
 
-    def layer(self, name: str, weight: Tensor, bias: Tensor, attention: Callable[..., Tensor]) -> Layer:
-        """`weight` and `bias` are from `query_key_value`."""
-        number = int(name.rpartition(".")[2])
-        cut = len(bias) // 3 * (number == self.config["num_hidden_layers"] - 1)
-
-        def stored(role: str, part: str) -> AnyLinear:
-            weight, bias = (self.tensors[f"{name}.{part}.dense.{kind}"] for kind in ("weight", "bias"))
-            return self.linear(f"{number}.{role}", weight, bias)
-
-        return Layer(
-            heads=self.heads,
-            project=self.linear(f"{number}.project", weight[cut:], bias[cut:]),
-            cls_query=self.linear(f"{number}.cls_query", weight[:cut], bias[:cut]) if cut else None,
-            attention=attention,
-            attention_output=stored("attention_output", "attention.output"),
-            attention_norm=self.norm(f"{name}.attention.output.LayerNorm", self.runtime),
-            expand=stored("expand", "intermediate"),
-            contract=stored("contract", "output"),
-            output_norm=self.norm(f"{name}.output.LayerNorm", self.runtime),
-        )
+    def stack(self, weights: Callable[[int], LayerWeights]) -> KernelStack | TorchStack:
+        numbers, limit = range(self.config["num_hidden_layers"]), self.limit
+        sizes = self.config["hidden_size"], self.config["intermediate_size"], self.head_width
+        if limit and (kernel := find_kernel(limit, *sizes)):
+            return KernelStack(kernel, in_lanes(lambda n: KernelLayer(kernel, limit, weights(n)), numbers))
+        runtime, packed = (_FLOAT32, False) if limit else (self.runtime, can_pack(self.runtime))
+        each = in_lanes if runtime.device.type == "cpu" else map  # A GPU is used from one thread only.
+        return TorchStack([*each(lambda n: torch_layer(runtime, limit, weights(n), packed=packed), numbers)], runtime)
 
 
 def _bert(checkpoint: _Checkpoint) -> FastClassifier:
-    runtime = checkpoint.runtime
     tables = [checkpoint.table(f"bert.embeddings.{n}_embeddings") for n in ("word", "token_type", "position")]
     norm = checkpoint.norm("bert.embeddings.LayerNorm")
 
     def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:
         return norm(tables[0][ids].float() + tables[1][types] + tables[2][positions])
 
-    def layer(number: int) -> Layer:
+    def layer(number: int) -> LayerWeights:
         name = f"bert.encoder.layer.{number}"
-        weight, bias = checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width))
-        return checkpoint.layer(name, weight, bias, plain_attention)
+        return checkpoint.layer(name, checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width)))
 
-    layers = checkpoint.layers(layer)
-    return FastClassifier(embed, layers, checkpoint.head("bert.pooler.dense", torch.tanh), runtime)
+    head = checkpoint.head("bert.pooler.dense", torch.tanh)
+    return FastClassifier(embed, checkpoint.stack(layer), head, checkpoint.runtime)
 
 
 def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
@@ -166,15 +156,14 @@ def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
     longest = config["max_position_embeddings"]
     buckets = position_buckets(longest - 1, config["position_buckets"], longest).to(runtime.device)
     relative = checkpoint.tensors["deberta.encoder.rel_embeddings.weight"].float()
-    relative = checkpoint.norm("deberta.encoder.LayerNorm")(relative).to(runtime.device, checkpoint.fastest_float)
+    relative = checkpoint.norm("deberta.encoder.LayerNorm")(relative).to(runtime.device, runtime.dtype)
 
-    def layer(number: int) -> Layer:
+    def layer(number: int) -> LayerWeights:
         name = f"deberta.encoder.layer.{number}"
-        weight, bias = checkpoint.query_key_value(name, "_proj", 1 / math.sqrt(3 * checkpoint.head_width))
-        asking = (part[: len(bias) * 2 // 3].to(relative) for part in (weight, bias))
-        projected = functional.linear(relative, *asking).to(runtime.dtype).view(len(relative), 2, checkpoint.heads, -1)
-        queries, keys = (table.index_select(1, buckets) for table in projected.permute(1, 2, 0, 3))
-        return checkpoint.layer(name, weight, bias, DisentangledAttention(queries, keys))
+        projections = checkpoint.query_key_value(name, "_proj", 1 / math.sqrt(3 * checkpoint.head_width))
+        asking = (part[: len(part) * 2 // 3].to(relative) for part in projections)
+        queries, keys = functional.linear(relative, *asking).chunk(2, 1)
+        return checkpoint.layer(name, projections, Positions(queries, keys, buckets))
 
-    layers = checkpoint.layers(layer)
-    return FastClassifier(embed, layers, checkpoint.head("pooler.dense", functional.gelu), runtime)
+    head = checkpoint.head("pooler.dense", functional.gelu)
+    return FastClassifier(embed, checkpoint.stack(layer), head, runtime)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from torch import Tensor
 from claimgraph._encoders.architectures import fast_classifier
 from claimgraph._encoders.forward import FastClassifier
 from claimgraph._encoders.hub import model_folder
+from claimgraph._encoders.kernel.binding import KernelStack
 from claimgraph._encoders.runtime import Runtime
 from claimgraph._encoders.tokens import (
     BATCH_TOKENS,
@@ -42,6 +44,8 @@ class Encoder:
     Attributes:
         name: The model as the user named it.
         labels: The names of its outputs.
+        runtime: What it really runs in.
+        has_kernel: Whether its layers run in the compiled kernel, and so leave Python free for other work.
     """
 
     def __init__(
@@ -50,12 +54,15 @@ class Encoder:
         labels: Sequence[str],
         tokenizer: Tokenizer,
         classify: Classify,
+        runtime: Runtime,
         *,
         max_tokens: int,
         batch_tokens: int,
     ) -> None:
         self.name = name
         self.labels = tuple(labels)
+        self.runtime = classify.runtime if isinstance(classify, FastClassifier) else replace(runtime, int8=False)
+        self.has_kernel = isinstance(classify, FastClassifier) and isinstance(classify.stack, KernelStack)
         self._tokenizer = tokenizer
         self._classify = classify
         self._max_tokens = max_tokens
@@ -85,7 +92,7 @@ class Encoder:
         if runtime.device.type == "cpu":
             # The fast pass divides a batch by itself. In transformers, padding would make an output depend on others.
             batch_tokens = _FAST_BATCH_TOKENS if isinstance(classify, FastClassifier) else 1
-        return cls(name, labels, tokenizer, classify, max_tokens=max_tokens(config), batch_tokens=batch_tokens)
+        return cls(name, labels, tokenizer, classify, runtime, max_tokens=max_tokens(config), batch_tokens=batch_tokens)
 
     def fits(self, claim: str) -> bool:
         """Whether the claim leaves a quarter of the model's input for evidence."""

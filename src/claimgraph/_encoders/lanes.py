@@ -18,6 +18,9 @@ import torch
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+_PARTS_A_LANE = 2
+_SMALLEST_PART = 2
+
 
 def in_lanes(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """Each item's result, on as many lanes as torch has threads."""
@@ -36,6 +39,22 @@ def even_parts(sizes: Sequence[int], budget: int) -> list[list[int]]:
         size, part = parts[0]
         heapreplace(parts, (size + sizes[position], [*part, position]))
     return [part for _, part in sorted(parts, reverse=True)]
+
+
+def shrinking_parts(items: Sequence[_Item]) -> list[Sequence[_Item]]:
+    """The items in order, for work of unknown length. Large parts are efficient; small ones let lanes end together.
+
+    Too few items for that stay in one part.
+    """
+    lanes = torch.get_num_threads()
+    if lanes == 1 or len(items) < _PARTS_A_LANE * _SMALLEST_PART * lanes:
+        return [items]
+    parts = []
+    while items:
+        size = max(_SMALLEST_PART, len(items) // (_PARTS_A_LANE * lanes))
+        parts.append(items[:size])
+        items = items[size:]
+    return parts
 
 
 @cache

@@ -2,7 +2,8 @@
 
 Plain int8 fails because a few channels are far larger than the rest, and most have a mean far from zero. So each
 channel is centred, which keeps its mean out of the rounding, and shares its size with the weights (SmoothQuant, Xiao et
-al. 2023). Each token then gets a scale of its own, so that no token depends on another.
+al. 2023). Each token then gets a scale of its own, so that no token depends on another. The compiled kernel does the
+same arithmetic, and this stands in where there is none.
 """
 
 from functools import cache
@@ -36,7 +37,7 @@ class QuantisedLinear:
         weight = weight.to(torch.float32, copy=True)
         self._bias = bias.float() + weight @ self._centre
         self._steps = _peaks(weight.mul_(size))[:, 0] / limit
-        rounded = weight.div_(self._steps[:, None]).round_().to(torch.int8)
+        rounded = weight.mul_(1 / self._steps[:, None]).round_().to(torch.int8)
         self._weight = torch.ops.onednn.qlinear_prepack(rounded, [_TYPICAL_ROWS, len(size)])
         self._zeros = torch.zeros(len(bias), dtype=torch.int64)
 
@@ -54,7 +55,7 @@ class QuantisedLinear:
     def _centred(self, x: Tensor) -> Tensor:
         steps = _peaks(x.mul_(self._shrink)).div_(_LARGEST)
         # oneDNN is fast only on unsigned inputs, and torch converts fast only to signed ones.
-        rounded = x.div_(steps).round_().to(torch.int8).view(torch.uint8).bitwise_xor_(_ZERO)
+        rounded = x.mul_(steps.reciprocal()).round_().to(torch.int8).view(torch.uint8).bitwise_xor_(_ZERO)
         product: Tensor = torch.ops.onednn.qlinear_pointwise.default(
             rounded, 1.0, _ZERO, self._weight, self._steps, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )

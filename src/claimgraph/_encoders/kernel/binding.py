@@ -1,0 +1,119 @@
+"""Loads the compiled layers and hands them their weights. Python's lock is free while they run."""
+
+import ctypes
+from collections.abc import Sequence
+from ctypes import Structure, byref, c_float, c_int32, c_long, c_void_p
+from functools import cache
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from claimgraph._encoders.weights import Affine, LayerWeights
+
+# For the largest weight that the CPU multiplies exactly, the builds of hatch_build.py, fastest first.
+BUILDS = {127: ("avx512vnni", "avxvnni"), 63: ("avx2",)}
+
+_TILE_COLUMNS = 64
+_VECTOR = 16
+# A tile may read this far past either end of the distances that it needs.
+_MARGIN = 32
+
+
+class _Linear(Structure):
+    _fields_ = (
+        *((name, c_long) for name in ("inputs", "outputs")),
+        *((name, c_void_p) for name in ("centre", "shrink", "steps", "bias", "offsets", "weights")),
+    )
+
+
+class _Norm(Structure):
+    _fields_ = (("weight", c_void_p), ("bias", c_void_p), ("epsilon", c_float))
+
+
+class _Matrix(Structure):
+    _fields_ = (("values", c_void_p), ("stride", c_long))
+
+
+class _Layer(Structure):
+    _fields_ = (
+        ("heads", c_long),
+        *((name, _Linear) for name in ("project", "cls_query", "attention_output", "expand", "contract")),
+        *((name, _Norm) for name in ("attention_norm", "output_norm")),
+        *((name, _Matrix) for name in ("position_queries", "position_keys")),
+    )
+
+
+@cache
+def load_build(name: str) -> ctypes.CDLL | None:
+    """None if it was not compiled, or this CPU lacks its instructions."""
+    try:
+        library = ctypes.CDLL(str(Path(__file__).with_name(f"lib{name}.so")))
+    except OSError:
+        return None
+    library.pack.argtypes = (c_void_p, c_void_p, c_void_p, c_long)
+    library.run_layers.argtypes = (c_void_p, c_long, c_void_p, c_void_p, c_long)
+    return library if library.is_supported() else None
+
+
+def find_kernel(limit: int, width: int, inner_width: int, head_width: int) -> ctypes.CDLL | None:
+    """The fastest build for `weight_limit`'s answer, if the model's sizes fill its tiles."""
+    if width % _TILE_COLUMNS or inner_width % _TILE_COLUMNS or head_width % _VECTOR:
+        return None
+    return next(filter(None, map(load_build, BUILDS[limit])), None)
+
+
+class KernelLayer:
+    """A layer as the kernel sees it, and the tensors that this points into."""
+
+    def __init__(self, kernel: ctypes.CDLL, limit: int, weights: LayerWeights) -> None:
+        self._kept: list[Tensor] = []
+        parts: dict[str, Structure] = {}
+        for role, affine in weights.linears.items():
+            parts[role] = self._packed(kernel, limit, affine, weights.channels[role])
+        for role, affine in weights.norms.items():
+            parts[role] = _Norm(*(self._keep(_copied(part)) for part in affine), weights.epsilon)
+        if weights.positions:
+            queries, keys, buckets = weights.positions
+            parts["position_queries"] = self._table(queries, buckets)
+            parts["position_keys"] = self._table(keys, buckets.flip(0))
+        self.structure = _Layer(weights.heads, **parts)
+
+    def _keep(self, tensor: Tensor) -> int:
+        self._kept.append(tensor)
+        return tensor.data_ptr()
+
+    def _packed(self, kernel: ctypes.CDLL, limit: int, affine: Affine, channels: Tensor) -> _Linear:
+        weight, bias, (centre, size) = affine[0].float().contiguous(), _copied(affine[1]), _copied(channels)
+        if weight.shape != (len(bias), len(size)):
+            raise ValueError("the weights do not have the shape of their calibration")
+        steps, offsets = torch.empty_like(bias), torch.empty_like(bias, dtype=torch.int32)
+        parts = (centre, 1 / size, steps, bias, offsets, torch.empty_like(weight, dtype=torch.int8))
+        linear = _Linear(len(size), len(bias), *map(self._keep, parts))
+        kernel.pack(byref(linear), weight.data_ptr(), size.data_ptr(), limit)
+        return linear
+
+    def _table(self, vectors: Tensor, buckets: Tensor) -> _Matrix:
+        table = _copied(vectors.T).index_select(1, functional.pad(buckets, (_MARGIN, _MARGIN)))
+        distances = table.shape[1]
+        return _Matrix(self._keep(table[:, distances // 2 :]), distances)
+
+
+class KernelStack:
+    """As `TorchStack`."""
+
+    def __init__(self, kernel: ctypes.CDLL, layers: Sequence[KernelLayer]) -> None:
+        self.layers = layers
+        self._kernel = kernel
+        self._structures = (_Layer * len(layers))(*(layer.structure for layer in layers))
+
+    def __call__(self, embeddings: Tensor, lengths: Sequence[int]) -> Tensor:
+        states, counts = _copied(embeddings), (c_int32 * len(lengths))(*lengths)
+        if not self._kernel.run_layers(self._structures, len(self.layers), states.data_ptr(), counts, len(lengths)):
+            raise MemoryError
+        return states[: len(lengths)].clone()
+
+
+def _copied(tensor: Tensor) -> Tensor:
+    return tensor.to(torch.float32, memory_format=torch.contiguous_format, copy=True)

@@ -1,0 +1,55 @@
+// The only code that depends on the instruction set: a vector's size, a tile's shape, and the product of bytes.
+#pragma once
+
+#include <immintrin.h>
+#include <stdint.h>
+
+// A tile of TILE_ROWS by TILE_VECTORS sums stays in the registers.
+#if defined(__AVX512VNNI__) && defined(__AVX512F__)
+enum { VECTOR = 16, TILE_ROWS = 6, TILE_VECTORS = 4 };
+#define WIDE(name) _mm512_##name
+typedef __m512i Register;
+#else
+enum { VECTOR = 8, TILE_ROWS = 6, TILE_VECTORS = 2 };
+#define WIDE(name) _mm256_##name
+typedef __m256i Register;
+#endif
+enum { TILE_COLUMNS = VECTOR * TILE_VECTORS, LINE = 16 };  // A line of the cache has 16 floats.
+
+typedef float Floats __attribute__((vector_size(4 * VECTOR), aligned(4), may_alias));
+typedef int32_t Ints __attribute__((vector_size(4 * VECTOR), aligned(4), may_alias));
+
+#define FLOATS(address) (*(Floats *)(address))
+#define INTS(address) (*(Ints *)(address))
+#define UNROLLED _Pragma("GCC unroll 16")
+#define INLINE static inline __attribute__((always_inline))
+
+// Adds to each sum the products of four unsigned bytes with four signed ones.
+INLINE Ints add_products(Ints sums, Ints inputs, Ints weights) {
+#if defined(__AVX512VNNI__) || defined(__AVXVNNI__)
+    return (Ints)WIDE(dpbusd_epi32)((Register)sums, (Register)inputs, (Register)weights);
+#else
+    Register pairs = WIDE(maddubs_epi16)((Register)inputs, (Register)weights);
+    return sums + (Ints)WIDE(madd_epi16)(pairs, WIDE(set1_epi16)(1));
+#endif
+}
+
+INLINE Floats all(float value) { return WIDE(set1_ps)(value); }
+INLINE Floats larger(Floats a, Floats b) { return WIDE(max_ps)(a, b); }
+INLINE Floats magnitude(Floats x) { return larger(x, -x); }
+INLINE Ints nearest(Floats x) { return (Ints)WIDE(cvtps_epi32)(x); }
+INLINE Floats as_floats(Ints x) { return __builtin_convertvector(x, Floats); }
+
+INLINE float total(Floats x) {
+    UNROLLED for (int half = VECTOR / 2; half; half /= 2)
+        UNROLLED for (int n = 0; n < half; n++) x[n] += x[n + half];
+    return x[0];
+}
+
+INLINE float largest(Floats x) {
+    UNROLLED for (int half = VECTOR / 2; half; half /= 2)
+        UNROLLED for (int n = 0; n < half; n++) x[n] = x[n] > x[n + half] ? x[n] : x[n + half];
+    return x[0];
+}
+
+INLINE long rounded_up(long count, long step) { return (count + step - 1) / step * step; }
