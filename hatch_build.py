@@ -4,7 +4,7 @@ import os
 import platform
 import shlex
 import subprocess
-import sysconfig
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +17,26 @@ BUILDS = {"avx512vnni": ["-mavx512f", "-mavx512bw", "-mavx512vnni"], "avxvnni": 
 
 class KernelHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        is_supported = (platform.system(), platform.machine()) == ("Linux", "x86_64")
-        built = [name for name in BUILDS if is_supported and self._compile(name)]
-        build_data["artifacts"] += [f"/{KERNEL.as_posix()}/lib{name}.so" for name in built]
-        if built:
-            build_data |= {"pure_python": False, "tag": f"py3-none-{sysconfig.get_platform().replace('-', '_')}"}
+        """An editable install has its libraries beside their source."""
+        self._scratch = tempfile.TemporaryDirectory()
+        if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+            return
+        folder = self.root / KERNEL if version == "editable" else Path(self._scratch.name)
+        for name, flags in BUILDS.items():
+            library = folder / f"lib{name}.so"
+            if self._compile(flags, library) and version != "editable":
+                build_data["force_include"][str(library)] = str(KERNEL.relative_to("src") / library.name)
+                build_data |= {"pure_python": False, "tag": "py3-none-linux_x86_64"}
 
-    def _compile(self, name: str) -> bool:
-        folder = self.root / KERNEL
-        library = folder / f"lib{name}.so"
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()
+
+    def _compile(self, flags: list[str], library: Path) -> bool:
         library.unlink(missing_ok=True)
-        compiler = shlex.split(os.environ.get("CC", "cc"))
+        compiler, source = shlex.split(os.environ.get("CC", "cc")), self.root / KERNEL / "layers.c"
         try:
-            subprocess.run([*compiler, *FLAGS, *BUILDS[name], folder / "layers.c", "-o", library, "-lm"], check=True)
+            subprocess.run([*compiler, *FLAGS, *flags, source, "-o", library, "-lm"], check=True)
         except (OSError, subprocess.CalledProcessError) as error:
-            self.app.display_warning(f"The {name} kernel is left out ({error}). It needs GCC 11 or later.")
+            self.app.display_warning(f"{library.name} is left out ({error}). It needs GCC 11, Clang 14 or later.")
             return False
         return True

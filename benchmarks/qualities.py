@@ -8,7 +8,7 @@ import json
 import shlex
 import tempfile
 from pathlib import Path
-from statistics import fmean
+from statistics import harmonic_mean
 from typing import Any
 
 from compare import CLAIMGRAPH, run
@@ -18,6 +18,7 @@ from claimgraph._effort import EFFORTS
 from claimgraph._readers.json_rows import read_json_rows
 
 KEPT = ("label_accuracy", "fever_score", "recall", "claims_per_second", "seconds", "intervals", "calibration_error")
+ROUNDS = 3
 WITHOUT_BFLOAT16 = "balanced, held to AVX2"
 
 
@@ -27,18 +28,27 @@ def measure(options: argparse.Namespace, scratch: Path) -> dict[str, dict[str, A
         done = run(*before, *CLAIMGRAPH, "evaluate", "fever", options.claims, "--index", options.index, *output)
         return {name: done.report[name] for name in KEPT} | {"peak_megabytes": done.megabytes}
 
-    sample, theirs = scratch / "sample.jsonl", scratch / "theirs.jsonl"
-    rows = [row for _, row in read_json_rows(options.claims)][:: options.baseline_step]
-    sample.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-    results = {quality: ours(quality) for quality in reversed(EFFORTS)}
-    baseline = run(*shlex.split(options.baseline), "fever", options.corpus, sample, theirs)
-    for quality in ("balanced", "fast"):  # A machine's speed drifts, so these run on both sides of the baseline.
-        speeds = [results[quality]["claims_per_second"], ours(quality)["claims_per_second"]]
-        results[quality] |= {"claims_per_second": fmean(speeds), "runs": speeds}
-    results[WITHOUT_BFLOAT16] = ours("balanced", "env", "ONEDNN_MAX_CPU_ISA=AVX2")
-    accuracy = options.baseline_accuracy or run(*CLAIMGRAPH, "score", "fever", theirs, sample, "--json").report[KEPT[0]]
-    results["baseline"] = {"label_accuracy": accuracy, **baseline.report, "peak_megabytes": baseline.megabytes}
-    unit = baseline.report["claims_per_second"]
+    def theirs(rows: list[object]) -> dict[str, Any]:
+        sample.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        done = run(*shlex.split(options.baseline), "fever", options.corpus, sample, scratch / "theirs.jsonl")
+        return done.report | {"label_accuracy": options.baseline_accuracy, "peak_megabytes": done.megabytes}
+
+    sample, rows = (
+        scratch / "sample.jsonl",
+        [row for _, row in read_json_rows(options.claims)][:: options.baseline_step],
+    )
+    runs = {"best": [ours("best")], "fast": [ours("fast")], "balanced": [ours("balanced")], "baseline": []}
+    for turn in range(ROUNDS):  # A machine's speed drifts, so these take turns.
+        runs["baseline"].append(theirs(rows[turn::ROUNDS]))
+        for quality in ("balanced", "fast"):
+            runs[quality].append(ours(quality))
+        if turn == 0:
+            runs[WITHOUT_BFLOAT16] = [ours("balanced", "env", "ONEDNN_MAX_CPU_ISA=AVX2")]
+    results = {}
+    for name, own in runs.items():
+        speeds = [each["claims_per_second"] for each in own]
+        results[name] = own[0] | {"claims_per_second": harmonic_mean(speeds), "runs": speeds}
+    unit = results["baseline"]["claims_per_second"]
     return {name: own | {"speed_ratio": own["claims_per_second"] / unit} for name, own in results.items()}
 
 
@@ -63,7 +73,7 @@ def main() -> None:
     parser.add_argument("claims", type=Path)
     parser.add_argument("--baseline", required=True, metavar="COMMAND")
     parser.add_argument("--baseline-step", type=int, default=1, metavar="N", help="run it on every Nth claim")
-    parser.add_argument("--baseline-accuracy", type=float, metavar="P", help="its accuracy on all, from compare.py")
+    parser.add_argument("--baseline-accuracy", type=float, required=True, metavar="P", help="from compare.py")
     parser.add_argument("--plot", type=Path, metavar="FILE")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

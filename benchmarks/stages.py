@@ -1,6 +1,7 @@
 """Where a claim's time goes, beside the least that this CPU could take, and the time to check one answer.
 
-A model's limit is its linear layers' products at the best rate that one large int8 product reaches on all cores.
+The stages are timed on one core, since on more they overlap. A model's limit is its linear layers' products at the best
+rate that one large int8 product reaches in oneDNN.
 """
 
 import argparse
@@ -15,9 +16,8 @@ from statistics import median, quantiles
 
 import torch
 
-from claimgraph import Checker, Index
+from claimgraph import Checker, Index, Settings
 from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.lanes import in_lanes
 from claimgraph._encoders.tokens import Tokens
 from claimgraph._readers.claims import read_claims
 from claimgraph._readers.json_rows import read_json_rows
@@ -34,7 +34,8 @@ def operations_per_second() -> float:
 
     def rate() -> float:
         start = time.perf_counter()
-        in_lanes(lambda _: torch.ops.onednn.qlinear_pointwise(*arguments), range(REPEATS))
+        for _ in range(REPEATS):
+            torch.ops.onednn.qlinear_pointwise(*arguments)
         return 2 * ROWS * INPUTS * OUTPUTS * REPEATS / (time.perf_counter() - start)
 
     return max(rate() for _ in range(5))
@@ -43,7 +44,7 @@ def operations_per_second() -> float:
 def watched(encoder: Encoder) -> Counter[str]:
     """Counts what the encoder does from now on. Its last layer projects only keys and values for every token."""
     classify, width, counts = encoder._classify, encoder.width, Counter[str]()
-    for_a_token = 2 * width**2 * (12 * (len(classify.layers) - 1) + 2)
+    for_a_token = 2 * width**2 * (12 * (len(classify.stack.layers) - 1) + 2)
 
     def counting(batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
         start, tokens = time.perf_counter(), sum(len(sequence.ids) for sequence in batch)
@@ -98,10 +99,11 @@ def main() -> None:
     parser.add_argument("--answer-limit", type=int, default=40)
     options = parser.parse_args()
     claims = [row.claim for row in islice(read_claims(options.claims), options.limit)]
-    report = stages(Checker.from_index(Index.open(options.index)), claims)
     checker = Checker()
     checker.check(claims[0], claims[0])  # Loads the models.
-    print(json.dumps(report | {"answer_seconds": latency(checker, options.answers, options.answer_limit)}, indent=2))
+    answers = latency(checker, options.answers, options.answer_limit)
+    report = stages(Checker.from_index(Index.open(options.index), settings=Settings(threads=1)), claims)
+    print(json.dumps(report | {"answer_seconds": answers}, indent=2))
 
 
 if __name__ == "__main__":

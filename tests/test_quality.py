@@ -151,6 +151,18 @@ def test_fast_verifies_claims_and_checks_texts(cli):
 
 
 @pytest.mark.models
+def test_only_with_the_kernel_does_each_lane_get_claims_of_its_own(checker):
+    plain = Checker(settings=Settings(precision="float32"))._load()
+    kernel, before = checker._load().ranker.encoder.kernel, torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        assert plain.in_parts(len, range(12)) == [12]
+        assert checker._load().in_parts(len, range(12)) == ([3, 2, 2, 2, 2, 1] if kernel else [12])
+    finally:
+        torch.set_num_threads(before)
+
+
+@pytest.mark.models
 @pytest.mark.parametrize("precision", ["auto", "bfloat16", "float32"])
 def test_a_verdict_depends_on_neither_its_batch_mates_nor_the_threads(precision):
     checker, evidence = Checker(settings=Settings(precision=precision)), [MILL, *FILLERS]

@@ -90,7 +90,7 @@ def _settles(claim: str, found: Candidate, effort: Effort) -> bool:
 def _case(job: Job, ranked: Sequence[Candidate], effort: Effort, threshold: float) -> Case:
     best = _led_by(job.chosen.sentences, ranked, above_threshold(ranked, threshold))
     # What a hop finds has no score from the ranker, so a threshold leaves it out.
-    hops = job.retriever.hop(job.claim, best[: effort.bridges]) if job.chosen.search and not threshold else []
+    hops = job.retriever.hop(job.claim, best) if effort.hops and job.chosen.search and not threshold else []
     return Case(job.claim, (*best, *hops), searched=not job.retriever.is_exhaustive(), effort=effort)
 
 

@@ -18,7 +18,7 @@ class Effort:
         lexical_gap: How close to the very best those must be.
         seeks_rivals: Whether it also reads the best sentence of each document that might disagree.
         settling: If it finds none this relevant, it reads all the others too.
-        bridges: How many of the best sentences start a second hop.
+        hops: Whether the best sentences start a second hop.
         fill_gap: Where a sentence says nothing, the verifier adds those that the ranker puts this close to it.
         filled: How many sentences it fills a premise up to.
         widened: Of how many documents it reads more than the best sentence. None is all.
@@ -29,7 +29,7 @@ class Effort:
     lexical_gap: float = math.inf
     seeks_rivals: bool = True
     settling: float = 0.0
-    bridges: int = 2
+    hops: bool = True
     fill_gap: float = 8.0
     filled: int = 3
     widened: int | None = None
@@ -37,7 +37,7 @@ class Effort:
 
 THOROUGH = Effort()
 EFFORTS = {
-    "fast": Effort(most_ranked=2, lexical_gap=0.5, seeks_rivals=False, bridges=0, widened=0),
+    "fast": Effort(most_ranked=2, lexical_gap=0.5, seeks_rivals=False, hops=False, widened=0),
     "balanced": Effort(
         needs_name=True, most_ranked=3, lexical_gap=1.5, settling=0.5, fill_gap=1.5, filled=2, widened=1
     ),

@@ -8,7 +8,9 @@ from typing import Protocol, TypeVar
 from claimgraph._cases import Job, Ranker
 from claimgraph._encoders.encoder import Encoder
 from claimgraph._encoders.hub import DEFAULT_NLI
+from claimgraph._encoders.kernel.binding import find_kernel
 from claimgraph._encoders.lanes import in_lanes, shrinking_parts
+from claimgraph._encoders.quantised import weight_limit
 from claimgraph._encoders.runtime import Runtime, choose_runtime
 from claimgraph._encoders.saved import encoder_of, is_saved, read_manifest
 from claimgraph._errors import InputError
@@ -56,8 +58,8 @@ class Models:
 
     def describe(self, *, fast: bool) -> dict[str, str | int]:
         """The runtime, with the precision that the verifier really has."""
-        encoder = self._verifier_encoder()
-        return (encoder.runtime if encoder and fast else replace(self.runtime, int8=False)).describe()
+        encoder = self._verifier_encoder() if fast else None
+        return (encoder.runtime if encoder else replace(self.runtime, int8=False)).describe()
 
     def in_parts(self, work: Callable[[Sequence[Job]], _Result], jobs: Sequence[Job]) -> list[_Result]:
         """Where the models leave Python free, each lane takes claims of its own: one searches while another reads."""
@@ -65,7 +67,7 @@ class Models:
             self._verifier_encoder(),
             self.ranker.encoder if isinstance(self.ranker, CrossEncoderRanker) else None,
         ]
-        parts = shrinking_parts(jobs) if all(encoder and encoder.has_kernel for encoder in encoders) else [jobs]
+        parts = shrinking_parts(jobs) if all(encoder and encoder.kernel for encoder in encoders) else [jobs]
         return in_lanes(work, parts) if len(parts) > 1 else [work(jobs)]
 
     def _verifier_encoder(self) -> Encoder | None:
@@ -73,6 +75,15 @@ class Models:
 
     def fits(self, claim: str) -> bool:
         return self.ranker.fits(claim) and self.verifier.fits(claim)
+
+
+def kernel_status() -> str:
+    limit = weight_limit()
+    if limit is None:
+        return "This CPU has no fast int8, so the kernel is not used."
+    if kernel := find_kernel(limit):
+        return f"The int8 kernel is the build for {kernel.name}."
+    return "There is no int8 kernel for this CPU, so checking is slower. On Linux, install GCC, then claimgraph again."
 
 
 def load_ranker(name: str, runtime: Runtime) -> Ranker:

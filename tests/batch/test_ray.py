@@ -80,6 +80,14 @@ def test_two_workers_on_loopback_give_one_process_s_rows_though_one_is_killed(cl
     assert verdicts("two.jsonl") == (cited, pytest.approx(probabilities, abs=1e-5))
 
 
+def test_a_report_has_the_workers_precision(models, start):
+    Path("given.jsonl").write_text(json.dumps({"claim": "It opened.", "evidence": "It opened.", "label": "SUPPORTS"}))
+    command = ["evaluate", "given", "given.jsonl", *models, "--output", "scored.jsonl", "--json", "--engine", "ray"]
+    report, messages = start("-m", "claimgraph", *command, "--precision", "auto").communicate(timeout=300)
+    assert report, messages
+    assert json.loads(report)["settings"]["precision"] in ("bfloat16", "float32")
+
+
 def test_a_cluster_is_joined_and_a_worker_s_error_is_one_clear_line(models, start):
     cluster = start("-c", CLUSTER)
     address = cluster.stdout.readline().strip()

@@ -58,8 +58,13 @@ def states(encoder, pairs=PAIRS):
 
 
 @pytest.mark.skipif(platform.system() != "Linux" or not shutil.which("cc"), reason="needs Linux and a C compiler")
-def test_installing_compiled_the_kernel(calibrated):
-    assert Encoder.load(calibrated(), INT8).has_kernel
+def test_installing_compiled_the_kernel(calibrated, cli):
+    assert f"the build for {Encoder.load(calibrated(), INT8).kernel}." in cli("models", "kernel").out
+
+
+def test_a_missing_kernel_is_named_with_its_cure(cli, monkeypatch):
+    monkeypatch.setattr(binding, "load_build", lambda name: None)
+    assert "install GCC" in cli("models", "kernel").out
 
 
 @pytest.mark.parametrize("architecture", ["bert", "deberta-v2"])
@@ -69,7 +74,7 @@ def test_the_kernel_does_the_arithmetic_of_torch(build, calibrated, monkeypatch,
     kernel, exact = Encoder.load(model, INT8), states(Encoder.load(model, FLOAT32, fast=False))
     monkeypatch.setattr(binding, "load_build", lambda name: None)
     plain = Encoder.load(model, INT8)
-    assert kernel.has_kernel and not plain.has_kernel and plain.runtime.int8
+    assert kernel.kernel and not plain.kernel and plain.runtime.int8
     ours, theirs = states(kernel), states(plain)
     assert (ours - exact).abs().mean() < 1.1 * (theirs - exact).abs().mean() < exact.std(0).mean() / 4
     assert torch.cdist(ours, theirs).argmin(1).tolist() == list(range(len(PAIRS)))
@@ -87,7 +92,7 @@ def test_a_sequence_depends_on_no_other(build, calibrated, architecture):
 @pytest.mark.parametrize("sizes", [{"width": 32}, {"heads": 8}, {"inner": 96}])
 def test_sizes_that_do_not_fill_a_tile_are_left_to_torch(calibrated, sizes):
     encoder = Encoder.load(calibrated(**sizes), INT8)
-    assert encoder.runtime.int8 and not encoder.has_kernel
+    assert encoder.runtime.int8 and not encoder.kernel
 
 
 def test_weights_that_do_not_fit_their_calibration_are_refused(calibrated, tmp_path):

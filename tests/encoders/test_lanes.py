@@ -71,3 +71,23 @@ def test_shrinking_parts_keep_the_order_and_leave_a_few_items_together(count):
 
 def test_work_in_a_lane_may_ask_for_lanes():
     assert in_lanes(lambda word: in_lanes(str.upper, word), ["ab", "c"] * 3) == [["A", "B"], ["C"]] * 3
+
+
+def test_when_one_lane_fails_the_others_stop():
+    began, failed, steps = threading.Event(), threading.Event(), []
+
+    def step(number):
+        steps.append(number)
+        began.set()
+        assert failed.wait(60)
+
+    def work(fails):
+        if fails and began.wait(60):
+            raise KeyError
+        in_lanes(step, range(5))
+
+    with pytest.raises(KeyError):
+        in_lanes(work, [True, False])
+    failed.set()
+    in_lanes(lambda barrier: barrier.wait(), [threading.Barrier(3, timeout=60)] * 3)  # Every lane is free again.
+    assert steps == [0]

@@ -35,3 +35,11 @@ def list_models(
         for role, model in encoder_names(Settings(quality=quality, verifier=verifier, ranker=ranker)).items()
     }
     console.print_figures(models, as_json=as_json)
+
+
+@app.command()
+def kernel() -> None:
+    """Show whether the compiled int8 kernel, which makes checking faster, is installed for this CPU."""
+    from claimgraph._models import kernel_status  # Imports torch.
+
+    console.print_line(kernel_status())

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from claimgraph._encoders.attention import position_buckets
 from claimgraph._encoders.forward import FastClassifier
-from claimgraph._encoders.kernel.binding import KernelLayer, KernelStack, find_kernel
+from claimgraph._encoders.kernel.binding import KernelLayer, KernelStack, fills_tiles, find_kernel
 from claimgraph._encoders.lanes import in_lanes
 from claimgraph._encoders.linear import can_pack
 from claimgraph._encoders.quantised import CALIBRATIONS, weight_limit
@@ -123,9 +123,10 @@ class _Checkpoint:
     def stack(self, weights: Callable[[int], LayerWeights]) -> KernelStack | TorchStack:
         numbers, limit = range(self.config["num_hidden_layers"]), self.limit
         sizes = self.config["hidden_size"], self.config["intermediate_size"], self.head_width
-        if limit and (kernel := find_kernel(limit, *sizes)):
-            return KernelStack(kernel, in_lanes(lambda n: KernelLayer(kernel, limit, weights(n)), numbers))
-        runtime, packed = (_FLOAT32, False) if limit else (self.runtime, can_pack(self.runtime))
+        if limit and fills_tiles(*sizes) and (kernel := find_kernel(limit)):
+            return KernelStack(kernel, in_lanes(lambda n: KernelLayer(kernel, weights(n)), numbers))
+        runtime = _FLOAT32 if limit else self.runtime  # Between its int8 products, a layer works in float32.
+        packed = not limit and can_pack(runtime)
         each = in_lanes if runtime.device.type == "cpu" else map  # A GPU is used from one thread only.
         return TorchStack([*each(lambda n: torch_layer(runtime, limit, weights(n), packed=packed), numbers)], runtime)
 

@@ -45,7 +45,6 @@ class Encoder:
         name: The model as the user named it.
         labels: The names of its outputs.
         runtime: What it really runs in.
-        has_kernel: Whether its layers run in the compiled kernel, and so leave Python free for other work.
     """
 
     def __init__(
@@ -62,11 +61,16 @@ class Encoder:
         self.name = name
         self.labels = tuple(labels)
         self.runtime = classify.runtime if isinstance(classify, FastClassifier) else replace(runtime, int8=False)
-        self.has_kernel = isinstance(classify, FastClassifier) and isinstance(classify.stack, KernelStack)
         self._tokenizer = tokenizer
         self._classify = classify
         self._max_tokens = max_tokens
         self._batch_tokens = batch_tokens
+
+    @property
+    def kernel(self) -> str | None:
+        """The build of the compiled kernel that runs its layers, and so leaves Python free for other work."""
+        stack = self._classify.stack if isinstance(self._classify, FastClassifier) else None
+        return stack.kernel.name if isinstance(stack, KernelStack) else None
 
     @cached_property
     def width(self) -> int:

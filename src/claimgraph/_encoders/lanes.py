@@ -8,7 +8,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import cache
 from heapq import heapreplace
 from typing import TypeVar
@@ -21,13 +21,28 @@ _Result = TypeVar("_Result")
 _PARTS_A_LANE = 2
 _SMALLEST_PART = 2
 
+_lane = threading.local()
+
 
 def in_lanes(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
-    """Each item's result, on as many lanes as torch has threads."""
+    """Each item's result, on as many lanes as torch has threads.
+
+    Work in a lane may call this too. It then stays in its lane, and stops early once nobody waits for it.
+    """
     lanes = torch.get_num_threads()
     if lanes == 1 or not threading.main_thread().is_alive():  # A pool takes no work once Python begins to exit.
-        return [work(item) for item in items]
-    return list(_pool(lanes, os.getpid()).map(torch.inference_mode()(work), items))
+        return [_unless_over(work, item) for item in items]
+    over = threading.Event()
+
+    @torch.inference_mode()
+    def in_lane(item: _Item) -> _Result:
+        _lane.over = over
+        return work(item)
+
+    try:
+        return list(_pool(lanes, os.getpid()).map(in_lane, items))
+    finally:
+        over.set()
 
 
 def even_parts(sizes: Sequence[int], budget: int) -> list[list[int]]:
@@ -55,6 +70,12 @@ def shrinking_parts(items: Sequence[_Item]) -> list[Sequence[_Item]]:
         parts.append(items[:size])
         items = items[size:]
     return parts
+
+
+def _unless_over(work: Callable[[_Item], _Result], item: _Item) -> _Result:
+    if hasattr(_lane, "over") and _lane.over.is_set():
+        raise CancelledError
+    return work(item)
 
 
 @cache

@@ -49,7 +49,7 @@ class EmbeddedStore:
 
     @contextmanager
     def write(self) -> Iterator["Writer"]:
-        """One atomic commit: all that the block does is kept if it ends well, and nothing otherwise."""
+        """All that the block does is kept if it ends well, and otherwise nothing since the writer's last `commit`."""
         with _writing(self.path):
             # One thread keeps up with Python. More would shuffle the passages, whose order breaks ties in a search.
             inner = self._index.writer(_HEAP_BYTES, 1)
@@ -168,13 +168,13 @@ class Writer:
         else:
             self._inner.delete_documents_by_query(_from(id, file))
 
+    def remove_file(self, file: str) -> None:
+        self._inner.delete_documents_by_term(layout.FILE, file)
+
     def commit(self) -> None:
         """Keeps what was done so far, whatever follows. Segments go on merging meanwhile."""
         with _writing(self._path):
             self._inner.commit()
-
-    def remove_file(self, file: str) -> None:
-        self._inner.delete_documents_by_term(layout.FILE, file)
 
 
 def _from_passages(passages: Iterable[Passage]) -> EmbeddedStore:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ctypes import Structure, byref, c_float, c_int32, c_long, c_void_p
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -45,6 +46,14 @@ class _Layer(Structure):
     )
 
 
+class Kernel(NamedTuple):
+    """One build. `limit` is the largest weight that it multiplies exactly."""
+
+    name: str
+    limit: int
+    library: ctypes.CDLL
+
+
 @cache
 def load_build(name: str) -> ctypes.CDLL | None:
     """None if it was not compiled, or this CPU lacks its instructions."""
@@ -57,22 +66,26 @@ def load_build(name: str) -> ctypes.CDLL | None:
     return library if library.is_supported() else None
 
 
-def find_kernel(limit: int, width: int, inner_width: int, head_width: int) -> ctypes.CDLL | None:
-    """The fastest build for `weight_limit`'s answer, if the model's sizes fill its tiles."""
-    if width % _TILE_COLUMNS or inner_width % _TILE_COLUMNS or head_width % _VECTOR:
-        return None
-    return next(filter(None, map(load_build, BUILDS[limit])), None)
+def fills_tiles(width: int, inner_width: int, head_width: int) -> bool:
+    return not (width % _TILE_COLUMNS or inner_width % _TILE_COLUMNS or head_width % _VECTOR)
+
+
+def find_kernel(limit: int) -> Kernel | None:
+    """The fastest build for `weight_limit`'s answer."""
+    return next((Kernel(name, limit, library) for name in BUILDS[limit] if (library := load_build(name))), None)
 
 
 class KernelLayer:
     """A layer as the kernel sees it, and the tensors that this points into."""
 
-    def __init__(self, kernel: ctypes.CDLL, limit: int, weights: LayerWeights) -> None:
+    def __init__(self, kernel: Kernel, weights: LayerWeights) -> None:
         self._kept: list[Tensor] = []
         parts: dict[str, Structure] = {}
         for role, affine in weights.linears.items():
-            parts[role] = self._packed(kernel, limit, affine, weights.channels[role])
+            parts[role] = self._packed(kernel, affine, weights.channels[role])
         for role, affine in weights.norms.items():
+            if any(part.shape != (parts["project"].inputs,) for part in affine):
+                raise ValueError("a norm does not have the shape of its layer")
             parts[role] = _Norm(*(self._keep(_copied(part)) for part in affine), weights.epsilon)
         if weights.positions:
             queries, keys, buckets = weights.positions
@@ -84,14 +97,14 @@ class KernelLayer:
         self._kept.append(tensor)
         return tensor.data_ptr()
 
-    def _packed(self, kernel: ctypes.CDLL, limit: int, affine: Affine, channels: Tensor) -> _Linear:
+    def _packed(self, kernel: Kernel, affine: Affine, channels: Tensor) -> _Linear:
         weight, bias, (centre, size) = affine[0].float().contiguous(), _copied(affine[1]), _copied(channels)
         if weight.shape != (len(bias), len(size)):
             raise ValueError("the weights do not have the shape of their calibration")
         steps, offsets = torch.empty_like(bias), torch.empty_like(bias, dtype=torch.int32)
         parts = (centre, 1 / size, steps, bias, offsets, torch.empty_like(weight, dtype=torch.int8))
         linear = _Linear(len(size), len(bias), *map(self._keep, parts))
-        kernel.pack(byref(linear), weight.data_ptr(), size.data_ptr(), limit)
+        kernel.library.pack(byref(linear), weight.data_ptr(), size.data_ptr(), kernel.limit)
         return linear
 
     def _table(self, vectors: Tensor, buckets: Tensor) -> _Matrix:
@@ -103,14 +116,17 @@ class KernelLayer:
 class KernelStack:
     """As `TorchStack`."""
 
-    def __init__(self, kernel: ctypes.CDLL, layers: Sequence[KernelLayer]) -> None:
-        self.layers = layers
-        self._kernel = kernel
+    def __init__(self, kernel: Kernel, layers: Sequence[KernelLayer]) -> None:
+        self.kernel = kernel
+        self.layers = layers  # They keep alive what the structures point to.
         self._structures = (_Layer * len(layers))(*(layer.structure for layer in layers))
 
     def __call__(self, embeddings: Tensor, lengths: Sequence[int]) -> Tensor:
         states, counts = _copied(embeddings), (c_int32 * len(lengths))(*lengths)
-        if not self._kernel.run_layers(self._structures, len(self.layers), states.data_ptr(), counts, len(lengths)):
+        if states.shape != (sum(lengths), self._structures[0].project.inputs):
+            raise ValueError("the embeddings do not have the shape of the layers")
+        arguments = (self._structures, len(self.layers), states.data_ptr(), counts, len(lengths))
+        if not self.kernel.library.run_layers(*arguments):
             raise MemoryError
         return states[: len(lengths)].clone()
 

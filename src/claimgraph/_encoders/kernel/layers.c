@@ -1,4 +1,5 @@
 // An encoder's layers in int8, as in torch_stack.py. binding.py declares the same structures.
+#include <cpuid.h>
 #include <stdlib.h>
 
 #include "attention.h"
@@ -26,7 +27,8 @@ int is_supported(void) {
 #if defined(__AVX512VNNI__)
     return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw");
 #elif defined(__AVXVNNI__)
-    return __builtin_cpu_supports("avxvnni");
+    unsigned a, b, c, d;  // Clang has no name for it.
+    return __builtin_cpu_supports("avx2") && __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & bit_AVXVNNI);
 #else
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 #endif

@@ -16,6 +16,7 @@ PASSWORD_VARIABLE = "CLAIMGRAPH_OPENSEARCH_PASSWORD"
 
 _DEFAULT_INDEX = "claimgraph"
 _INDEX_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,200}")
+_CONNECTIONS = 32  # Each lane searches.
 _SECONDS = 60
 
 
@@ -42,6 +43,7 @@ class Server:
             [{"host": parts.hostname, "port": port, "use_ssl": parts.scheme == "https", "url_prefix": prefix}],
             http_auth=(unquote(parts.username), password) if parts.username else None,
             timeout=_SECONDS,
+            pool_maxsize=_CONNECTIONS,
         )
 
     @contextmanager
