@@ -8,17 +8,19 @@ import pytest
 import torch
 from support import MILL
 
-from claimgraph import Checker, InputError, Settings
+from claimgraph import Checker, Evidence, InputError, Settings, Verdict
 from claimgraph._cases import Job, find_cases
 from claimgraph._effort import EFFORTS, THOROUGH
 from claimgraph._encoders.hub import DEFAULT_NLI, LARGE_NLI, NLI_MODELS, PINNED_REVISIONS, SMALL_NLI, short_name
 from claimgraph._encoders.saved import read_manifest
 from claimgraph._indexing.sources import text_store
+from claimgraph._records import LABELS
 from claimgraph._retrieval.features import sentence_features
 from claimgraph._retrieval.query import Query
 from claimgraph._retrieval.retriever import Retriever
 from claimgraph._settings import effort_of
 from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, GraphHeadVerifier, load_head
+from claimgraph._verifiers.paired import AveragingVerifier, averaged
 
 FILLERS = [f"The Lorn school won prize {number}. A mill stood near it. It opened late." for number in range(70)]
 CLAIMS = [
@@ -136,9 +138,46 @@ def test_fast_leaves_only_its_doubts_to_the_default_model():
     evidence = [[MILL], ["The Venn mill opened in 1902.", "The Venn mill opened in 1920."]]
     jobs = [Job(CLAIMS[0], Retriever([text_store(texts)])) for texts in evidence]
     cases = find_cases(jobs, models.ranker, Settings())
-    small, larger = GraphHeadVerifier.verify(models.verifier, cases), models.verifier.larger.verify(cases)
+    small, larger = GraphHeadVerifier.verify(models.verifier, cases), models.verifier.default.verify(cases)
     assert small[0] != larger[0] and small[1] != larger[1]
     assert models.verifier.verify(cases) == [small[0], larger[1]]
+
+
+def verdict(name, *shares, conflict=False):
+    label = LABELS[shares.index(max(shares))]
+    place = {"title": "", "source": "", "location": "", "sentence": 0, "start": 0, "end": len(MILL)}
+    cited = Evidence(document=name, text=MILL, relevance=1.0, label=label, **place)
+    probabilities = dict(zip(LABELS, shares, strict=True))
+    return Verdict(claim=CLAIMS[0], label=label, probabilities=probabilities, conflict=conflict, evidence=(cited,))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "label", "cited"),
+    [
+        ((0.9, 0.0, 0.1), (0.7, 0.1, 0.2), "SUPPORTS", "first"),
+        ((0.4, 0.1, 0.5), (0.8, 0.1, 0.1), "SUPPORTS", "second"),
+        ((0.6, 0.0, 0.4), (0.0, 0.6, 0.4), "NOT ENOUGH INFO", "first"),
+        ((0.55, 0.45, 0.0), (0.0, 0.45, 0.55), "NOT ENOUGH INFO", "first"),
+    ],
+)
+def test_best_takes_a_side_only_with_the_citations_of_a_model_that_takes_it(first, second, label, cited):
+    both = averaged(verdict("first", *first), verdict("second", *second))
+    assert list(both.probabilities.values()) == [(a + b) / 2 for a, b in zip(first, second, strict=True)]
+    assert (both.label, both.evidence[0].label, both.evidence[0].document) == (label, label, cited)
+
+
+def test_best_keeps_a_conflict_that_either_model_finds():
+    sure, conflict = verdict("one", 0.9, 0.0, 0.1), verdict("two", 0.4, 0.5, 0.1, conflict=True)
+    assert averaged(sure, conflict) == averaged(conflict, sure) == conflict
+
+
+@pytest.mark.models
+def test_best_asks_both_of_its_verifiers(checker):
+    default, small = checker._load(), Checker(settings=Settings(quality="fast"))._load().verifier
+    cases = find_cases([Job(CLAIMS[0], Retriever([text_store([MILL])]))], default.ranker, Settings())
+    (both,) = AveragingVerifier(small, default.verifier).verify(cases)
+    ((one,), (other,)) = GraphHeadVerifier.verify(small, cases), default.verifier.verify(cases)
+    assert both.confidence == (one.confidence + other.confidence) / 2 != one.confidence
 
 
 @pytest.mark.models

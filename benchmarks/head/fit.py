@@ -1,9 +1,6 @@
 """Rebuilds a shipped graph head, or with --compare, scores other designs by cross-validation.
 
-Each quality has a head. The encoder of `best` is slow, so its head sees few of the claims, and not the [CLS] state,
-which would need more.
-
-What the encoders work out is kept in --cache, so a run can be stopped and repeated.
+Each quality has a head. What the encoders work out is kept in --cache, so a run can be stopped and repeated.
 """
 
 import argparse
@@ -41,8 +38,8 @@ from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS
 
 BATCH_CLAIMS = 64
 MADE_UP = 900
-# Every how many of FEVER's claims are taken, and of the others.
-STEPS = {"fast": (2, 1), "balanced": (1, 1), "best": (8, 3)}
+# Every how many of FEVER's claims are taken.
+STEPS = {"fast": 2, "balanced": 1, "best": 2}
 FOLDS = 3
 LEAST_LESSONS = 40_000
 EPOCHS = 6
@@ -71,12 +68,11 @@ def gather(options: argparse.Namespace, ranker: CrossEncoderRanker, cascade: Cas
         return found
 
     wiki, abstracts = [Index.open(options.wiki)._store], [Index.open(options.abstracts)._store]
-    fever_step, scifact_step = STEPS[options.quality]
-    fever = add("FEVER", read_labelled(options.fever, wiki, on_missing=print)[::fever_step], wiki)
+    fever = add("FEVER", read_labelled(options.fever, wiki, on_missing=print)[:: STEPS[options.quality]], wiki)
     add("FEVER, handed over", handed_over(fever[::4] + fever[1::4]))
-    scifact = add("SciFact", read_labelled(options.scifact, abstracts, on_missing=print)[::scifact_step], abstracts)
+    scifact = add("SciFact", read_labelled(options.scifact, abstracts, on_missing=print), abstracts)
     add("SciFact, handed over", handed_over(scifact))
-    add("Generated", made_up(MADE_UP // scifact_step))
+    add("Generated", made_up(MADE_UP))
     return items
 
 
@@ -145,8 +141,6 @@ def main() -> None:
     if options.compare:
         compare(design, items, trainer)
         return
-    if options.quality == "best":
-        design = replace(design, state_rank=0)
     folder.mkdir(exist_ok=True)
     write_tensors(fit(design, items, trainer).state_dict(), folder / saved.WEIGHTS)
     encoder = f"{name}@{PINNED_REVISIONS[name]}"

@@ -16,14 +16,16 @@ from claimgraph._encoders.saved import encoder_of, is_saved, read_manifest
 from claimgraph._errors import InputError
 from claimgraph._ranking.cross_encoder import CrossEncoderRanker
 from claimgraph._records import Case, Verdict
-from claimgraph._settings import GRAPH_HEAD, SECOND_VERIFIER, Settings, model_names
+from claimgraph._settings import GRAPH_HEAD, Settings, model_names
 from claimgraph._verifiers.broad.verifier import BroadVerifier
 from claimgraph._verifiers.cascade import Cascade
 from claimgraph._verifiers.graph_head.verifier import SHIPPED, SHIPPED_HEADS, GraphHeadVerifier
 from claimgraph._verifiers.nli import NliVerifier
-from claimgraph._verifiers.referring import ReferringVerifier
+from claimgraph._verifiers.paired import AveragingVerifier, PairedVerifier, ReferringVerifier
 
 _Result = TypeVar("_Result")
+
+_PAIRED = {"fast": ReferringVerifier, "best": AveragingVerifier}
 
 
 class Verifier(Protocol):
@@ -48,13 +50,12 @@ class Models:
 
     @cached_property
     def text_verifier(self) -> Verifier:
-        """For the claims of a whole text. It may need another model, which single claims should not wait for."""
+        """For the claims of a whole text."""
         if self.settings.verifier != GRAPH_HEAD or not isinstance(self.verifier, GraphHeadVerifier):
             return self.verifier
-        if isinstance(self.verifier, ReferringVerifier):
-            return BroadVerifier(self.verifier, self.verifier.larger.cascade)
-        reader = model_names(self.settings).get(SECOND_VERIFIER)
-        return BroadVerifier(self.verifier, Cascade(Encoder.load(reader, self.runtime)) if reader else None)
+        if isinstance(self.verifier, PairedVerifier):
+            return BroadVerifier(self.verifier, self.verifier.default.cascade)
+        return BroadVerifier(self.verifier)
 
     def describe(self, *, fast: bool) -> dict[str, str | int]:
         """The runtime, with the precision that the verifier really has."""
@@ -110,6 +111,6 @@ def load_verifier(settings: Settings, runtime: Runtime, *, fast: bool = True) ->
 
 def _shipped(quality: str, cascade: Cascade, runtime: Runtime) -> GraphHeadVerifier:
     verifier = GraphHeadVerifier.load(SHIPPED_HEADS[quality], cascade)
-    if quality != "fast":
+    if quality not in _PAIRED:
         return verifier
-    return ReferringVerifier(verifier, GraphHeadVerifier.load(SHIPPED, Cascade(Encoder.load(DEFAULT_NLI, runtime))))
+    return _PAIRED[quality](verifier, GraphHeadVerifier.load(SHIPPED, Cascade(Encoder.load(DEFAULT_NLI, runtime))))

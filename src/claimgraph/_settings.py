@@ -77,7 +77,7 @@ def effort_of(settings: Settings) -> Effort:
 
 
 def model_names(settings: Settings) -> dict[str, str]:
-    """By role. Beside another, the default NLI model gives the broad reading, and in "fast" takes the doubts."""
+    """By role. In "fast" and "best", the default NLI model is the second verifier."""
     verifier = NLI_MODELS[settings.quality] if settings.verifier in BUILT_IN_VERIFIERS else settings.verifier
     second = {SECOND_VERIFIER: DEFAULT_NLI} if settings.verifier == GRAPH_HEAD and verifier != DEFAULT_NLI else {}
     return {"ranker": settings.ranker, "verifier": verifier, **second}
