@@ -31,10 +31,10 @@ def calibrated(x, weight):
 
 
 @needs_int8
-@pytest.mark.parametrize("bits", [8, 7])
-def test_a_calibration_keeps_outlying_channels_from_spoiling_the_rest(bits):
+@pytest.mark.parametrize("limit", [254, 127])
+def test_a_calibration_keeps_outlying_channels_from_spoiling_the_rest(limit):
     x, weight, bias = outlying()
-    limit, exact = min(weight_limit(), 2 ** (bits - 1) - 1), x @ weight.T + bias
+    limit, exact = min(weight_limit(), limit), x @ weight.T + bias
     plain = QuantisedLinear(weight, bias, torch.stack([torch.zeros(128), torch.ones(128)]), limit)
     ours = QuantisedLinear(weight, bias, calibrated(x[1:], weight), limit)
     error, plain_error = ((layer(x) - exact)[1:].abs().mean() for layer in (ours, plain))
@@ -52,10 +52,10 @@ def test_a_token_depends_on_no_other_and_one_at_the_centre_is_no_fault():
 
 
 @needs_int8
-def test_without_vnni_the_weights_have_seven_bits():
+def test_without_vnni_a_pair_of_weights_shares_eight_bits():
     program = "from claimgraph._encoders.quantised import weight_limit; print(weight_limit())"
     held = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    assert subprocess.check_output([sys.executable, "-c", program], env=held, text=True).strip() == "63"
+    assert subprocess.check_output([sys.executable, "-c", program], env=held, text=True).strip() == "127"
 
 
 def test_where_int8_does_not_work_it_is_left_out_or_refused(monkeypatch):

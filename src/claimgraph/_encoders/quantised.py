@@ -36,7 +36,8 @@ class QuantisedLinear:
         self._shrink = 1 / size
         weight = weight.to(torch.float32, copy=True)
         self._bias = bias.float() + weight @ self._centre
-        self._steps = _peaks(weight.mul_(size))[:, 0] / limit
+        pairs = weight.mul_(size)[:, ::2] + weight[:, 1::2]
+        self._steps = torch.maximum(_peaks(weight) / _LARGEST, _peaks(pairs) / limit)[:, 0]
         rounded = weight.mul_(1 / self._steps[:, None]).round_().to(torch.int8)
         self._weight = torch.ops.onednn.qlinear_prepack(rounded, [_TYPICAL_ROWS, len(size)])
         self._zeros = torch.zeros(len(bias), dtype=torch.int64)
@@ -63,20 +64,22 @@ class QuantisedLinear:
 
 
 def weight_limit() -> int | None:
-    """The largest weight that this CPU multiplies exactly, or None if it has no fast int8."""
+    """The largest sum of a pair of neighbouring weights that this CPU takes, or None if it has no fast int8."""
     has_onednn = torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled
     if not has_onednn or torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         return None
-    # Without VNNI, pairs of products are summed in 16 bits, which only weights of 7 bits cannot overflow.
-    return next(filter(_is_exact, (_LARGEST, _LARGEST // 2)), None)
+    # Without VNNI a pair's products are summed in 16 bits, which hold 255 times 128. Rounding may add one to a pair.
+    return next(filter(_is_exact, (2 * _LARGEST, _LARGEST)), None)
 
 
 @cache
 def _is_exact(limit: int) -> bool:
     """The operators are private to torch, so they may also be missing or changed."""
     ones, unchanged = torch.ones(64, 64), torch.stack([torch.zeros(64), torch.ones(64)])
+    weight = torch.tensor([[1.0, 1, 1, 1], [1, 0, 1, 0], [1, 0, 0, 1], [0, 1, 1, 0]]).repeat(16, 16)
     try:
-        return torch.allclose(QuantisedLinear(ones, ones[0], unchanged, limit)(ones), ones * 65)
+        product = QuantisedLinear(weight, ones[0], unchanged, limit)(ones)
+        return torch.allclose(product, ones @ weight.T + 1, rtol=0.01)
     except (AttributeError, RuntimeError, TypeError):
         return False
 

@@ -13,8 +13,8 @@ from torch.nn import functional
 
 from claimgraph._encoders.weights import Affine, LayerWeights
 
-# For the largest weight that the CPU multiplies exactly, the builds of hatch_build.py, fastest first.
-BUILDS = {127: ("avx512vnni", "avxvnni"), 63: ("avx2",)}
+# For each answer of `weight_limit`, the builds of hatch_build.py, fastest first.
+BUILDS = {254: ("avx512vnni", "avxvnni"), 127: ("avx2",)}
 
 _TILE_COLUMNS = 64
 _VECTOR = 16
@@ -47,7 +47,7 @@ class _Layer(Structure):
 
 
 class Kernel(NamedTuple):
-    """One build. `limit` is the largest weight that it multiplies exactly."""
+    """One build. `limit` is as from `weight_limit`."""
 
     name: str
     limit: int

@@ -18,13 +18,13 @@ typedef struct {
 
 typedef enum { PLAIN, THEN_GELU, THEN_ADD } Ending;
 
-// Rounds (x - centre) * scale to bytes of at most `limit` about `zero`, and returns the size of one step.
-INLINE float quantise(const float *x, const float *centre, const float *scale, long count, int limit, int zero,
+// Rounds (x - centre) * scale to bytes about `zero`, and returns the size of one step, which is `least_step` or more.
+INLINE float quantise(const float *x, const float *centre, const float *scale, long count, float least_step, int zero,
                       uint8_t *restrict bytes) {
     Floats peak = all(1e-12f);
     for (long n = 0; n < count; n += VECTOR)
         peak = larger(peak, magnitude((FLOATS(x + n) - (centre ? FLOATS(centre + n) : all(0))) * FLOATS(scale + n)));
-    float step = largest(peak) / limit, inverse = 1 / step;
+    float step = fmaxf(largest(peak) / LARGEST, least_step), inverse = 1 / step;
     for (long n = 0; n < count; n++)
         bytes[n] = (int)rintf((x[n] - (centre ? centre[n] : 0)) * scale[n] * inverse) + zero;
     return step;
@@ -35,10 +35,13 @@ void pack(const Linear *linear, const float *weight, const float *size, long lim
     long inputs = linear->inputs;
     int8_t row[inputs];
     for (long output = 0; output < linear->outputs; output++, weight += inputs) {
-        Floats centred = all(0);
-        for (long n = 0; n < inputs; n += VECTOR) centred += FLOATS(weight + n) * FLOATS(linear->centre + n);
+        Floats centred = all(0), pairs = all(0);
+        for (long n = 0; n < inputs; n += VECTOR) {
+            centred += FLOATS(weight + n) * FLOATS(linear->centre + n);
+            pairs = larger(pairs, magnitude(pair_sums(FLOATS(weight + n) * FLOATS(size + n))));
+        }
         linear->bias[output] += total(centred);
-        linear->steps[output] = quantise(weight, NULL, size, inputs, limit, 0, (uint8_t *)row);
+        linear->steps[output] = quantise(weight, NULL, size, inputs, largest(pairs) / limit, 0, (uint8_t *)row);
         int32_t sum = 0;
         for (long n = 0; n < inputs; n++) sum += row[n];
         linear->offsets[output] = -ZERO * sum;
@@ -90,7 +93,7 @@ static void apply(const Linear *linear, const float *x, long rows, uint8_t *byte
     float steps[rounded_up(rows, TILE_ROWS)];
     memset(steps, 0, sizeof steps);
     for (long row = 0, at = 0; row < rows; row++, at += inputs)
-        steps[row] = quantise(x + at, linear->centre, linear->shrink, inputs, LARGEST, ZERO, bytes + at);
+        steps[row] = quantise(x + at, linear->centre, linear->shrink, inputs, 0, ZERO, bytes + at);
     for (long column = 0; column < linear->outputs; column += TILE_COLUMNS)
         for (long row = 0; row < rows; row += TILE_ROWS)
             multiply_tile(linear, column, bytes + row * inputs, steps + row, out + row * linear->outputs, ending);

@@ -37,6 +37,7 @@ INLINE Ints add_products(Ints sums, Ints inputs, Ints weights) {
 INLINE Floats all(float value) { return WIDE(set1_ps)(value); }
 INLINE Floats larger(Floats a, Floats b) { return WIDE(max_ps)(a, b); }
 INLINE Floats magnitude(Floats x) { return larger(x, -x); }
+INLINE Floats pair_sums(Floats x) { return x + WIDE(permute_ps)(x, _MM_SHUFFLE(2, 3, 0, 1)); }
 INLINE Ints nearest(Floats x) { return (Ints)WIDE(cvtps_epi32)(x); }
 INLINE Floats as_floats(Ints x) { return __builtin_convertvector(x, Floats); }
 
