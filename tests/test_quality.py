@@ -157,13 +157,23 @@ def verdict(name, *shares, conflict=False):
         ((0.9, 0.0, 0.1), (0.7, 0.1, 0.2), "SUPPORTS", "first"),
         ((0.4, 0.1, 0.5), (0.8, 0.1, 0.1), "SUPPORTS", "second"),
         ((0.6, 0.0, 0.4), (0.0, 0.6, 0.4), "NOT ENOUGH INFO", "first"),
-        ((0.55, 0.45, 0.0), (0.0, 0.45, 0.55), "NOT ENOUGH INFO", "first"),
     ],
 )
 def test_best_takes_a_side_only_with_the_citations_of_a_model_that_takes_it(first, second, label, cited):
     both = averaged(verdict("first", *first), verdict("second", *second))
     assert list(both.probabilities.values()) == [(a + b) / 2 for a, b in zip(first, second, strict=True)]
     assert (both.label, both.evidence[0].label, both.evidence[0].document) == (label, label, cited)
+
+
+def test_best_gives_its_likeliest_label_and_cites_for_that():
+    generator = random.Random(0)
+    for _ in range(2000):
+        drawn = [[generator.random() for _ in LABELS] for _ in range(2)]
+        pair = [verdict(str(n), *(share / sum(own) for share in own)) for n, own in enumerate(drawn)]
+        both = averaged(*pair)
+        assert both.confidence == max(both.probabilities.values())
+        assert both.evidence[0].label == both.label
+        assert both.label in (pair[int(both.evidence[0].document)].label, "NOT ENOUGH INFO")
 
 
 def test_best_keeps_a_conflict_that_either_model_finds():

@@ -120,7 +120,8 @@ class _Ray:
         except ray.exceptions.RayError as error:
             raise UnavailableError(
                 f"Ray's workers failed ({str(error).strip()[-300:]}). Check that each machine has this version of "
-                "claimgraph, and 2 GB for each worker. Then repeat the command to resume."
+                "claimgraph, and 2 GB for each worker, or 3 with --quality best. "
+                "Then repeat the command to resume."
             ) from error
 
 

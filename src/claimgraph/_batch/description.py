@@ -13,6 +13,7 @@ from claimgraph._settings import encoder_names, model_names
 from claimgraph._version import __version__
 
 _MODEL_FILES = (".safetensors", ".json")
+_PACKAGE = Path(__file__).parents[1]  # It holds the built-in heads and calibrations.
 
 
 def describe_run(checker: Checker, command: str, inputs: Sequence[str | Path]) -> dict[str, Any]:
@@ -24,7 +25,7 @@ def describe_run(checker: Checker, command: str, inputs: Sequence[str | Path]) -
         "the command": command,
         "the input": digest(map(_content, inputs)),
         "the evidence": [*(store.stamp() for store in checker._stores), site and site.host],
-        "the models": digest(map(_weights, models)),
+        "the models": digest([*map(_weights, models), *map(_content, sorted(_PACKAGE.rglob("*.safetensors")))]),
         **{f"--{name.replace('_', '-')}": value for name, value in asdict(settings).items() if name != "threads"},
     }
 

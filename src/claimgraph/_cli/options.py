@@ -56,7 +56,7 @@ Encoding = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output file.")]
 Quality = Annotated[
-    str, typer.Option(metavar="NAME", help="fast, balanced or best. best downloads a large model, of 870 MB.")
+    str, typer.Option(metavar="NAME", help="fast, balanced or best. fast downloads 290 MB more, and best 880 MB.")
 ]
 Verifier = Annotated[
     str, typer.Option(metavar="NAME|DIR", help="graph-head, nli, a trained verifier, or another NLI model.")

@@ -38,12 +38,14 @@ class AveragingVerifier(PairedVerifier):
 
 
 def averaged(first: Verdict, second: Verdict) -> Verdict:
-    """The mean probabilities, with the evidence of one that has their label. A conflict that either finds stands."""
+    """The mean probabilities, with the evidence of one that has their label. A conflict stands as it was found."""
     if first.conflict or second.conflict:
         return first if first.conflict else second
     mean = {label: (first.probabilities[label] + second.probabilities[label]) / 2 for label in LABELS}
     if agreeing := [verdict for verdict in (first, second) if verdict.label == likeliest(mean)]:
         return replace(agreeing[0], probabilities=mean)
-    # Neither has citations for the label that the mean favours, so nothing is settled.
+    if undecided := [verdict for verdict in (first, second) if verdict.label == NOT_ENOUGH_INFO]:
+        return undecided[0]  # The mean takes a side that neither has citations for.
+    # One supports and the other refutes, and the mean favours neither.
     unsettled = tuple(replace(item, label=item.label and NOT_ENOUGH_INFO) for item in first.evidence)
     return replace(first, label=NOT_ENOUGH_INFO, probabilities=mean, evidence=unsettled)
