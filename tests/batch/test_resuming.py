@@ -99,6 +99,16 @@ def test_another_run_is_refused_and_spoils_nothing(run, edited, options, named):
     assert len(run(COMMANDS["verify"], *options, "--overwrite")[1]) == 150
 
 
+def test_other_built_in_weights_are_refused(run, monkeypatch, tmp_path):
+    head = tmp_path / "package" / "heads" / "head.safetensors"
+    head.parent.mkdir(parents=True)
+    head.write_bytes(b"old")
+    monkeypatch.setattr("claimgraph._batch.description._PACKAGE", tmp_path / "package")
+    run(COMMANDS["verify"], batches=1)
+    head.write_bytes(b"new")
+    assert "differs in: the models." in run(COMMANDS["verify"])[0].err
+
+
 def test_overwrite_resumes_the_same_run_and_keeps_the_older_file_until_it_ends(run):
     Path("out.jsonl").write_text("older")
     run(COMMANDS["verify"], "--overwrite", batches=1)
