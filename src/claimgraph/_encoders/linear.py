@@ -1,5 +1,7 @@
 """A linear layer whose weights are packed once for oneDNN, where torch has it."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -7,6 +9,7 @@ from torch.nn import functional
 from claimgraph._encoders.runtime import Runtime
 
 _TYPICAL_ROWS = 512
+BLOCK_ROWS = 64
 
 
 class Linear:
@@ -36,6 +39,33 @@ class Linear:
     def _fused(self, x: Tensor, activation: str, algorithm: str) -> Tensor:
         result: Tensor = torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, activation, [], algorithm)
         return result
+
+
+class BlockLinear:
+    """A `Linear` that takes rows `BLOCK_ROWS` at a time, of which they must be a multiple.
+
+    With AMX, the order in which a row's bfloat16 products are summed depends on how many rows there are.
+    """
+
+    def __init__(self, linear: Linear) -> None:
+        self._linear = linear
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return _in_blocks(self._linear, x)
+
+    def then_gelu(self, x: Tensor) -> Tensor:
+        return _in_blocks(self._linear.then_gelu, x)
+
+    def then_add(self, x: Tensor, residual: Tensor) -> Tensor:
+        return _in_blocks(self._linear.then_add, x, residual)
+
+
+def _in_blocks(function: Callable[..., Tensor], *matrices: Tensor) -> Tensor:
+    return torch.cat([*map(function, *(matrix.split(BLOCK_ROWS) for matrix in matrices))])
+
+
+def needs_blocks(runtime: Runtime) -> bool:
+    return runtime.device.type == "cpu" and runtime.dtype == torch.bfloat16
 
 
 def can_pack(runtime: Runtime) -> bool:

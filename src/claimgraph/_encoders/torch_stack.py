@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from claimgraph._encoders.attention import DisentangledAttention, plain_attention
-from claimgraph._encoders.linear import Linear
+from claimgraph._encoders.linear import BLOCK_ROWS, BlockLinear, Linear, needs_blocks
 from claimgraph._encoders.quantised import QuantisedLinear
 from claimgraph._encoders.runtime import Runtime
 from claimgraph._encoders.weights import Affine, LayerWeights
@@ -19,7 +19,7 @@ from claimgraph._encoders.weights import Affine, LayerWeights
 _ROW_STEP = 16
 
 TensorFunction = Callable[[Tensor], Tensor]
-AnyLinear = Linear | QuantisedLinear
+AnyLinear = Linear | BlockLinear | QuantisedLinear
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,10 @@ class TorchStack:
 
     def __call__(self, embeddings: Tensor, lengths: Sequence[int]) -> Tensor:
         """The last [CLS] states of the sequences whose tokens lie end to end in `embeddings`."""
-        states = functional.pad(embeddings, (0, 0, 0, -len(embeddings) % _ROW_STEP))
+        step = BLOCK_ROWS if needs_blocks(self.runtime) else _ROW_STEP
+        states = functional.pad(embeddings, (0, 0, 0, -len(embeddings) % step))
         states = states.to(self.runtime.device, self.runtime.dtype)
-        starts = [0, *accumulate(lengths[:-1])] + [0] * (-len(lengths) % _ROW_STEP)
+        starts = [0, *accumulate(lengths[:-1])] + [0] * (-len(lengths) % step)
         cls_rows = torch.tensor(starts, device=states.device)
         for layer in self.layers:
             states = layer(states, lengths, cls_rows)
@@ -85,7 +86,8 @@ def torch_layer(runtime: Runtime, limit: int | None, weights: LayerWeights, *, p
         weight, bias = weights.linears[role]
         if limit:
             return QuantisedLinear(weight, bias, weights.channels[role], limit)
-        return Linear(weight.to(runtime.dtype, copy=True), bias.to(runtime.dtype, copy=True), runtime, packed=packed)
+        whole = Linear(weight.to(runtime.dtype, copy=True), bias.to(runtime.dtype, copy=True), runtime, packed=packed)
+        return BlockLinear(whole) if needs_blocks(runtime) else whole
 
     attention: Callable[[Tensor, Tensor, Tensor], Tensor] = plain_attention
     if weights.positions:
