@@ -89,6 +89,15 @@ def test_a_sequence_depends_on_no_other(build, calibrated, architecture):
     assert torch.equal(states(encoder), torch.cat([states(encoder, [pair]) for pair in PAIRS]))
 
 
+@pytest.mark.skipif(not binding.load_build("amx") or weight_limit() != 254, reason="needs AMX")
+def test_amx_gives_the_bits_of_vnni(calibrated, monkeypatch):
+    model = calibrated("deberta-v2", 192, 2, 256)
+    amx = Encoder.load(model, INT8)
+    monkeypatch.setitem(binding.BUILDS, 254, ("avx512vnni",))
+    assert amx.kernel == "amx"
+    assert torch.equal(states(amx), states(Encoder.load(model, INT8)))
+
+
 @pytest.mark.parametrize("sizes", [{"width": 32}, {"heads": 8}, {"inner": 96}])
 def test_sizes_that_do_not_fill_a_tile_are_left_to_torch(calibrated, sizes):
     encoder = Encoder.load(calibrated(**sizes), INT8)

@@ -14,7 +14,7 @@ from torch.nn import functional
 from claimgraph._encoders.weights import Affine, LayerWeights
 
 # For each answer of `weight_limit`, the builds of hatch_build.py, fastest first.
-BUILDS = {254: ("avx512vnni", "avxvnni"), 127: ("avx2",)}
+BUILDS = {254: ("amx", "avx512vnni", "avxvnni"), 127: ("avx2",)}
 
 _TILE_COLUMNS = 64
 _VECTOR = 16

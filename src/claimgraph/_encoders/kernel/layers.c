@@ -1,6 +1,8 @@
 // An encoder's layers in int8, as in torch_stack.py. binding.py declares the same structures.
 #include <cpuid.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "attention.h"
 #include "linear.h"
@@ -24,7 +26,12 @@ typedef struct {
 } Room;
 
 int is_supported(void) {
-#if defined(__AVX512VNNI__)
+#if defined(__AMX_INT8__)
+    enum { HAS_AMX_INT8 = 1 << 25, REQUEST_PERMISSION = 0x1023, TILE_DATA = 18 };  // Linux must allow the tiles.
+    unsigned a, b, c, d;
+    return __builtin_cpu_supports("avx512bw") && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (d & HAS_AMX_INT8) &&
+           !syscall(SYS_arch_prctl, REQUEST_PERMISSION, TILE_DATA);
+#elif defined(__AVX512VNNI__)
     return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw");
 #elif defined(__AVXVNNI__)
     unsigned a, b, c, d;  // Clang has no name for it.
@@ -83,7 +90,7 @@ static Matrix take(float **next, long rows, long stride) {
 
 // One block that starts at `states`, which is NULL if there is no memory. `side` is the longest row of any square.
 static Room make_room(long tokens, long width, long widest, long side) {
-    long rows = rounded_up(tokens + TILE_ROWS, LINE), square_rows = side + TILE_ROWS;
+    long rows = rounded_up(tokens + BLOCK_ROWS, LINE), square_rows = side + TILE_ROWS;
     long stride = (rounded_up(side, LINE) + 2 * MARGIN) | LINE;  // Odd in lines, so that a column fits in the cache.
     size_t size = (rows * (3 * width + widest + widest / 4) + 5 * square_rows * stride) * sizeof(float);
     float *next = aligned_alloc(LINE * sizeof(float), size);
@@ -112,7 +119,9 @@ int run_layers(const Layer *layers, long depth, float *states, const int32_t *le
     Room room = make_room(tokens, width, layers->expand.outputs > 3 * width ? layers->expand.outputs : 3 * width, side);
     if (!room.states) return 0;
     memcpy(room.states, states, tokens * width * sizeof(float));
+    begin_products();
     for (long n = 0; n < depth; n++) run_layer(layers + n, lengths, sequences, tokens, &room);
+    end_products();
     memcpy(states, room.states, sequences * width * sizeof(float));
     free(room.states);
     return 1;

@@ -1,19 +1,19 @@
-// The arithmetic of quantised.py, which explains it. Rows are worked on a tile at a time, so buffers need spare ones.
+// The arithmetic of quantised.py, which explains it. Rows are worked on a block at a time, so buffers need spare ones.
 #pragma once
 
 #include <math.h>
 #include <string.h>
 
-#include "vectors.h"
+#include "products.h"
 
-enum { LARGEST = 127, ZERO = 128, FETCHED_AHEAD = 1024 };
+enum { LARGEST = 127, ZERO = 128 };
 
 typedef struct {
     long inputs, outputs;
     float *centre, *shrink;  // For each input.
     float *steps, *bias;     // For each output.
     int32_t *offsets;        // For each output, what takes the inputs' ZERO out of its sum.
-    int32_t *weights;        // [outputs / TILE_COLUMNS, inputs / 4, TILE_COLUMNS], four bytes in each.
+    int32_t *weights;        // [outputs / BLOCK_COLUMNS, inputs / 4, BLOCK_COLUMNS], four bytes in each.
 } Linear;
 
 typedef enum { PLAIN, THEN_GELU, THEN_ADD } Ending;
@@ -45,9 +45,9 @@ void pack(const Linear *linear, const float *weight, const float *size, long lim
         int32_t sum = 0;
         for (long n = 0; n < inputs; n++) sum += row[n];
         linear->offsets[output] = -ZERO * sum;
-        long column = output % TILE_COLUMNS;
+        long column = output % BLOCK_COLUMNS;
         int32_t *packed = linear->weights + (output - column) * inputs / 4 + column;
-        for (long n = 0; n < inputs / 4; n++) memcpy(packed + n * TILE_COLUMNS, row + 4 * n, 4);
+        for (long n = 0; n < inputs / 4; n++) memcpy(packed + n * BLOCK_COLUMNS, row + 4 * n, 4);
     }
 }
 
@@ -60,24 +60,15 @@ INLINE Floats gelu(Floats x) {
     return larger(x, all(0)) - .5f * size / power;
 }
 
-static void multiply_tile(const Linear *linear, long column, const uint8_t *bytes, const float *steps, float *out,
+static void multiply_block(const Linear *linear, long column, const uint8_t *bytes, const float *steps, float *out,
                           Ending ending) {
     long inputs = linear->inputs;
     const int32_t *weights = linear->weights + column * inputs / 4;
-    Ints sums[TILE_ROWS][TILE_VECTORS];
-    UNROLLED for (int row = 0; row < TILE_ROWS; row++)
-        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) sums[row][v] = INTS(linear->offsets + column + v * VECTOR);
-    for (long n = 0; n < inputs; n += 4, weights += TILE_COLUMNS) {
-        UNROLLED for (int at = 0; at < TILE_COLUMNS; at += LINE) __builtin_prefetch(weights + at + FETCHED_AHEAD);
-        UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
-            int32_t four;
-            memcpy(&four, bytes + row * inputs + n, 4);
-            UNROLLED for (int v = 0; v < TILE_VECTORS; v++)
-                sums[row][v] = add_products(sums[row][v], (Ints){0} + four, INTS(weights + v * VECTOR));
-        }
-    }
-    UNROLLED for (int row = 0; row < TILE_ROWS; row++)
-        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
+    Ints sums[BLOCK_ROWS][BLOCK_VECTORS] __attribute__((aligned(64)));
+    fetch_block(out + column, linear->outputs);
+    sum_products(bytes, weights, inputs, linear->offsets + column, sums);
+    UNROLLED for (int row = 0; row < BLOCK_ROWS; row++)
+        UNROLLED for (int v = 0; v < BLOCK_VECTORS; v++) {
             long at = column + v * VECTOR;
             Floats y = as_floats(sums[row][v]) * FLOATS(linear->steps + at) * steps[row] + FLOATS(linear->bias + at);
             float *place = out + row * linear->outputs + at;
@@ -89,12 +80,12 @@ static void multiply_tile(const Linear *linear, long column, const uint8_t *byte
 
 // out = x @ weight.T + bias, with its ending. `bytes` is room for x's rounded values.
 static void apply(const Linear *linear, const float *x, long rows, uint8_t *bytes, float *out, Ending ending) {
-    long inputs = linear->inputs;
-    float steps[rounded_up(rows, TILE_ROWS)];
+    long inputs = linear->inputs, outputs = linear->outputs;
+    float steps[rounded_up(rows, BLOCK_ROWS)];
     memset(steps, 0, sizeof steps);
     for (long row = 0, at = 0; row < rows; row++, at += inputs)
         steps[row] = quantise(x + at, linear->centre, linear->shrink, inputs, 0, ZERO, bytes + at);
-    for (long column = 0; column < linear->outputs; column += TILE_COLUMNS)
-        for (long row = 0; row < rows; row += TILE_ROWS)
-            multiply_tile(linear, column, bytes + row * inputs, steps + row, out + row * linear->outputs, ending);
+    for (long column = 0; column < outputs; column += BLOCK_COLUMNS)
+        for (long row = 0; row < rows; row += BLOCK_ROWS)
+            multiply_block(linear, column, bytes + row * inputs, steps + row, out + row * outputs, ending);
 }

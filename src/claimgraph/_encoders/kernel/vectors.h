@@ -1,4 +1,4 @@
-// The only code that depends on the instruction set: a vector's size, a tile's shape, and the product of bytes.
+// Vectors of the instruction set's size, and the shape of a tile of them.
 #pragma once
 
 #include <immintrin.h>
@@ -23,16 +23,6 @@ typedef int32_t Ints __attribute__((vector_size(4 * VECTOR), aligned(4), may_ali
 #define INTS(address) (*(Ints *)(address))
 #define UNROLLED _Pragma("GCC unroll 16")
 #define INLINE static inline __attribute__((always_inline))
-
-// Adds to each sum the products of four unsigned bytes with four signed ones.
-INLINE Ints add_products(Ints sums, Ints inputs, Ints weights) {
-#if defined(__AVX512VNNI__) || defined(__AVXVNNI__)
-    return (Ints)WIDE(dpbusd_epi32)((Register)sums, (Register)inputs, (Register)weights);
-#else
-    Register pairs = WIDE(maddubs_epi16)((Register)inputs, (Register)weights);
-    return sums + (Ints)WIDE(madd_epi16)(pairs, WIDE(set1_epi16)(1));
-#endif
-}
 
 INLINE Floats all(float value) { return WIDE(set1_ps)(value); }
 INLINE Floats larger(Floats a, Floats b) { return WIDE(max_ps)(a, b); }
