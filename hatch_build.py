@@ -12,8 +12,13 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 KERNEL = Path("src/claimgraph/_encoders/kernel")
 FLAGS = ["-O3", "-shared", "-fPIC", "-fno-math-errno", "-ffp-contract=fast", "-mavx2", "-mfma"]
-AVX512 = ["-mavx512f", "-mavx512bw", "-mavx512vnni"]
-BUILDS = {"amx": [*AVX512, "-mamx-tile", "-mamx-int8"], "avx512vnni": AVX512, "avxvnni": ["-mavxvnni"], "avx2": []}
+BUILDS = {
+    "amx": ["-mavx512bw", "-mavx512vnni", "-mamx-tile", "-mamx-int8"],
+    "avx512vnni": ["-mavx512bw", "-mavx512vnni"],
+    "avx512": ["-mavx512bw"],
+    "avxvnni": ["-mavxvnni"],
+    "avx2": [],
+}
 
 
 class KernelHook(BuildHookInterface):

@@ -1,7 +1,10 @@
+import os
 import platform
 import random
 import shutil
 import string
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -60,6 +63,13 @@ def states(encoder, pairs=PAIRS):
 @pytest.mark.skipif(platform.system() != "Linux" or not shutil.which("cc"), reason="needs Linux and a C compiler")
 def test_installing_compiled_the_kernel(calibrated, cli):
     assert f"the build for {Encoder.load(calibrated(), INT8).kernel}." in cli("models", "kernel").out
+
+
+@pytest.mark.skipif(not binding.load_build("avx512"), reason="needs AVX-512")
+@pytest.mark.parametrize(("held", "name"), [("AVX512_CORE", "avx512"), ("AVX2", "avx2")])
+def test_the_kernel_is_held_back_with_onednn(held, name):
+    command, variables = [sys.executable, "-m", "claimgraph", "models", "kernel"], {"ONEDNN_MAX_CPU_ISA": held}
+    assert f"the build for {name}." in subprocess.check_output(command, env=os.environ | variables, text=True)
 
 
 def test_a_missing_kernel_is_named_with_its_cure(cli, monkeypatch):

@@ -1,6 +1,7 @@
 """Loads the compiled layers and hands them their weights. Python's lock is free while they run."""
 
 import ctypes
+import os
 from collections.abc import Sequence
 from ctypes import Structure, byref, c_float, c_int32, c_long, c_void_p
 from functools import cache
@@ -14,7 +15,8 @@ from torch.nn import functional
 from claimgraph._encoders.weights import Affine, LayerWeights
 
 # For each answer of `weight_limit`, the builds of hatch_build.py, fastest first.
-BUILDS = {254: ("amx", "avx512vnni", "avxvnni"), 127: ("avx2",)}
+BUILDS = {254: ("amx", "avx512vnni", "avxvnni"), 127: ("avx512", "avx2")}
+_AVX2_BUILDS = ("avxvnni", "avx2")
 
 _TILE_COLUMNS = 64
 _VECTOR = 16
@@ -56,7 +58,9 @@ class Kernel(NamedTuple):
 
 @cache
 def load_build(name: str) -> ctypes.CDLL | None:
-    """None if it was not compiled, or this CPU lacks its instructions."""
+    """None if it was not compiled, or this CPU lacks its instructions, or oneDNN is told to do without them."""
+    if name not in _AVX2_BUILDS and os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith("AVX2"):
+        return None
     try:
         library = ctypes.CDLL(str(Path(__file__).with_name(f"lib{name}.so")))
     except OSError:

@@ -33,6 +33,8 @@ int is_supported(void) {
            !syscall(SYS_arch_prctl, REQUEST_PERMISSION, TILE_DATA);
 #elif defined(__AVX512VNNI__)
     return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw");
+#elif defined(__AVX512BW__)
+    return __builtin_cpu_supports("avx512bw");
 #elif defined(__AVXVNNI__)
     unsigned a, b, c, d;  // Clang has no name for it.
     return __builtin_cpu_supports("avx2") && __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & bit_AVXVNNI);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 // A tile of TILE_ROWS by TILE_VECTORS sums stays in the registers.
-#if defined(__AVX512VNNI__) && defined(__AVX512F__)
+#ifdef __AVX512BW__
 enum { VECTOR = 16, TILE_ROWS = 6, TILE_VECTORS = 4 };
 #define WIDE(name) _mm512_##name
 typedef __m512i Register;
