@@ -19,10 +19,9 @@ def mill(number):
 
 
 def assert_same(verdict, alone):
-    """Batch mates move a probability a little in bfloat16."""
     assert verdict["label"] == alone["label"]
     assert [item["text"] for item in verdict["evidence"]] == [item["text"] for item in alone["evidence"]]
-    assert verdict["probabilities"] == pytest.approx(alone["probabilities"], abs=0.02)
+    assert verdict["probabilities"] == alone["probabilities"]
 
 
 @pytest.mark.models
