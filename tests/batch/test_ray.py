@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,20 +54,15 @@ def survey(run):
     return workers, commands, {ipaddress.ip_address(address.removeprefix("::ffff:")) for address in addresses}
 
 
-def verdicts(name):
-    """The number of threads may change a probability's last digits."""
-    rows = [json.loads(line) for line in Path(name).read_text().splitlines()]
-    cited = [(row["id"], row["label"], [item["text"] for item in row["evidence"]]) for row in rows]
-    return cited, [row["probabilities"]["SUPPORTS"] for row in rows]
-
-
 def test_two_workers_on_loopback_give_one_process_s_rows_though_one_is_killed(cli, models, start):
     write_rows(Path("rows.jsonl"), mill_pages_and_claims(300)[1])
-    cli(*VERIFY, *models, "--output", "one.jsonl")
-    run = start("-m", "claimgraph", *VERIFY, *models, "--output", "two.jsonl", "--engine", "ray", "--workers", "2")
+    alone = cli(*VERIFY, *models, "--output", "one.jsonl", "--json")
+    options = ["--output", "two.jsonl", "--json", "--engine", "ray", "--workers", "2"]
+    run = start("-m", "claimgraph", *VERIFY, *models, *options)
+    printed = ThreadPoolExecutor(1).submit(run.communicate, timeout=300)
     partial = Path("two.jsonl.partial")
     while not (partial.exists() and partial.stat().st_size):
-        assert run.poll() is None, run.communicate()
+        assert not printed.done(), printed.result()
         time.sleep(0.02)
     workers, commands, addresses = survey(run)
     workers[0].kill()
@@ -74,10 +70,10 @@ def test_two_workers_on_loopback_give_one_process_s_rows_though_one_is_killed(cl
     assert partial.read_text().count("\n") < 900
     assert addresses and all(address.is_loopback for address in addresses)
     assert not any("dashboard.py" in command for command in commands)
-    _, messages = run.communicate(timeout=300)
+    out, messages = printed.result()
     assert run.returncode == 0, messages
-    cited, probabilities = verdicts("one.jsonl")
-    assert verdicts("two.jsonl") == (cited, pytest.approx(probabilities, abs=1e-5))
+    assert Path("two.jsonl").read_text().splitlines() == Path("one.jsonl").read_text().splitlines()
+    assert out.splitlines() == alone.out.splitlines()
 
 
 def test_a_report_has_the_workers_precision(models, start):

@@ -4,7 +4,7 @@ import logging
 import os
 import pickle
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -35,7 +35,8 @@ def open_ray(address: str | None, workers: int | None, threads: int | None) -> I
     import ray
 
     cores = usable_cores()
-    try:
+    with _notices_to_stderr(), ExitStack() as ending:
+        ending.callback(ray.shutdown)
         if address:
             _join(address)
             threads = threads or 1
@@ -46,8 +47,17 @@ def open_ray(address: str | None, workers: int | None, threads: int | None) -> I
             _start(workers * threads)
         _configure()
         yield _Ray(workers, threads)
-    finally:
-        ray.shutdown()
+
+
+def _notices_to_stderr() -> AbstractContextManager[object]:
+    """Ray would tell of a dead worker on standard output, among the results, and has no setting for that."""
+    from ray._private import worker
+
+    def to_stderr(data: dict[str, Any], ignore_prefix: bool) -> None:
+        original(data | {"is_err": True}, ignore_prefix)
+
+    original = worker.print_to_stdstream
+    return mock.patch.object(worker, "print_to_stdstream", to_stderr)
 
 
 def _join(address: str) -> None:

@@ -58,7 +58,7 @@ class Kernel(NamedTuple):
 
 @cache
 def load_build(name: str) -> ctypes.CDLL | None:
-    """None if it was not compiled, or this CPU lacks its instructions, or it needs AVX-512 and oneDNN is held to AVX2."""
+    """None if it was not compiled, if this CPU lacks its instructions, or if it is beyond a limit to AVX2."""
     if name not in _AVX2_BUILDS and os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith("AVX2"):
         return None
     try:
