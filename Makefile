@@ -13,16 +13,17 @@ opensearch:
 	scripts/opensearch.sh
 
 test-opensearch: install
-	CLAIMGRAPH_TEST_OPENSEARCH=http://127.0.0.1:$${OPENSEARCH_PORT:-9200} $(BIN)/pytest -m opensearch tests/indexing
+	CLAIMGRAPH_TEST_OPENSEARCH=http://127.0.0.1:$${OPENSEARCH_PORT:-9200} $(BIN)/pytest -m opensearch tests/index
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt hatch_build.py $(wildcard src/claimgraph/_encoders/kernel/*.[ch])
+.venv/installed: pyproject.toml constraints.txt hatch_build.py $(wildcard src/claimgraph/models/kernel/*.[ch])
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[web,mcp,train,lab,ray,opensearch,benchmark,dev]"
 	-$(BIN)/python -m compileall -qq -j 0 .venv/lib

@@ -10,7 +10,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-KERNEL = Path("src/claimgraph/_encoders/kernel")
+KERNEL = Path("src/claimgraph/models/kernel")
 FLAGS = ["-O3", "-shared", "-fPIC", "-fno-math-errno", "-ffp-contract=fast", "-mavx2", "-mfma"]
 BUILDS = {
     "amx": ["-mavx512bw", "-mavx512vnni", "-mamx-tile", "-mamx-int8"],

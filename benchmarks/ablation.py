@@ -15,24 +15,24 @@ import torch
 from torch import Tensor, nn
 
 from claimgraph import Index, Settings
-from claimgraph._encoders.backbone import Backbone, Encoded
-from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.hub import DEFAULT_NLI
-from claimgraph._encoders.nodes import Node
-from claimgraph._evaluation.analysis import intervals
-from claimgraph._models import load_ranker
-from claimgraph._readers.claims import read_claims
-from claimgraph._records import LABELS, NOT_ENOUGH_INFO
-from claimgraph._training.evidence import Example, find_examples
-from claimgraph._training.graphs import Graph, training_graphs, validation_graphs
-from claimgraph._training.loop import Stage, Task, Trainer
-from claimgraph._training.papers import GraphTask, scores_and_losses
-from claimgraph._training.recipe import preset
-from claimgraph._training.rows import Labelled, hold_out, read_labelled
-from claimgraph._training.run import Silent, start_processes
-from claimgraph._verifiers.labels import label_columns
-from claimgraph._verifiers.papers.architecture import Architecture
-from claimgraph._verifiers.papers.network import Network
+from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO
+from claimgraph.evaluation.analysis import intervals
+from claimgraph.models.backbone import Backbone, Encoded
+from claimgraph.models.encoder import Encoder
+from claimgraph.models.hub import DEFAULT_NLI
+from claimgraph.models.nodes import Node
+from claimgraph.readers.claims import read_claims
+from claimgraph.training.evidence import Example, find_examples
+from claimgraph.training.graphs import Graph, training_graphs, validation_graphs
+from claimgraph.training.loop import Stage, Task, Trainer
+from claimgraph.training.papers import GraphTask, scores_and_losses
+from claimgraph.training.recipe import preset
+from claimgraph.training.rows import Labelled, hold_out, read_labelled
+from claimgraph.training.run import Silent, start_processes
+from claimgraph.verdict.labels import label_columns
+from claimgraph.verdict.loading import load_ranker
+from claimgraph.verdict.papers.architecture import Architecture
+from claimgraph.verdict.papers.network import Network
 
 BATCH_CLAIMS = 64
 MAX_TOKENS = 512

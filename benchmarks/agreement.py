@@ -10,10 +10,10 @@ from pathlib import Path
 import torch
 
 from claimgraph import Checker, Index
-from claimgraph._encoders.encoder import Encoder, Output
-from claimgraph._encoders.hub import DEFAULT_NLI
-from claimgraph._encoders.runtime import choose_runtime
-from claimgraph._readers.claims import read_claims
+from claimgraph.models.encoder import Encoder, Output
+from claimgraph.models.hub import DEFAULT_NLI
+from claimgraph.models.runtime import choose_runtime
+from claimgraph.readers.claims import read_claims
 
 Pair = tuple[str, str]
 

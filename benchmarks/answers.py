@@ -10,9 +10,9 @@ from statistics import fmean, quantiles
 from typing import Any, NamedTuple
 
 from claimgraph import CheckedClaim, Checker, Report, Settings
-from claimgraph._evaluation.analysis import intervals
-from claimgraph._readers.json_rows import read_json_rows
-from claimgraph._records import REFUTES
+from claimgraph.core.records import REFUTES
+from claimgraph.evaluation.analysis import intervals
+from claimgraph.readers.json_rows import read_json_rows
 
 
 class Answer(NamedTuple):

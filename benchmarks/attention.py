@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from compare import CLAIMGRAPH, run
 
-from claimgraph._lab import defaults
+from claimgraph.studies import defaults
 
 
 def plain_statistics(maps: np.ndarray, separators: np.ndarray, punctuation: np.ndarray) -> dict[str, np.ndarray]:
@@ -51,9 +51,9 @@ def against_the_loop(segments: Path, count: int, threads: int | None) -> dict[st
     # A child's peak memory starts from its parent's, so torch is imported only after the timed runs.
     import torch
 
-    from claimgraph._lab.attention.segments import read_segments
-    from claimgraph._lab.attention.study import Totals
-    from claimgraph._lab.model import Model
+    from claimgraph.studies.attention.segments import read_segments
+    from claimgraph.studies.attention.study import Totals
+    from claimgraph.studies.model import Model
 
     model = Model.load(defaults.MODEL, device="cpu", threads=threads)
     read = list(model.maps(islice(read_segments(segments, model.tokenise, defaults.MAX_TOKENS, 0, Counter()), count)))

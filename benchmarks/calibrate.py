@@ -17,12 +17,12 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from claimgraph import Checker, Index, Settings
-from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.hub import DEFAULT_RANKER, PINNED_REVISIONS
-from claimgraph._encoders.linear import Linear
-from claimgraph._encoders.quantised import CALIBRATIONS, channels
-from claimgraph._encoders.runtime import choose_runtime
-from claimgraph._readers.claims import read_claims
+from claimgraph.models.encoder import Encoder
+from claimgraph.models.hub import DEFAULT_RANKER, PINNED_REVISIONS
+from claimgraph.models.linear import Linear
+from claimgraph.models.quantised import CALIBRATIONS, channels
+from claimgraph.models.runtime import choose_runtime
+from claimgraph.readers.claims import read_claims
 
 sys.path.append(str(Path(__file__).with_name("head")))
 from generated import generate

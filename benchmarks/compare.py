@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from claimgraph._readers.json_rows import read_json_rows
+from claimgraph.readers.json_rows import read_json_rows
 
 CLAIMGRAPH = [sys.executable, "-m", "claimgraph"]
 

@@ -1,4 +1,4 @@
-"""Fits the weights of the lexical score, for WEIGHTS in claimgraph/_retrieval/features.py.
+"""Fits the weights of the lexical score, for WEIGHTS in claimgraph/evidence/search/features.py.
 
 A softmax over each claim's candidate sentences is fitted to its gold ones. Three corpora count equally: FEVER's pages,
 the same without their titles, and SciFact's abstracts. Give claims that no reported figure uses.
@@ -13,15 +13,15 @@ from pathlib import Path
 
 import torch
 
-from claimgraph._evaluation import fever, scifact
-from claimgraph._readers.folders import find_files
-from claimgraph._readers.formats import read_documents
-from claimgraph._readers.json_rows import read_json_rows
-from claimgraph._records import Document
-from claimgraph._retrieval.features import Features, sentence_features
-from claimgraph._retrieval.query import Query
-from claimgraph._retrieval.retriever import Retriever
-from claimgraph._stores.embedded import EmbeddedStore
+from claimgraph.core.records import Document
+from claimgraph.evaluation import fever, scifact
+from claimgraph.evidence.search.features import Features, sentence_features
+from claimgraph.evidence.search.query import Query
+from claimgraph.evidence.search.retriever import Retriever
+from claimgraph.index.stores.embedded import EmbeddedStore
+from claimgraph.readers.folders import find_files
+from claimgraph.readers.formats import read_documents
+from claimgraph.readers.json_rows import read_json_rows
 
 Claim = tuple[str, set[tuple[str, int]]]
 FEVER_CLAIMS = 2000

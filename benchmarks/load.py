@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import httpx2
 
-from claimgraph._readers.claims import ClaimRow, read_claims
+from claimgraph.readers.claims import ClaimRow, read_claims
 
 LONG_TEXT_SENTENCES = 1000
 BESIDE_CLAIMS = 40

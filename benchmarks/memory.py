@@ -7,7 +7,7 @@ from pathlib import Path
 
 from compare import CLAIMGRAPH, run
 
-from claimgraph._readers.claims import read_claims
+from claimgraph.readers.claims import read_claims
 
 
 def main() -> None:

@@ -14,8 +14,8 @@ from typing import Any
 from compare import CLAIMGRAPH, run
 from matplotlib.figure import Figure
 
-from claimgraph._effort import EFFORTS
-from claimgraph._readers.json_rows import read_json_rows
+from claimgraph.core.effort import EFFORTS
+from claimgraph.readers.json_rows import read_json_rows
 
 KEPT = ("label_accuracy", "fever_score", "recall", "claims_per_second", "seconds", "intervals", "calibration_error")
 ROUNDS = 3

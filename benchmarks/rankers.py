@@ -12,19 +12,19 @@ from statistics import fmean
 import torch
 
 from claimgraph import Index, Settings
-from claimgraph._cases import Ranker
-from claimgraph._encoders import saved
-from claimgraph._encoders.backbone import Backbone
-from claimgraph._encoders.runtime import Runtime, choose_runtime
-from claimgraph._evaluation import fever
-from claimgraph._evaluation.analysis import intervals
-from claimgraph._models import load_ranker
-from claimgraph._ranking.lexical import lexical_cut
-from claimgraph._ranking.threshold import above_threshold
-from claimgraph._ranking.trained import build_ranker
-from claimgraph._readers.json_rows import read_json_rows
-from claimgraph._records import MAX_EVIDENCE, NOT_ENOUGH_INFO, Candidate
-from claimgraph._retrieval.retriever import Retriever
+from claimgraph.core.records import MAX_EVIDENCE, NOT_ENOUGH_INFO, Candidate
+from claimgraph.evaluation import fever
+from claimgraph.evaluation.analysis import intervals
+from claimgraph.evidence.cases import Ranker
+from claimgraph.evidence.ranking.lexical import lexical_cut
+from claimgraph.evidence.ranking.threshold import above_threshold
+from claimgraph.evidence.ranking.trained import build_ranker
+from claimgraph.evidence.search.retriever import Retriever
+from claimgraph.models import saved
+from claimgraph.models.backbone import Backbone
+from claimgraph.models.runtime import Runtime, choose_runtime
+from claimgraph.readers.json_rows import read_json_rows
+from claimgraph.verdict.loading import load_ranker
 
 THRESHOLDS = (0, 1e-4, 1e-3, 1e-2, 1e-1)
 BATCH_CLAIMS = 64

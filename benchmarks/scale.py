@@ -17,7 +17,7 @@ from pathlib import Path
 
 from compare import CLAIMGRAPH, run
 
-from claimgraph._readers.json_rows import read_json_rows
+from claimgraph.readers.json_rows import read_json_rows
 
 RARE = 1
 MARK = "\0"

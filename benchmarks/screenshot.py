@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from claimgraph import Checker
-from claimgraph._report.html import render_report
+from claimgraph.reports.html import render_report
 
 PICTURE = Path("docs/report.png")
 

@@ -17,10 +17,10 @@ from statistics import median, quantiles
 import torch
 
 from claimgraph import Checker, Index, Settings
-from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.tokens import Tokens
-from claimgraph._readers.claims import read_claims
-from claimgraph._readers.json_rows import read_json_rows
+from claimgraph.models.encoder import Encoder
+from claimgraph.models.tokens import Tokens
+from claimgraph.readers.claims import read_claims
+from claimgraph.readers.json_rows import read_json_rows
 
 PASSAGES = 10
 PASSAGE_WORDS = 100

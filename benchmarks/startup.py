@@ -6,7 +6,7 @@ from statistics import median
 
 from compare import CLAIMGRAPH, run
 
-from claimgraph._encoders.hub import DEFAULT_NLI, DEFAULT_RANKER, model_folder
+from claimgraph.models.hub import DEFAULT_NLI, DEFAULT_RANKER, model_folder
 
 RUNS = 7
 # `load_file` only maps a file, so each tensor is copied to have it read.

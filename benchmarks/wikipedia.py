@@ -15,14 +15,14 @@ from typing import Any
 import httpx2
 
 from claimgraph import Index, UnavailableError
-from claimgraph._evaluation.analysis import intervals
-from claimgraph._evaluation.fever import parse_gold
-from claimgraph._text.terms import terms
-from claimgraph._wikipedia.access import Access
-from claimgraph._wikipedia.choice import PAGES, SEARCHES, WHOLE_ARTICLES, find_pages, worth_reading
-from claimgraph._wikipedia.documents import page_document
-from claimgraph._wikipedia.queries import TITLES_PER_MENTION, Queries
-from claimgraph._wikipedia.replies import Hit, Page
+from claimgraph.evaluation.analysis import intervals
+from claimgraph.evaluation.fever import parse_gold
+from claimgraph.text.terms import terms
+from claimgraph.wikipedia.access import Access
+from claimgraph.wikipedia.choice import PAGES, SEARCHES, WHOLE_ARTICLES, find_pages, worth_reading
+from claimgraph.wikipedia.documents import page_document
+from claimgraph.wikipedia.queries import TITLES_PER_MENTION, Queries
+from claimgraph.wikipedia.replies import Hit, Page
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/wikipedia"))
 from stand_in import Answer, StandIn

@@ -2,8 +2,8 @@ import pytest
 from support import Run
 
 from claimgraph import Checker
-from claimgraph._cli import main
-from claimgraph._models import Models
+from claimgraph.cli import main
+from claimgraph.verdict.loading import Models
 
 
 @pytest.fixture(autouse=True)

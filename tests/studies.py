@@ -1,7 +1,7 @@
 import json
 from xml.etree import ElementTree
 
-from claimgraph._readers.own import is_own_report
+from claimgraph.readers.own import is_own_report
 
 
 def results_of(folder):

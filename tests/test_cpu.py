@@ -3,7 +3,7 @@ import os
 import pytest
 from support import write_files
 
-from claimgraph._cpu import usable_cores
+from claimgraph.core.cpu import usable_cores
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import pytest
 from support import MILL, write_files
 
 from claimgraph import InputError
-from claimgraph._encoders.hub import DEFAULT_RANKER, PINNED_REVISIONS, local_folder, model_folder
+from claimgraph.models.hub import DEFAULT_RANKER, PINNED_REVISIONS, local_folder, model_folder
 
 COMMIT = PINNED_REVISIONS[DEFAULT_RANKER]
 NEEDED = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]

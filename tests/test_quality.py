@@ -9,18 +9,18 @@ import torch
 from support import MILL
 
 from claimgraph import Checker, Evidence, InputError, Settings, Verdict
-from claimgraph._cases import Job, find_cases
-from claimgraph._effort import EFFORTS, THOROUGH
-from claimgraph._encoders.hub import DEFAULT_NLI, LARGE_NLI, NLI_MODELS, PINNED_REVISIONS, SMALL_NLI, short_name
-from claimgraph._encoders.saved import read_manifest
-from claimgraph._indexing.sources import text_store
-from claimgraph._records import LABELS
-from claimgraph._retrieval.features import sentence_features
-from claimgraph._retrieval.query import Query
-from claimgraph._retrieval.retriever import Retriever
-from claimgraph._settings import effort_of
-from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS, GraphHeadVerifier, load_head
-from claimgraph._verifiers.paired import AveragingVerifier, averaged
+from claimgraph.core.effort import EFFORTS, THOROUGH
+from claimgraph.core.records import LABELS
+from claimgraph.evidence.cases import Job, find_cases
+from claimgraph.evidence.search.features import sentence_features
+from claimgraph.evidence.search.query import Query
+from claimgraph.evidence.search.retriever import Retriever
+from claimgraph.index.sources import text_store
+from claimgraph.models.hub import DEFAULT_NLI, LARGE_NLI, NLI_MODELS, PINNED_REVISIONS, SMALL_NLI, short_name
+from claimgraph.models.saved import read_manifest
+from claimgraph.settings import effort_of
+from claimgraph.verdict.graph_head.verifier import SHIPPED_HEADS, GraphHeadVerifier, load_head
+from claimgraph.verdict.paired import AveragingVerifier, averaged
 
 FILLERS = [f"The Lorn school won prize {number}. A mill stood near it. It opened late." for number in range(70)]
 CLAIMS = [

@@ -4,11 +4,11 @@ import random
 import re
 from collections.abc import Sequence
 
-from claimgraph._records import Case
-from claimgraph._text.context import passage_texts
-from claimgraph._text.subject import inner_names
-from claimgraph._text.terms import terms_of
-from claimgraph._text.verbs import AUXILIARY, FINITE
+from claimgraph.core.records import Case
+from claimgraph.text.context import passage_texts
+from claimgraph.text.subject import inner_names
+from claimgraph.text.terms import terms_of
+from claimgraph.text.verbs import AUXILIARY, FINITE
 
 _PAIRS = """
     before:after more:less high:low higher:lower highest:lowest increase:decrease increased:decreased first:last

@@ -8,8 +8,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.tokens import Tokens
+from claimgraph.models.encoder import Encoder
+from claimgraph.models.tokens import Tokens
 
 
 def remember(encoder: Encoder, path: Path) -> Encoder:

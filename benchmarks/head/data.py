@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from generated import generate
 
-from claimgraph._readers.claims import ClaimRow
-from claimgraph._records import NOT_ENOUGH_INFO, Candidate
-from claimgraph._training.evidence import Example
-from claimgraph._training.rows import Labelled
+from claimgraph.core.records import NOT_ENOUGH_INFO, Candidate
+from claimgraph.readers.claims import ClaimRow
+from claimgraph.training.evidence import Example
+from claimgraph.training.rows import Labelled
 
 # People who hand over a passage mostly have the right one.
 _WRONG_PASSAGE = 0.08

@@ -16,25 +16,25 @@ from cache import remember
 from data import handed_over, made_up
 
 from claimgraph import Index, Settings
-from claimgraph._effort import EFFORTS, THOROUGH
-from claimgraph._encoders import saved
-from claimgraph._encoders.encoder import Encoder
-from claimgraph._encoders.hub import DEFAULT_RANKER, NLI_MODELS, PINNED_REVISIONS
-from claimgraph._evaluation.analysis import calibration_error
-from claimgraph._ranking.cross_encoder import CrossEncoderRanker
-from claimgraph._records import LABELS
-from claimgraph._settings import GRAPH_HEAD
-from claimgraph._stores.protocol import Store
-from claimgraph._training.checkpoint import write_tensors
-from claimgraph._training.evidence import Example, find_examples
-from claimgraph._training.graph_head import HeadTask, Lesson, read_lessons
-from claimgraph._training.loop import Stage, Trainer
-from claimgraph._training.recipe import Schedule
-from claimgraph._training.rows import Labelled, read_labelled
-from claimgraph._training.run import Silent, start_processes
-from claimgraph._verifiers.cascade import Cascade
-from claimgraph._verifiers.graph_head.network import Design, GraphHead
-from claimgraph._verifiers.graph_head.verifier import SHIPPED_HEADS
+from claimgraph.core.effort import EFFORTS, THOROUGH
+from claimgraph.core.records import LABELS
+from claimgraph.evaluation.analysis import calibration_error
+from claimgraph.evidence.ranking.cross_encoder import CrossEncoderRanker
+from claimgraph.index.stores.protocol import Store
+from claimgraph.models import saved
+from claimgraph.models.encoder import Encoder
+from claimgraph.models.hub import DEFAULT_RANKER, NLI_MODELS, PINNED_REVISIONS
+from claimgraph.settings import GRAPH_HEAD
+from claimgraph.training.checkpoint import write_tensors
+from claimgraph.training.evidence import Example, find_examples
+from claimgraph.training.graph_head import HeadTask, Lesson, read_lessons
+from claimgraph.training.loop import Stage, Trainer
+from claimgraph.training.recipe import Schedule
+from claimgraph.training.rows import Labelled, read_labelled
+from claimgraph.training.run import Silent, start_processes
+from claimgraph.verdict.cascade import Cascade
+from claimgraph.verdict.graph_head.network import Design, GraphHead
+from claimgraph.verdict.graph_head.verifier import SHIPPED_HEADS
 
 BATCH_CLAIMS = 64
 MADE_UP = 900

@@ -19,15 +19,15 @@ from generated import generate
 from torch import Tensor
 
 from claimgraph import Checker, Settings
-from claimgraph._cases import Job, find_cases
-from claimgraph._drafts.claims import split_claims
-from claimgraph._drafts.draft import text_draft
-from claimgraph._indexing.sources import text_store
-from claimgraph._readers.json_rows import read_json_rows
-from claimgraph._records import SUPPORTS, Case
-from claimgraph._training.checkpoint import write_tensors
-from claimgraph._verifiers.broad.signals import Signals, features
-from claimgraph._verifiers.broad.verifier import SUPPORT_HEAD, read_broadly
+from claimgraph.claims.claims import split_claims
+from claimgraph.claims.draft import text_draft
+from claimgraph.core.records import SUPPORTS, Case
+from claimgraph.evidence.cases import Job, find_cases
+from claimgraph.index.sources import text_store
+from claimgraph.readers.json_rows import read_json_rows
+from claimgraph.training.checkpoint import write_tensors
+from claimgraph.verdict.broad.signals import Signals, features
+from claimgraph.verdict.broad.verifier import SUPPORT_HEAD, read_broadly
 
 FOLDS = 5
 ALTERED_AN_ANSWER = 1

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from claimgraph._records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS
+from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS
 
 _PLACES = "Aldwick Brenn Calder Dunmore Elsby Farrow Garth Hexley Ingram Jessop Kelvin Lorne Marden Norcott Oakham Pell"
 _GIVEN = "Ama Boris Celia Dev Edith Farid Greta Hugo Ines Kofi Lena Milos Nadia Omar Petra Ravi"

@@ -1,15 +1,15 @@
 """Check claims against documents, and cite the sentences that decide.
 
-The names in `__all__` are the public interface. Whatever starts with an underscore may change in any release.
+The names in `__all__` are the public interface. All else may change in any release.
 """
 
-from claimgraph._checker import Checker
-from claimgraph._errors import ClaimgraphError, InputError, SourceWarning, UnavailableError
-from claimgraph._indexing.index import Index
-from claimgraph._records import Evidence, Verdict
-from claimgraph._reports import CheckedClaim, Report
-from claimgraph._settings import Settings
-from claimgraph._version import __version__
+from claimgraph.checker import Checker
+from claimgraph.core.errors import ClaimgraphError, InputError, SourceWarning, UnavailableError
+from claimgraph.core.records import Evidence, Verdict
+from claimgraph.core.results import CheckedClaim, Report
+from claimgraph.core.version import __version__
+from claimgraph.index.index import Index
+from claimgraph.settings import Settings
 
 __all__ = [
     "CheckedClaim",

@@ -1,3 +1,3 @@
-from claimgraph._cli import main
+from claimgraph.cli import main
 
 main()

@@ -9,32 +9,32 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from claimgraph._checker import Checker
-from claimgraph._errors import InputError
-from claimgraph._lab import defaults
-from claimgraph._lab.pooling.choices import AttentionName, NetworkName, Options
+from claimgraph.checker import Checker
+from claimgraph.core.errors import InputError
+from claimgraph.studies import defaults
+from claimgraph.studies.pooling.choices import AttentionName, NetworkName, Options
 
 try:
-    from claimgraph._lab.attention.study import AttentionStudy, study_attention
-    from claimgraph._lab.coreference.study import CoreferenceStudy, study_coreference
-    from claimgraph._lab.layers.agreement.study import AgreementStudy, study_agreement
-    from claimgraph._lab.layers.composition.study import CompositionStudy, study_composition
-    from claimgraph._lab.layers.dependencies import TreeStudy, study_tree
-    from claimgraph._lab.layers.probe.study import ProbeStudy, study_probe
-    from claimgraph._lab.layers.spans.study import SpansStudy, study_spans
-    from claimgraph._lab.model import Model
-    from claimgraph._lab.pooling.study import PoolingStudy, study_pooling
-    from claimgraph._lab.syntax.study import SyntaxStudy, study_syntax
-    from claimgraph._lab.verdicts.ablation.study import AblationStudy, study_ablation
-    from claimgraph._lab.verdicts.attention.kernels import KernelsStudy, study_kernels
-    from claimgraph._lab.verdicts.attention.supervision import SupervisionStudy, study_supervision
-    from claimgraph._lab.verdicts.drift.models import load_both
-    from claimgraph._lab.verdicts.drift.study import DriftStudy, study_drift
-    from claimgraph._lab.verdicts.examples import Files
-    from claimgraph._lab.verdicts.explanation.study import Explanation, study_explanation
-    from claimgraph._lab.verdicts.robustness.study import RobustnessStudy, study_robustness
-    from claimgraph._lab.verdicts.weights.study import WeightsStudy, study_weights
-    from claimgraph._lab.viewer.study import View, study_view
+    from claimgraph.studies.attention.study import AttentionStudy, study_attention
+    from claimgraph.studies.coreference.study import CoreferenceStudy, study_coreference
+    from claimgraph.studies.layers.agreement.study import AgreementStudy, study_agreement
+    from claimgraph.studies.layers.composition.study import CompositionStudy, study_composition
+    from claimgraph.studies.layers.dependencies import TreeStudy, study_tree
+    from claimgraph.studies.layers.probe.study import ProbeStudy, study_probe
+    from claimgraph.studies.layers.spans.study import SpansStudy, study_spans
+    from claimgraph.studies.model import Model
+    from claimgraph.studies.pooling.study import PoolingStudy, study_pooling
+    from claimgraph.studies.syntax.study import SyntaxStudy, study_syntax
+    from claimgraph.studies.verdicts.ablation.study import AblationStudy, study_ablation
+    from claimgraph.studies.verdicts.attention.kernels import KernelsStudy, study_kernels
+    from claimgraph.studies.verdicts.attention.supervision import SupervisionStudy, study_supervision
+    from claimgraph.studies.verdicts.drift.models import load_both
+    from claimgraph.studies.verdicts.drift.study import DriftStudy, study_drift
+    from claimgraph.studies.verdicts.examples import Files
+    from claimgraph.studies.verdicts.explanation.study import Explanation, study_explanation
+    from claimgraph.studies.verdicts.robustness.study import RobustnessStudy, study_robustness
+    from claimgraph.studies.verdicts.weights.study import WeightsStudy, study_weights
+    from claimgraph.studies.viewer.study import View, study_view
 except ModuleNotFoundError:
     defaults.require_extra()
     raise

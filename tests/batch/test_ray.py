@@ -17,7 +17,7 @@ from support import mill_pages_and_claims, write_rows
 VERIFY = ["verify", "--claims", "rows.jsonl", "--source", "pages.jsonl", "--evidence", "Mill 3 is red."]
 CLUSTER = """
 import sys
-from claimgraph._batch.cluster import open_ray
+from claimgraph.batch.cluster import open_ray
 
 with open_ray(None, 1, 1):
     import ray

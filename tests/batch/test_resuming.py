@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 from claimgraph import Checker
-from claimgraph._batch.output import journal_path
+from claimgraph.batch.output import journal_path
 
 COMMANDS = {
     "verify": "verify --claims rows.jsonl --source pages.jsonl --output out.jsonl",
@@ -103,7 +103,7 @@ def test_other_built_in_weights_are_refused(run, monkeypatch, tmp_path):
     head = tmp_path / "package" / "heads" / "head.safetensors"
     head.parent.mkdir(parents=True)
     head.write_bytes(b"old")
-    monkeypatch.setattr("claimgraph._batch.description._PACKAGE", tmp_path / "package")
+    monkeypatch.setattr("claimgraph.batch.description._PACKAGE", tmp_path / "package")
     run(COMMANDS["verify"], batches=1)
     head.write_bytes(b"new")
     assert "differs in: the models." in run(COMMANDS["verify"])[0].err

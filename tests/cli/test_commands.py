@@ -5,7 +5,7 @@ import pytest
 from support import MILL, write_files
 
 from claimgraph import __version__
-from claimgraph._stores.layout import FORMAT_VERSION
+from claimgraph.index.stores.layout import FORMAT_VERSION
 
 ITEM = ["document", "title", "source", "location", "sentence", "text", "start", "end", "relevance"]
 

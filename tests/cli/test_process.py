@@ -28,7 +28,7 @@ def test_light_commands_never_import_torch(command):
     result = run(command, "-X", "importtime")
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0
-    assert "claimgraph._cli" in imported
+    assert "claimgraph.cli" in imported
     assert imported.isdisjoint({"torch", "transformers", "huggingface_hub"})
 
 

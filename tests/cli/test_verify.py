@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import MILL, write_files, write_rows
 
-from claimgraph._batch.output import open_output
+from claimgraph.batch.output import open_output
 
 TRUE, FALSE = "The Venn mill opened in 1902.", "The Venn mill opened in 1920."
 ITEM = ["document", "title", "source", "location", "sentence", "text", "start", "end", "relevance", "weight", "label"]

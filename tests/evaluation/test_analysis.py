@@ -5,7 +5,7 @@ import pytest
 from support import write_rows
 from tiny import save_tiny
 
-from claimgraph._evaluation.analysis import calibration_error, confusion, intervals
+from claimgraph.evaluation.analysis import calibration_error, confusion, intervals
 
 SUPPORTS, REFUTES, NEI = "SUPPORTS", "REFUTES", "NOT ENOUGH INFO"
 

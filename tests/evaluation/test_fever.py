@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimgraph import InputError
-from claimgraph._evaluation.scoring import score_rows
-from claimgraph._records import LABELS, NOT_ENOUGH_INFO
+from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO
+from claimgraph.evaluation.scoring import score_rows
 
 FIGURES = ("fever_score", "label_accuracy", "precision", "recall", "f1")
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimgraph import InputError
-from claimgraph._evaluation.scifact import ndcg
-from claimgraph._evaluation.scoring import score_rows
+from claimgraph.evaluation.scifact import ndcg
+from claimgraph.evaluation.scoring import score_rows
 
 METRICS = ("abstract_label_only", "abstract_rationalized", "sentence_selection", "sentence_label")
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from tiny import save_tiny
 
-from claimgraph._lab import figures
-from claimgraph._lab.model import Model
+from claimgraph.studies import figures
+from claimgraph.studies.model import Model
 
 PARAGRAPHS = ["The mill shut. It was old, too. Ada left. Rain fell, and fell.", "A boat came. It sank. Bo swam."]
 

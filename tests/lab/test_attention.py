@@ -11,11 +11,11 @@ from scipy.spatial.distance import jensenshannon, pdist, squareform
 from tiny import save_tiny
 
 from claimgraph import InputError, lab
-from claimgraph._lab.attention.distances import js_distances
-from claimgraph._lab.attention.segments import read_segments
-from claimgraph._lab.attention.statistics import behaviours, head_statistics
-from claimgraph._lab.attention.study import _scaled
-from claimgraph._lab.model import Model
+from claimgraph.studies.attention.distances import js_distances
+from claimgraph.studies.attention.segments import read_segments
+from claimgraph.studies.attention.statistics import behaviours, head_statistics
+from claimgraph.studies.attention.study import _scaled
+from claimgraph.studies.model import Model
 
 
 def read(path, model, length=128, seed=0):

@@ -8,7 +8,7 @@ import pytest
 from studies import results_of
 
 from claimgraph import InputError, lab
-from claimgraph._lab import defaults
+from claimgraph.studies import defaults
 
 
 @pytest.fixture
@@ -105,5 +105,5 @@ def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "claimgraph", "lab", "attention", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "claimgraph._cli.lab" in imported
+    assert "claimgraph.cli.lab" in imported
     assert imported.isdisjoint({"torch", "matplotlib", "numba", "sklearn", "claimgraph.lab"})

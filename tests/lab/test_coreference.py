@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from claimgraph import InputError, lab
-from claimgraph._lab.coreference.mentions import read_documents
-from claimgraph._lab.coreference.selection import anaphors, baselines_right, heads_right
-from claimgraph._lab.coreference.windows import windows
-from claimgraph._lab.treebank import read_treebank
+from claimgraph.studies.coreference.mentions import read_documents
+from claimgraph.studies.coreference.selection import anaphors, baselines_right, heads_right
+from claimgraph.studies.coreference.windows import windows
+from claimgraph.studies.treebank import read_treebank
 
 
 @pytest.fixture

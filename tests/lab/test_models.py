@@ -12,11 +12,11 @@ from tiny import ARCHITECTURES, SIZES, save_tiny
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 
 from claimgraph import InputError, lab
-from claimgraph._encoders.nodes import Node, NodeTokeniser
-from claimgraph._lab.inputs import Tokeniser
-from claimgraph._lab.losses import attention_gradients, load_loss
-from claimgraph._lab.model import Model
-from claimgraph._lab.pieces import text_pieces
+from claimgraph.models.nodes import Node, NodeTokeniser
+from claimgraph.studies.inputs import Tokeniser
+from claimgraph.studies.losses import attention_gradients, load_loss
+from claimgraph.studies.model import Model
+from claimgraph.studies.pieces import text_pieces
 
 SAVED = Path(__file__).parents[1] / "training" / "format_1"
 
@@ -91,7 +91,7 @@ def test_a_saved_verifier_is_studied_with_its_evidence_first_and_its_own_loss(na
 
 
 def test_the_loss_of_a_saved_verifier_is_that_of_its_verdict():
-    from claimgraph._verifiers.papers.verifier import PaperVerifier
+    from claimgraph.verdict.papers.verifier import PaperVerifier
 
     for name in ("kgat", "gear"):
         model = Model.load(SAVED / name)

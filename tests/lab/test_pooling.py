@@ -9,12 +9,12 @@ import pytest
 import torch
 
 from claimgraph import InputError, lab
-from claimgraph._lab.pooling import runs, split, training
-from claimgraph._lab.pooling.graphs import collate, graphs_fingerprint
-from claimgraph._lab.pooling.mnist import mnist, superpixels
-from claimgraph._lab.pooling.synthetic import colors, triangles
-from claimgraph._lab.pooling.tu import read_tu
-from claimgraph._lab.progress import silently
+from claimgraph.studies.pooling import runs, split, training
+from claimgraph.studies.pooling.graphs import collate, graphs_fingerprint
+from claimgraph.studies.pooling.mnist import mnist, superpixels
+from claimgraph.studies.pooling.synthetic import colors, triangles
+from claimgraph.studies.pooling.tu import read_tu
+from claimgraph.studies.progress import silently
 
 METHODS = ["global", "unsupervised", "supervised", "weak"]
 SMALL = {

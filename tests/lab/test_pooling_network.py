@@ -9,11 +9,11 @@ import torch
 from numpy.polynomial import chebyshev
 from torch.utils.flop_counter import FlopCounterMode
 
-from claimgraph._lab.pooling import scoring, training
-from claimgraph._lab.pooling.choices import Options
-from claimgraph._lab.pooling.graphs import Graph, Task, by_size, collate
-from claimgraph._lab.pooling.layers import Neighbours, aggregate
-from claimgraph._lab.pooling.settings import Architecture, Pooling, Setting, setting_for
+from claimgraph.studies.pooling import scoring, training
+from claimgraph.studies.pooling.choices import Options
+from claimgraph.studies.pooling.graphs import Graph, Task, by_size, collate
+from claimgraph.studies.pooling.layers import Neighbours, aggregate
+from claimgraph.studies.pooling.settings import Architecture, Pooling, Setting, setting_for
 
 CPU = torch.device("cpu")
 GCN, GIN = Architecture((8, 8, 8), 1), Architecture((8, 8, 8), 1, "sum", hidden=8)

@@ -3,7 +3,7 @@
 import pytest
 
 from claimgraph import lab
-from claimgraph._lab.treebank import read_treebank
+from claimgraph.studies.treebank import read_treebank
 
 pytestmark = pytest.mark.models
 

@@ -8,11 +8,11 @@ import pytest
 import torch
 
 from claimgraph import InputError, lab
-from claimgraph._lab.model import Model
-from claimgraph._lab.syntax.parsing import Scores, offset_heads, predicted_heads
-from claimgraph._lab.syntax.probes import AttentionProbe, DistanceProbe, Example, attachment_score, right_branching
-from claimgraph._lab.syntax.vectors import read_vectors
-from claimgraph._lab.treebank import read_treebank
+from claimgraph.studies.model import Model
+from claimgraph.studies.syntax.parsing import Scores, offset_heads, predicted_heads
+from claimgraph.studies.syntax.probes import AttentionProbe, DistanceProbe, Example, attachment_score, right_branching
+from claimgraph.studies.syntax.vectors import read_vectors
+from claimgraph.studies.treebank import read_treebank
 
 
 def example(maps, heads, scored=None):

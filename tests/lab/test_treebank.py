@@ -1,8 +1,8 @@
 import pytest
 
 from claimgraph import InputError
-from claimgraph._lab.coreference.mentions import read_documents
-from claimgraph._lab.treebank import read_treebank
+from claimgraph.studies.coreference.mentions import read_documents
+from claimgraph.studies.treebank import read_treebank
 
 
 def mentions(path):

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from claimgraph._readers.file import File
+from claimgraph.readers.file import File
 
 
 @pytest.fixture

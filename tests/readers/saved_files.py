@@ -3,8 +3,8 @@
 import io
 import zipfile
 
-from claimgraph._readers.folders import find_files
-from claimgraph._readers.formats import read_documents
+from claimgraph.readers.folders import find_files
+from claimgraph.readers.formats import read_documents
 
 
 def save(folder, name, content):

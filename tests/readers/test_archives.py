@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from readers.saved_files import read_all, read_cleanly, save, texts, zipped
 
-from claimgraph._readers import archives, file, text
+from claimgraph.readers import archives, file, text
 
 MILL = b"The Venn mill opened in 1902."
 PAGE = b"<!DOCTYPE html><html><body><p>The Venn mill opened in 1902.</p></body></html>"

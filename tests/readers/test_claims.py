@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from readers.saved_files import save, zipped
 
-from claimgraph._errors import InputError
-from claimgraph._readers.claims import ClaimRow, read_claims
+from claimgraph.core.errors import InputError
+from claimgraph.readers.claims import ClaimRow, read_claims
 
 CLAIMS = ["The mill, Zoë said, opened.", '"Old Venn" cost £40.']
 LINES = "\n".join(json.dumps({"claim": claim}) for claim in CLAIMS)

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from readers.saved_files import read_all, read_cleanly, save, texts
 
-from claimgraph._readers import delimited, rows
-from claimgraph._readers.file import File
+from claimgraph.readers import delimited, rows
+from claimgraph.readers.file import File
 
 ROWS = ["Population. Town: Venn; 2022: 410; 2023: 520", "Population. Town: Orwell; 2022: 90; 2023: 95"]
 CLEAN = "Town,2022,2023\nVenn,410,520\nOrwell,90,95\n"

@@ -5,8 +5,8 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 
-from claimgraph._errors import InputError
-from claimgraph._readers import docx as reader
+from claimgraph.core.errors import InputError
+from claimgraph.readers import docx as reader
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 NAMESPACES = f'xmlns:w="{WORD}" xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from readers.saved_files import read_all, save
 
-from claimgraph._errors import InputError
-from claimgraph._readers.folders import find_files
-from claimgraph._readers.formats import read_documents
+from claimgraph.core.errors import InputError
+from claimgraph.readers.folders import find_files
+from claimgraph.readers.formats import read_documents
 
 MILL = "The Venn mill opened in 1902."
 IMAGE = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01\x00\x00\x00\x01\x08\x02"
@@ -115,7 +115,7 @@ def test_an_unreadable_folder_is_named(tmp_path, monkeypatch):
 
 
 def test_parsers_are_not_imported_until_needed():
-    script = "import sys, claimgraph._readers.formats, claimgraph._readers.claims; print(*sys.modules)"
+    script = "import sys, claimgraph.readers.formats, claimgraph.readers.claims; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"trafilatura", "pypdfium2", "lxml", "mwparserfromhell", "charset_normalizer", "torch"} & set(loaded)
 

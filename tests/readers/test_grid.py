@@ -1,7 +1,7 @@
 import pytest
 
-from claimgraph._readers.builder import DocumentBuilder
-from claimgraph._readers.grid import Cell, row_texts
+from claimgraph.readers.builder import DocumentBuilder
+from claimgraph.readers.grid import Cell, row_texts
 
 
 def cells(*rows):

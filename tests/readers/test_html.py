@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimgraph._errors import InputError
-from claimgraph._readers import html
-from claimgraph._readers.file import File
+from claimgraph.core.errors import InputError
+from claimgraph.readers import html
+from claimgraph.readers.file import File
 
 ROWS = "<tr><th>Town<th>2022<th>2023<tr><td>Venn<td>410<sup>1</sup><td>520"
 

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from readers.saved_files import read_all, read_cleanly, save, texts, zipped
 
-from claimgraph._errors import InputError
-from claimgraph._readers import json_rows
-from claimgraph._readers.file import File
-from claimgraph._readers.json_rows import read_json_rows, scan_json
+from claimgraph.core.errors import InputError
+from claimgraph.readers import json_rows
+from claimgraph.readers.file import File
+from claimgraph.readers.json_rows import read_json_rows, scan_json
 
 ROWS = [{"id": 7, "title": "Venn mill", "text": "It opened."}, {"_id": "b", "Content": "A bridge stands."}]
 LINES = [json.dumps(row) for row in ROWS]

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimgraph._errors import InputError
-from claimgraph._readers import markdown
-from claimgraph._readers.file import File
+from claimgraph.core.errors import InputError
+from claimgraph.readers import markdown
+from claimgraph.readers.file import File
 
 TABLE = "| Town | 2022 | 2023 |\n|---|--:|--:|\n| **Venn** | 410[^a] | 520 |\n"
 ROW = "Population. Town: Venn; 2022: 410; 2023: 520"

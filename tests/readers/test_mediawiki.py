@@ -3,9 +3,9 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from claimgraph._errors import InputError
-from claimgraph._readers import mediawiki
-from claimgraph._readers.file import File
+from claimgraph.core.errors import InputError
+from claimgraph.readers import mediawiki
+from claimgraph.readers.file import File
 
 START = (
     '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/"><siteinfo><namespaces><namespace key="0"/>'

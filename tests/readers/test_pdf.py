@@ -8,8 +8,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, SimpleDocTemplate, Table
 
-from claimgraph._errors import InputError
-from claimgraph._readers import pdf
+from claimgraph.core.errors import InputError
+from claimgraph.readers import pdf
 
 STYLES = getSampleStyleSheet()
 registerFont(TTFont("Vera", "Vera.ttf"))

@@ -1,6 +1,6 @@
 import pytest
 
-from claimgraph._readers.wikitext import wikitext_document
+from claimgraph.readers.wikitext import wikitext_document
 
 
 def texts(markup):

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 import httpx2
 
-from claimgraph._server.address import bind, listen
-from claimgraph._server.server import Server
-from claimgraph._server.service import Service
+from claimgraph.server.address import bind, listen
+from claimgraph.server.server import Server
+from claimgraph.server.service import Service
 
 PATIENCE = 120
 

@@ -9,7 +9,7 @@ from support import MILL, write_files
 from wikipedia.stand_in import Answer, StandIn
 
 from claimgraph import Checker
-from claimgraph._server import schemas
+from claimgraph.server import schemas
 
 CLAIM = "The Venn mill opened in 1902."
 

@@ -62,7 +62,7 @@ def test_a_port_in_use_is_named(cli):
 @pytest.mark.parametrize(("command", "extra"), [("serve", "web"), ("mcp", "mcp")])
 def test_without_its_extra_a_command_names_the_cure(command, extra):
     absent = ["fastapi", "starlette", "uvicorn", "python_multipart", "mcp"]
-    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); from claimgraph._cli import main; main()"
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); from claimgraph.cli import main; main()"
     run = subprocess.run([sys.executable, "-c", code, command], capture_output=True, text=True, timeout=PATIENCE)
     assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (3, "", 1)
     assert f'pip install "claimgraph[{extra}]"' in run.stderr

@@ -83,7 +83,7 @@ def test_every_line_on_stdout_is_json_rpc(tiny_settings, tmp_path):
     code = """if True:
         import os
         from claimgraph import Checker
-        from claimgraph._cli import main
+        from claimgraph.cli import main
         load = Checker._load
         Checker._load = lambda self: (print("chatter"), os.write(1, b"chatter\\n"), load(self))[-1]
         main()

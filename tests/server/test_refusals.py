@@ -13,7 +13,7 @@ from server.running import send_by_hand, wait_for
 from support import MILL
 from wikipedia.stand_in import StandIn
 
-from claimgraph._server import limits
+from claimgraph.server import limits
 
 CLAIM = "The Venn mill opened in 1902."
 ASKED = {"claims": [CLAIM], "evidence": [MILL]}

@@ -150,7 +150,7 @@ def test_the_server_is_ready_only_when_the_models_have_run(serve, tiny_settings,
 
 
 def test_a_request_that_outlasts_the_drain_gets_503(serve, pool, monkeypatch):
-    monkeypatch.setattr("claimgraph._server.server.DRAIN_SECONDS", 0.05)
+    monkeypatch.setattr("claimgraph.server.server.DRAIN_SECONDS", 0.05)
     served = serve()
     served.turnstile.shut()
     held = pool.submit(served.verify, CLAIM, evidence=[MILL])

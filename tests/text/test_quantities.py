@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimgraph._text.quantities import in_terms_of, quantities
-from claimgraph._text.quotations import is_quoted_from, quotations
+from claimgraph.text.quantities import in_terms_of, quantities
+from claimgraph.text.quotations import is_quoted_from, quotations
 
 
 @pytest.mark.parametrize(

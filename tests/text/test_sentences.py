@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimgraph._limits import MAX_SENTENCE_CHARACTERS
-from claimgraph._text.sentences import sentence_spans
+from claimgraph.core.limits import MAX_SENTENCE_CHARACTERS
+from claimgraph.text.sentences import sentence_spans
 
 PROSE = [
     "The Venn mill was opened in 1902 by Anne Bell, who had run the Orwell Water Company since 1890.",

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimgraph._text.dates import without_days
-from claimgraph._text.language import is_foreign
-from claimgraph._text.normalise import plain
-from claimgraph._text.subject import refers_back, subject
-from claimgraph._text.terms import terms
+from claimgraph.text.dates import without_days
+from claimgraph.text.language import is_foreign
+from claimgraph.text.normalise import plain
+from claimgraph.text.subject import refers_back, subject
+from claimgraph.text.terms import terms
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from support import MILL, write_rows
 from tiny import save_tiny
 
 from claimgraph import Checker, InputError, Settings
-from claimgraph._encoders.hub import DEFAULT_NLI
-from claimgraph._verifiers.graph_head.verifier import SHIPPED
+from claimgraph.models.hub import DEFAULT_NLI
+from claimgraph.verdict.graph_head.verifier import SHIPPED
 
 
 def weights(folder):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support import MILL, lamp_rows, write_rows
 
-from claimgraph._training.loop import Trainer
+from claimgraph.training.loop import Trainer
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ import torch
 from safetensors.torch import load_file
 from support import lamp_rows, write_rows
 
-from claimgraph._training.loop import rate_factor
-from claimgraph._training.recipe import Schedule
+from claimgraph.training.loop import rate_factor
+from claimgraph.training.recipe import Schedule
 
 
 def start(arguments, **environment):

@@ -5,7 +5,7 @@ import math
 import pytest
 import torch
 
-from claimgraph._training.supervision import attention_loss, deletion_targets, keep_above, keep_top, renormalised
+from claimgraph.training.supervision import attention_loss, deletion_targets, keep_above, keep_top, renormalised
 
 MASK = torch.tensor([[True, True, True], [True, True, False]])
 

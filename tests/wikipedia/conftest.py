@@ -3,8 +3,8 @@ import time
 import pytest
 from wikipedia.stand_in import StandIn
 
-from claimgraph._wikipedia import access, pace
-from claimgraph._wikipedia.site import Wikipedia
+from claimgraph.wikipedia import access, pace
+from claimgraph.wikipedia.site import Wikipedia
 
 MILL = """The Venn mill is a watermill on the river Orwell. It opened in 1902.
 

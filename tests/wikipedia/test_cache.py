@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from wikipedia.stand_in import StandIn
 
-from claimgraph._wikipedia import cache
-from claimgraph._wikipedia.site import Wikipedia
+from claimgraph.wikipedia import cache
+from claimgraph.wikipedia.site import Wikipedia
 
 CLAIM = "The Venn mill opened in 1902."
 

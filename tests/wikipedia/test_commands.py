@@ -5,7 +5,7 @@ import pytest
 from wikipedia.stand_in import Answer
 
 from claimgraph import Checker
-from claimgraph._wikipedia import access
+from claimgraph.wikipedia import access
 
 CLAIM = "The Venn mill closed in 1950."
 
@@ -60,7 +60,7 @@ def test_a_missing_contact_is_mentioned_once(cli, monkeypatch, recwarn):
 def test_the_import_is_light_and_a_search_needs_no_torch(site):
     code = f"""if True:
         import sys
-        from claimgraph._wikipedia.site import Wikipedia
+        from claimgraph.wikipedia.site import Wikipedia
         assert "httpx2" not in sys.modules
         assert Wikipedia(url={site.url!r}).documents({CLAIM!r}) and "torch" not in sys.modules
     """

@@ -6,9 +6,9 @@ import pytest
 from wikipedia.stand_in import Answer, StandIn, error
 
 from claimgraph import InputError, UnavailableError
-from claimgraph._wikipedia import api
-from claimgraph._wikipedia.access import Access
-from claimgraph._wikipedia.site import Wikipedia
+from claimgraph.wikipedia import api
+from claimgraph.wikipedia.access import Access
+from claimgraph.wikipedia.site import Wikipedia
 
 CLAIM = "The Venn mill opened in 1902."
 PAGE = b"<html><h1>Wikimedia Error</h1></html>"

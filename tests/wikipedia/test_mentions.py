@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from wikipedia.stand_in import OPERATOR
 
-from claimgraph._text.normalise import plain
-from claimgraph._wikipedia.mentions import claim_mentions
-from claimgraph._wikipedia.queries import askable, search_words
+from claimgraph.text.normalise import plain
+from claimgraph.wikipedia.mentions import claim_mentions
+from claimgraph.wikipedia.queries import askable, search_words
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from claimgraph._wikipedia.site import Wikipedia
+from claimgraph.wikipedia.site import Wikipedia
 
 CLAIM = "The Venn mill opened in 1902."
 

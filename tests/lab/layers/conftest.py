@@ -8,7 +8,7 @@ import pytest
 import torch
 import transformers
 
-from claimgraph._lab.model import Model
+from claimgraph.studies.model import Model
 
 CONSONANTS = "bdfgklmnprtvz"
 NOUNS = [f"{first}o{last}n" for first in CONSONANTS[:6] for last in CONSONANTS[:10]]

@@ -10,23 +10,23 @@ import transformers
 from scipy.stats import binomtest
 from torch import nn
 
-from claimgraph._lab.layers import classifier
-from claimgraph._lab.layers.agreement.preferences import _word_scores, preferences
-from claimgraph._lab.layers.agreement.sentences import Sentence, read_sentences
-from claimgraph._lab.layers.agreement.study import masked_verb, scores, word_index
-from claimgraph._lab.layers.classifier import Probe
-from claimgraph._lab.layers.composition import network
-from claimgraph._lab.layers.composition.network import PADDING, Fit, Network
-from claimgraph._lab.layers.composition.parses import Parse
-from claimgraph._lab.layers.composition.roles import SCHEMES, numbered, random_paths
-from claimgraph._lab.layers.composition.study import piece_paths
-from claimgraph._lab.layers.dependencies import heaviest_tree
-from claimgraph._lab.layers.spans.chunks import Span
-from claimgraph._lab.layers.spans.study import held_out_nmi, span_ends, span_vectors
-from claimgraph._lab.layers.splits import TEST, TRAIN, margin, random_splits, sizes, too_few
-from claimgraph._lab.layers.states import open_states
-from claimgraph._lab.losses import with_top
-from claimgraph._lab.progress import silently
+from claimgraph.studies.layers import classifier
+from claimgraph.studies.layers.agreement.preferences import _word_scores, preferences
+from claimgraph.studies.layers.agreement.sentences import Sentence, read_sentences
+from claimgraph.studies.layers.agreement.study import masked_verb, scores, word_index
+from claimgraph.studies.layers.classifier import Probe
+from claimgraph.studies.layers.composition import network
+from claimgraph.studies.layers.composition.network import PADDING, Fit, Network
+from claimgraph.studies.layers.composition.parses import Parse
+from claimgraph.studies.layers.composition.roles import SCHEMES, numbered, random_paths
+from claimgraph.studies.layers.composition.study import piece_paths
+from claimgraph.studies.layers.dependencies import heaviest_tree
+from claimgraph.studies.layers.spans.chunks import Span
+from claimgraph.studies.layers.spans.study import held_out_nmi, span_ends, span_vectors
+from claimgraph.studies.layers.splits import TEST, TRAIN, margin, random_splits, sizes, too_few
+from claimgraph.studies.layers.states import open_states
+from claimgraph.studies.losses import with_top
+from claimgraph.studies.progress import silently
 
 
 def test_the_probes_side_by_side_train_as_torchs_own_layers_do_alone():

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimgraph import InputError
-from claimgraph._lab.layers.agreement.sentences import read_sentences
-from claimgraph._lab.layers.composition.parses import read_parses
-from claimgraph._lab.layers.probe.reading import read_tasks
-from claimgraph._lab.layers.spans.chunks import read_spans
-from claimgraph._lab.layers.trees import Tree, read_trees
-from claimgraph._readers.single import open_single
+from claimgraph.readers.single import open_single
+from claimgraph.studies.layers.agreement.sentences import read_sentences
+from claimgraph.studies.layers.composition.parses import read_parses
+from claimgraph.studies.layers.probe.reading import read_tasks
+from claimgraph.studies.layers.spans.chunks import read_spans
+from claimgraph.studies.layers.trees import Tree, read_trees
 
 MILL = "(ROOT\n  (S (NP-SBJ-1 (DT The) (NN mill))\n    (VP (VBD shut) (NP (-NONE- *T*-1))) (-LRB- -LRB-)))\n"
 SAVED = {

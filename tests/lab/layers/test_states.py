@@ -9,10 +9,10 @@ import torch
 from tiny import ARCHITECTURES, save_tiny
 
 from claimgraph import UnavailableError
-from claimgraph._lab.cache import cached, fingerprint, studies_info
-from claimgraph._lab.layers.states import States, Token, open_states
-from claimgraph._lab.model import Model
-from claimgraph._lab.progress import silently
+from claimgraph.studies.cache import cached, fingerprint, studies_info
+from claimgraph.studies.layers.states import States, Token, open_states
+from claimgraph.studies.model import Model
+from claimgraph.studies.progress import silently
 
 
 def vectors_of(model, *texts):

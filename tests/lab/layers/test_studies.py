@@ -7,8 +7,8 @@ import pytest
 from studies import results_of
 
 from claimgraph import InputError, lab
-from claimgraph._lab.layers.classifier import Probe
-from claimgraph._lab.layers.probe.tasks import TASKS
+from claimgraph.studies.layers.classifier import Probe
+from claimgraph.studies.layers.probe.tasks import TASKS
 
 
 def test_spans_are_clustered_at_each_layer(run, trees_file, tmp_path):

@@ -5,11 +5,11 @@ from functools import cache
 
 import pytest
 
-from claimgraph._lab.layers.probe import grammar
-from claimgraph._lab.layers.probe.building import build_task
-from claimgraph._lab.layers.probe.tasks import TASKS
-from claimgraph._lab.layers.trees import read_trees
-from claimgraph._readers.single import open_single
+from claimgraph.readers.single import open_single
+from claimgraph.studies.layers.probe import grammar
+from claimgraph.studies.layers.probe.building import build_task
+from claimgraph.studies.layers.probe.tasks import TASKS
+from claimgraph.studies.layers.trees import read_trees
 
 
 def trees_of(path):

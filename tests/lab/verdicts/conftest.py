@@ -3,7 +3,7 @@ from support import lamp_rows, write_rows
 from tiny import save_tiny
 
 from claimgraph import Checker, Settings
-from claimgraph._cli import main
+from claimgraph.cli import main
 
 
 def numbered(rows):

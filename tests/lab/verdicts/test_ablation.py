@@ -8,13 +8,13 @@ from tiny import save_tiny
 from transformers import AutoModel
 
 from claimgraph import lab
-from claimgraph._lab.progress import silently
-from claimgraph._lab.verdicts.ablation import surgery
-from claimgraph._lab.verdicts.ablation.runs import Runs
-from claimgraph._lab.verdicts.ablation.subject import load_subject
-from claimgraph._lab.verdicts.examples import Files, split_examples
-from claimgraph._lab.verdicts.pipeline import open_pipeline
-from claimgraph._records import LABELS
+from claimgraph.core.records import LABELS
+from claimgraph.studies.progress import silently
+from claimgraph.studies.verdicts.ablation import surgery
+from claimgraph.studies.verdicts.ablation.runs import Runs
+from claimgraph.studies.verdicts.ablation.subject import load_subject
+from claimgraph.studies.verdicts.examples import Files, split_examples
+from claimgraph.studies.verdicts.pipeline import open_pipeline
 
 IDS = torch.tensor([[2, 20, 30, 3, 40, 3]])
 

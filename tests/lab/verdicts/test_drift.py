@@ -12,9 +12,9 @@ from tiny import save_tiny
 from transformers import AutoModelForSequenceClassification
 
 from claimgraph import InputError, lab
-from claimgraph._encoders.nodes import Node
-from claimgraph._encoders.saved import base_name, base_of
-from claimgraph._lab.verdicts.drift.attention import divergences, shares
+from claimgraph.models.nodes import Node
+from claimgraph.models.saved import base_name, base_of
+from claimgraph.studies.verdicts.drift.attention import divergences, shares
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,17 +7,17 @@ from studies import results_of
 from support import MILL, write_files, write_rows
 
 from claimgraph import Checker, Verdict, lab
-from claimgraph._indexing.sources import text_store
-from claimgraph._lab.verdicts.claims import Claim
-from claimgraph._lab.verdicts.pipeline import open_pipeline
-from claimgraph._lab.verdicts.removal import without_sentence
-from claimgraph._lab.verdicts.robustness.judges import JUDGES, Answer
-from claimgraph._lab.verdicts.robustness.planting import negated, with_distractors, with_pages
-from claimgraph._lab.verdicts.robustness.study import outcome
-from claimgraph._lab.verdicts.weights.study import mean_changes
-from claimgraph._records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case
-from claimgraph._retrieval.retriever import Retriever
-from claimgraph._verifiers.premise import build_premise
+from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case
+from claimgraph.evidence.search.retriever import Retriever
+from claimgraph.index.sources import text_store
+from claimgraph.studies.verdicts.claims import Claim
+from claimgraph.studies.verdicts.pipeline import open_pipeline
+from claimgraph.studies.verdicts.removal import without_sentence
+from claimgraph.studies.verdicts.robustness.judges import JUDGES, Answer
+from claimgraph.studies.verdicts.robustness.planting import negated, with_distractors, with_pages
+from claimgraph.studies.verdicts.robustness.study import outcome
+from claimgraph.studies.verdicts.weights.study import mean_changes
+from claimgraph.verdict.premise import build_premise
 
 TOWNS = [first + last for first in ("Al", "Bren", "Cal", "Dun") for last in ("wick", "ford", "by", "ton", "ham")]
 

@@ -10,14 +10,14 @@ from studies import results_of
 from support import lamp_rows, mill_pages_and_claims, write_rows
 
 from claimgraph import InputError, lab
-from claimgraph._lab.progress import silently
-from claimgraph._lab.verdicts.attention.bench import Trial
-from claimgraph._lab.verdicts.attention.measures import focus, gold_attention, recalls
-from claimgraph._lab.verdicts.attention.supervision import growing_trials
-from claimgraph._lab.verdicts.estimates import estimate
-from claimgraph._lab.verdicts.examples import Files, split_examples
-from claimgraph._lab.verdicts.pipeline import open_pipeline
-from claimgraph._training.loop import Trainer
+from claimgraph.studies.progress import silently
+from claimgraph.studies.verdicts.attention.bench import Trial
+from claimgraph.studies.verdicts.attention.measures import focus, gold_attention, recalls
+from claimgraph.studies.verdicts.attention.supervision import growing_trials
+from claimgraph.studies.verdicts.estimates import estimate
+from claimgraph.studies.verdicts.examples import Files, split_examples
+from claimgraph.studies.verdicts.pipeline import open_pipeline
+from claimgraph.training.loop import Trainer
 
 
 @pytest.fixture

@@ -1,0 +1,158 @@
+"""Makes a statement of a short answer and its question: "When did it close?" and "1975" give "It closed in 1975"."""
+
+import re
+
+from claimgraph.claims.framing import capitalised, uncapitalised
+from claimgraph.text.subject import subject_span
+from claimgraph.text.terms import terms
+from claimgraph.text.verbs import (
+    AUXILIARY,
+    PREPOSITION,
+    has_verb,
+    is_bare_verb,
+    is_instruction,
+    opens_with_verb,
+    past_tense,
+    third_person,
+)
+
+_LONGEST_ANSWER = 10
+_YES_OR_NO = re.compile(
+    r"(?:(?P<yes>yes|yeah|correct|true)|no|nope|false)"
+    rf"(?:, (?:it|he|she|they|there|that|you|we|I)(?:'s|'re| (?:{AUXILIARY}|cannot|ca|wo))(?:n't| not)?)?[.!]*$",
+    re.IGNORECASE,
+)
+_LEADING_YES_OR_NO = re.compile(r"^(?:yes|no)[,:;] ", re.IGNORECASE)
+_ANSWER_IS = re.compile(r"^(?:the answer is|it was|it is|it's|that would be) ", re.IGNORECASE)
+_ASKING = re.compile(
+    rf"(?:(?P<preposition>{PREPOSITION}) )?(?P<word>when|where|why|who|whom|what|which|how)\b"
+    rf"(?P<sought>(?: (?!(?:{AUXILIARY})\b)[\w'-]+){{0,4}}?)(?: (?P<auxiliary>{AUXILIARY})|(?P<is>'s)) (?P<rest>.+)",
+    re.IGNORECASE,
+)
+_ASKING_SUBJECT = re.compile(r"(?:who|what|which \w+|how many (?P<counted>\w+)) (?P<rest>.+)", re.IGNORECASE)
+_ASKING_WHETHER = re.compile(rf"(?P<auxiliary>{AUXILIARY}) (?P<rest>.+)", re.IGNORECASE)
+_HAS_PREPOSITION = re.compile(rf"(?:{PREPOSITION}|around|because)\b|.*\bago$")
+_ENDS_IN_PREPOSITION = re.compile(rf".* (?:{PREPOSITION})$")
+_AFTER_VERB = re.compile(rf" (?:{PREPOSITION}|the|an?|its|his|her|their|\d\S*)\b")
+_PREDICATE = re.compile(
+    r" (?:born|built|made|held|sold|[a-z]{2,}ed|an?|the|in|on|at|still|open|safe|free|legal|good|bad|true|alive"
+    r"|[a-z]{3,}(?:[ai]ble|ous|ful|ive)|[a-z]+(?= than ))\b"
+)
+
+
+def is_short_answer(text: str) -> bool:
+    """Whether the words say nothing without their question."""
+    if _YES_OR_NO.match(text):
+        return True
+    bare = _ANSWER_IS.sub("", without_yes_or_no(text))
+    return len(bare.split()) <= _LONGEST_ANSWER and not has_verb(bare) and not is_instruction(bare)
+
+
+def without_yes_or_no(text: str) -> str:
+    stance = _LEADING_YES_OR_NO.match(text)
+    return capitalised(text[stance.end() :]) if stance else text
+
+
+def question_subject(question: str) -> str:
+    """What the question is about, if its form tells."""
+    match = _ASKING.match(question.rstrip("?. ")) or _ASKING_WHETHER.match(question.rstrip("?. "))
+    if match is None:
+        named = re.search(r"\b(?:the|[A-Z])[^?]*", question[1:])
+        return capitalised(named[0]) if named else ""
+    return capitalised(_subject_and_rest(match["rest"], (match["auxiliary"] or "is").lower())[0])
+
+
+def as_statement(question: str, answer: str) -> str:
+    asked = question.rstrip("?. ")
+    stance, said = _YES_OR_NO.match(answer), _ANSWER_IS.sub("", without_yes_or_no(answer)).rstrip(".!")
+    subject = question_subject(question)
+    if subject and said.casefold().startswith(f"{subject.casefold()} "):
+        return without_yes_or_no(answer)
+    if (whether := _ASKING_WHETHER.match(asked)) and (stance or _LEADING_YES_OR_NO.match(answer)):
+        negated = not stance["yes"] if stance else answer.lower().startswith("no")
+        detail = "" if stance else uncapitalised(said)
+        return f"{capitalised(_answered(whether['auxiliary'].lower(), whether['rest'], detail, negated=negated))}."
+    about = set(terms(subject))
+    if len(said.split()) > 3 and len(about & set(terms(said))) >= min(2, len(about)) > 0 and len(terms(said)) > 3:
+        return answer  # It names its subject, and has a verb that was missed.
+    statement = _filled(asked, uncapitalised(said))
+    return f"{capitalised(statement)}." if statement else f"{capitalised(asked)}: {said}."
+
+
+def _filled(question: str, answer: str) -> str | None:
+    doer = _ASKING_SUBJECT.match(question)
+    if doer and opens_with_verb(doer["rest"]) and not re.match(f"(?:{AUXILIARY}) ", doer["rest"]):
+        return f"{_with_noun(answer, doer['counted'] or '')} {doer['rest']}"
+    if not (match := _ASKING.match(question)):
+        return None
+    word, sought, rest = match["word"].lower(), match["sought"].strip(), match["rest"]
+    auxiliary = (match["auxiliary"] or "is").lower()
+    if word == "how" and sought.startswith(("many ", "much ")):
+        answer = _with_noun(answer, sought.partition(" ")[2])
+    if opens_with_verb(rest) or re.match(f"(?:{PREPOSITION}) ", rest):
+        return f"{answer} {auxiliary} {rest}"
+    if not _HAS_PREPOSITION.match(answer) and not _ENDS_IN_PREPOSITION.match(rest):
+        answer = f"{(match['preposition'] or _preposition(word, sought, answer)).lower()} {answer}".strip()
+    is_copula = auxiliary in ("is", "are", "was", "were")
+    if is_copula and word in ("who", "what", "which") and not sought and not _ENDS_IN_PREPOSITION.match(rest):
+        return f"{rest} {auxiliary} {answer}"
+    return f"{_declared(auxiliary, rest)} {answer}"
+
+
+def _with_noun(answer: str, noun: str) -> str:
+    return answer if set(terms(noun)) <= set(terms(answer)) else f"{answer} {noun}"
+
+
+def _preposition(word: str, sought: str, answer: str) -> str:
+    if word == "when" or (word in ("what", "which") and sought in ("year", "month", "date", "day", "time")):
+        return preposition_of_time(answer)
+    return {"where": "in", "why": "because of"}.get(word, "")
+
+
+def preposition_of_time(time: str) -> str:
+    if re.search(r"\d:\d|\d ?[ap]\.?m\b|noon|midnight", time, re.IGNORECASE):
+        return "at"
+    return "on" if re.search(r"\b\d\d?(?:st|nd|rd|th)?\b(?! century)|day\b", time) else "in"
+
+
+def _answered(auxiliary: str, rest: str, detail: str, *, negated: bool) -> str:
+    """`detail` follows the yes or no. In "No, in 1975" it takes the place of the question's "in 1902"."""
+    opening = re.match(rf"(?:{PREPOSITION}) ", detail)
+    if negated and opening and (kept := rest.rpartition(f" {opening[0]}")[0]):
+        return f"{_declared(auxiliary, kept)} {detail}"
+    joint = ", but " if negated else " " if opening else ", "
+    return _confirmed(auxiliary, rest, negated=negated) + (joint + detail if detail else "")
+
+
+def _confirmed(auxiliary: str, rest: str, *, negated: bool) -> str:
+    subject, predicate = _subject_and_rest(rest, auxiliary)
+    if not predicate:  # "Is the mill open?"
+        subject, _, predicate = subject.rpartition(" ")
+    elif not negated:
+        return _declared(auxiliary, rest)
+    return f"{subject} {auxiliary}{' not' * negated} {predicate}"
+
+
+def _declared(auxiliary: str, rest: str) -> str:
+    """From "did", "the mill close" to "the mill closed"."""
+    subject, predicate = _subject_and_rest(rest, auxiliary)
+    verb, space, more = predicate.partition(" ")
+    if auxiliary not in ("do", "does", "did") or not verb:
+        return f"{subject} {auxiliary} {predicate}".strip()
+    verb = {"did": past_tense(verb), "does": third_person(verb), "do": verb}[auxiliary]
+    return f"{subject} {verb}{space}{more}"
+
+
+def _subject_and_rest(words: str, auxiliary: str) -> tuple[str, str]:
+    if auxiliary in ("is", "are", "was", "were", "has", "have", "had"):
+        predicate = _PREDICATE.search(words.replace(" of the ", " of_the "), subject_span(words)[0] + 1)
+        end = predicate.start() if predicate else len(words)
+        return words[:end], words[end:].strip()
+    for word in re.finditer(r"(?<!\b[Tt]he)(?<!\ba)(?<!'s)(?<! of) (?:(?:first|last|ever) )?([a-z]+)\b(?!-)", words):
+        if is_bare_verb(word[1]) and not is_bare_verb(words[word.end() :].strip().partition(" ")[0]):
+            return words[: word.start()], words[word.start(1) :]
+    # Any other bare verb is the last word in lower case before an object or a preposition.
+    stops = [stop.start() for stop in _AFTER_VERB.finditer(words) if not words[: stop.end()].endswith(("of", "of the"))]
+    head = words[: stops[0] if stops else len(words)]
+    verb = re.match(r"(.+?) (?:(?:first|last|ever) )?[a-z]+(?: (?:up|down|out|off|[A-Z].*))?$", head)
+    return (verb[1], words[verb.end(1) + 1 :]) if verb else (words, "")

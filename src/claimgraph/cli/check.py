@@ -1,0 +1,244 @@
+"""`claimgraph check`"""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import typer
+
+from claimgraph.batch.output import check_file, check_output, open_output, open_text_output, partial_path
+from claimgraph.batch.tally import Tally
+from claimgraph.batch.texts import CheckedText, checking
+from claimgraph.checker import Checker
+from claimgraph.claims.claims import split_claims
+from claimgraph.claims.draft import Draft, read_draft
+from claimgraph.cli import console, options
+from claimgraph.cli.batch import EngineName, Placement, RayAddress, Workers, open_batch
+from claimgraph.cli.options import DEFAULTS
+from claimgraph.core.errors import InputError
+from claimgraph.core.files import identity
+from claimgraph.index.stores.without import without_file
+from claimgraph.readers.claims import TEXTS, read_claims
+from claimgraph.readers.own import is_own_report
+from claimgraph.reports.terminal import print_report, summary
+from claimgraph.settings import Settings
+
+
+class _Outputs(NamedTuple):
+    rows: Path | None
+    html: Path | None
+    csv: Path | None
+    claim_review: Path | None
+
+
+def check(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="The text, in any format; - for stdin.")] = None,
+    texts_file: Annotated[
+        Path | None,
+        typer.Option("--texts", metavar="FILE", help="Rows of text, evidence and question, as CSV, TSV or JSON."),
+    ] = None,
+    question: Annotated[str | None, typer.Option(metavar="TEXT", help="What the text answers.")] = None,
+    sources: options.Sources = None,
+    folders: options.Indexes = None,
+    opensearch: options.OpenSearch = None,
+    texts: options.Texts = None,
+    use_wikipedia: options.UseWikipedia = False,
+    wikipedia_url: options.WikipediaUrl = None,
+    contact: options.Contact = None,
+    wikipedia_rate: options.WikipediaRate = None,
+    encoding: options.Encoding = None,
+    as_json: options.AsJson = False,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a line of JSON for each text.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained report.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each claim.")] = None,
+    claim_review: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write ClaimReview JSON-LD, as a draft for a person to review.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    fail_on: Annotated[
+        Literal["refuted", "unsupported"] | None,
+        typer.Option(metavar="refuted|unsupported", help="Exit with 1 if there is such a claim."),
+    ] = None,
+    min_supported: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="Exit with 1 if a smaller share of all claims is supported.")
+    ] = None,
+    min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
+    quality: options.Quality = DEFAULTS.quality,
+    verifier: options.Verifier = DEFAULTS.verifier,
+    labels: options.Labels = None,
+    ranker: options.Ranker = DEFAULTS.ranker,
+    candidates: options.Candidates = DEFAULTS.candidates,
+    threshold: options.Threshold = DEFAULTS.threshold,
+    device: options.Device = DEFAULTS.device,
+    precision: options.Precision = DEFAULTS.precision,
+    threads: options.Threads = None,
+    engine: EngineName = None,
+    ray_address: RayAddress = None,
+    workers: Workers = None,
+) -> None:
+    """Split a text into claims, and say which of them the evidence bears out.
+
+    With no other evidence, each row of --texts is checked against its own "evidence".
+    """
+    settings = Settings(
+        quality=quality,
+        verifier=verifier,
+        labels=options.split_labels(labels),
+        ranker=ranker,
+        candidates=candidates,
+        threshold=threshold,
+        min_confidence=min_confidence,
+        device=device,
+        precision=precision,
+        threads=threads,
+    )
+    placement = Placement(engine, ray_address, workers)
+    indexes = options.index_places(folders, opensearch)
+    wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
+    own_evidence = not (sources or indexes or texts or wikipedia)
+    outputs = _Outputs(output, html, csv, claim_review)
+    path = _input(file, texts_file, question, outputs, min_supported)
+    if file and own_evidence:
+        raise InputError(options.NO_EVIDENCE)
+    if file and placement.on_ray:
+        raise InputError("Ray shares out many texts. Give them with --texts, or leave out --engine ray.")
+    draft = read_draft(file, encoding=encoding) if file else None
+    rows = read_claims(path, encoding=encoding, kind=TEXTS)
+    first = [] if draft else [next(rows)]  # A file of no use is refused before any source is read.
+    path = Path("/dev/stdin") if path == Path("-") else path
+    written = _written(outputs, [path, *(sources or [])], overwrite=overwrite)
+    sources = _without(path, sources or [], is_all=not (indexes or texts or wikipedia))
+    checker = options.make_checker(
+        sources, indexes, texts, encoding=encoding, settings=settings, leave_out=[path, *written], wikipedia=wikipedia
+    )
+    if draft:
+        tally = _emit([_check_draft(checker, draft, path, question)], outputs, as_json=as_json)
+    else:
+        with open_batch(checker, placement, "check", [path], output or csv, overwrite=overwrite) as batch:
+            results = (text for _, text in batch.run(checking(own_evidence=own_evidence), chain(first, rows)))
+            tally = _emit(_with_progress(results, output, as_json), outputs, as_json=as_json)
+    _conclude(tally, outputs, list(tally.tripped(fail_on, min_supported)), many=draft is None)
+
+
+def _input(file: Path | None, texts: Path | None, question: str | None, outputs: _Outputs, share: float | None) -> Path:
+    if share is not None and not 0 <= share <= 1:
+        raise InputError(f"--min-supported is {share:g}. Give a share from 0 to 1.")
+    if texts and (question or outputs.html or outputs.claim_review):
+        raise InputError("--question, --html and --claim-review are for one text. With --texts, use --output or --csv.")
+    if (path := file or texts) is None or (file and texts):
+        raise InputError("Give one file to check, - for standard input, or --texts FILE for many texts.")
+    return path
+
+
+def _written(outputs: _Outputs, inputs: Sequence[Path], *, overwrite: bool) -> list[Path]:
+    """The files that the run writes, once each is found fit. An earlier HTML report is replaced without asking."""
+    paths = list(filter(None, outputs))
+    if len(set(map(partial_path, paths))) < len(paths):
+        raise InputError("Two outputs name the same file. Give each its own.")
+    for path in paths:
+        if path is outputs.rows:
+            check_output(path, overwrite=overwrite, inputs=inputs)
+        else:
+            check_file(path, overwrite=overwrite or (path is outputs.html and _is_report(path)), inputs=inputs)
+    return [*paths, *map(partial_path, paths)]
+
+
+def _is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open(encoding="utf-8", errors="replace") as stream:
+        return is_own_report(stream.read(4096))
+
+
+def _without(path: Path, sources: list[Path], *, is_all: bool) -> list[Path]:
+    """The sources but for the text itself, which `--source *.md` takes in."""
+    others = [source for source in sources if identity(source) is None or identity(source) != identity(path)]
+    if sources and is_all and not others:
+        raise InputError(f"{path} cannot be evidence for itself. Give --source another file or folder.")
+    return others
+
+
+def _check_draft(checker: Checker, draft: Draft, path: Path, question: str | None) -> CheckedText:
+    for message in draft.unread:
+        console.print_warning(message)
+    claims, skipped = split_claims(draft, question)
+    if claims:
+        _ = checker._load().text_verifier  # Before the progress bar, since a download shows its own.
+    checked, stores = [], without_file(checker._stores, path)
+    with console.claims_progress(len(claims)) as advance:
+        for claim in checker._check_many((claim, stores) for claim in claims):
+            checked.append(claim)
+            advance()
+    return CheckedText(None, checker._report(draft, checked, skipped))
+
+
+def _with_progress(results: Iterator[CheckedText], output: Path | None, as_json: bool) -> Iterator[CheckedText]:
+    first = next(results)  # The models download and load here, with bars of their own.
+    with console.claims_progress(None, hidden=sys.stdout.isatty() and (as_json or not output)) as advance:
+        for result in chain([first], results):
+            yield result
+            for _ in result.report.claims:
+                advance()
+
+
+def _emit(results: Iterable[CheckedText], outputs: _Outputs, *, as_json: bool) -> Tally:
+    # Imported here, since their templates would slow every command.
+    from claimgraph.reports.claim_review import render_claim_review
+    from claimgraph.reports.html import render_report
+    from claimgraph.reports.table import render_csv
+
+    tally, screen = Tally(), console.stdout()
+
+    def shown(result: CheckedText) -> CheckedText:
+        report = result.report
+        tally.add(result)
+        for problem in filter(None, [result.error, *(_placed(report.source, c.start, c.error) for c in report.claims)]):
+            console.print_error(problem)
+        if write:
+            write(result.to_dict())
+        for path, render in ((outputs.html, render_report), (outputs.claim_review, render_claim_review)):
+            if path:
+                with open_text_output(path) as stream:
+                    stream.write(render(report))
+        if as_json:
+            console.print_json(result.to_dict())
+        elif not write and not result.error:
+            print_report(screen, report, result.id)
+        for message in report.warnings:
+            console.print_warning(message)
+        return result
+
+    with ExitStack() as stack:
+        write = stack.enter_context(open_output(outputs.rows)) if outputs.rows else None
+        reports = map(shown, results)
+        if outputs.csv:
+            stack.enter_context(open_text_output(outputs.csv)).writelines(render_csv(reports))
+        else:
+            for _ in reports:
+                pass
+    return tally
+
+
+def _placed(source: str, start: int, error: str | None) -> str | None:
+    return error and f"{source}, character {start + 1:,}: {error}"
+
+
+def _conclude(tally: Tally, outputs: _Outputs, tripped: list[str], *, many: bool) -> None:
+    lines = [summary(tally.labels) if tally.labels else "No claim was checked"]
+    lines += [f"The sources conflict on {tally.conflicts:,}"] if tally.conflicts else []
+    lines += [f"{tally.skipped:,} skipped"] if tally.skipped else []
+    if many:
+        lines.append(f"{tally.flagged:,} of {tally.texts:,} texts flagged")
+        lines += [f"{tally.without_claims:,} with no claim"] if tally.without_claims else []
+        lines += [f"{tally.broken:,} could not be checked"] if tally.broken else []
+    if any(outputs):
+        lines.append(f"Written to {', '.join(str(path) for path in outputs if path)}")
+    for line in (". ".join(lines) + ".", *tripped):
+        console.print_note(line)
+    if tally.broken or tally.labels[None]:
+        raise typer.Exit(console.BAD_INPUT)
+    if tripped:
+        raise typer.Exit(console.GATE_TRIPPED)

@@ -1,0 +1,10 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+
+from claimgraph.core.errors import UnavailableError
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise UnavailableError(f'This command needs {", ".join(missing)}. Run `pip install "claimgraph[{extra}]"`.')

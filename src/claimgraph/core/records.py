@@ -1,0 +1,195 @@
+"""The values that pass between the stages."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from claimgraph.core.effort import THOROUGH, Effort
+
+SUPPORTS = "SUPPORTS"
+REFUTES = "REFUTES"
+NOT_ENOUGH_INFO = "NOT ENOUGH INFO"
+LABELS = (SUPPORTS, REFUTES, NOT_ENOUGH_INFO)
+MAX_EVIDENCE = 5
+
+Key = tuple[str, str, int]
+"""A sentence's source, document and number."""
+
+
+class Sentence(NamedTuple):
+    """The unit of citation. A tuple, because indexing makes and stores millions of them.
+
+    `text` is the document's text from `start` to `end`, except that a table row or a JSON value also carries its
+    headers or keys. `heading` is the section it stands in, and `location` is what a reader is told: a page, a heading
+    or a row.
+    """
+
+    number: int
+    text: str
+    start: int
+    end: int
+    heading: str = ""
+    location: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What a reader yields. `source` is the file that it came from."""
+
+    id: str
+    title: str
+    source: str
+    sentences: tuple[Sentence, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The part of a document that is searched as one. `before` holds earlier sentences that it may lean on."""
+
+    document: str
+    title: str
+    source: str
+    sentences: tuple[Sentence, ...]
+    before: tuple[Sentence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A sentence that may bear on a claim.
+
+    Attributes:
+        position: Its place among the passage's sentences.
+        score: What candidates are sorted by. Each stage replaces it.
+        relevance: How well it matches the claim, from 0 to 1.
+        bridge: The sentence that names its document, if a second hop found it.
+    """
+
+    passage: Passage
+    position: int
+    score: float
+    relevance: float
+    bridge: "Candidate | None" = None
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.passage.sentences[self.position]
+
+    @property
+    def earlier(self) -> tuple[Sentence, ...]:
+        return self.passage.before + self.passage.sentences[: self.position]
+
+    @property
+    def document_key(self) -> tuple[str, str]:
+        """Tells documents apart even when two folders give them the same id."""
+        return self.passage.source, self.passage.document
+
+    @property
+    def key(self) -> Key:
+        return self.passage.source, self.passage.document, self.sentence.number
+
+    def cite(self, *, weight: float = 0.0, label: str | None = None) -> "Evidence":
+        passage, sentence = self.passage, self.sentence
+        return Evidence(
+            document=passage.document,
+            title=passage.title,
+            source=passage.source,
+            location=sentence.location,
+            sentence=sentence.number,
+            text=sentence.text,
+            start=sentence.start,
+            end=sentence.end,
+            relevance=self.relevance,
+            weight=weight,
+            label=label,
+        )
+
+
+def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The first of each sentence."""
+    first: dict[Key, Candidate] = {}
+    for candidate in candidates:
+        first.setdefault(candidate.key, candidate)
+    return list(first.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """What a verifier is given.
+
+    Attributes:
+        candidates: Best first, and then those of the second hop.
+        searched: Whether a search picked them out of a corpus, rather than the user handing over a few passages.
+    """
+
+    claim: str
+    candidates: tuple[Candidate, ...]
+    searched: bool
+    effort: Effort = THOROUGH
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evidence:
+    """A cited sentence and the way back to it.
+
+    Attributes:
+        document: The document's id.
+        title: The document's title; may be empty.
+        source: The file that holds the document; empty for text given directly.
+        location: The page, heading or row; empty if the document has none.
+        sentence: The sentence's number in its document, from 0.
+        text: The source's own words.
+        start: Where the sentence starts in the document's text, in characters.
+        end: Where it ends.
+        relevance: How well it matches the claim, from 0 to 1.
+        weight: Its share in the verdict; 0 if the verifier did not rest on it.
+        label: Its document's stance on the claim; None if that was not judged.
+    """
+
+    document: str
+    title: str
+    source: str
+    location: str
+    sentence: int
+    text: str
+    start: int
+    end: int
+    relevance: float
+    weight: float = 0.0
+    label: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    """What the evidence says about one claim.
+
+    Attributes:
+        claim: The claim as given.
+        label: "SUPPORTS", "REFUTES" or "NOT ENOUGH INFO"; None if the claim could not be checked.
+        probabilities: The probability of each label; empty if the claim could not be checked.
+        conflict: Whether one document supports the claim and another refutes it. `label` is the stronger side.
+        evidence: The cited sentences, most decisive first.
+        error: Why the claim could not be checked.
+    """
+
+    claim: str
+    label: str | None
+    probabilities: Mapping[str, float]
+    conflict: bool = False
+    evidence: tuple[Evidence, ...] = ()
+    error: str | None = None
+
+    @property
+    def confidence(self) -> float:
+        """The probability of `label`; 0 if the claim could not be checked."""
+        return self.probabilities[self.label] if self.label else 0.0
+
+    def to_dict(self) -> dict[str, Any]:
+        """The verdict as plain JSON values, as `claimgraph verify --json` prints it."""
+        row = {
+            "claim": self.claim,
+            "label": self.label,
+            "probabilities": dict(self.probabilities),
+            "conflict": self.conflict,
+            "evidence": [asdict(item) for item in self.evidence],
+        }
+        return row if self.error is None else {**row, "error": self.error}

@@ -1,0 +1,144 @@
+"""The values that checking a whole text gives."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from claimgraph.core.records import LABELS, SUPPORTS, Verdict
+
+REPORT_FORMAT = 1
+
+
+class Context(NamedTuple):
+    """The source's words on either side of a cited sentence."""
+
+    before: str = ""
+    after: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Difference:
+    """Words of a claim, and what a source has in their place.
+
+    Attributes:
+        text: The claim's words.
+        start: Where they start in the wording that was checked.
+        end: Where they end.
+        evidence: The place, from 0, of the sentence in the verdict's evidence.
+        evidence_text: The source's words.
+        evidence_start: Where they start in that sentence's `text`.
+        evidence_end: Where they end.
+    """
+
+    text: str
+    start: int
+    end: int
+    evidence: int
+    evidence_text: str
+    evidence_start: int
+    evidence_end: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CheckedClaim(Verdict):
+    """The verdict on one sentence of a text. `claim` is the wording that was checked.
+
+    Attributes:
+        start: Where the sentence starts in the report's text, in characters.
+        end: Where it ends.
+        text: The sentence as it was written.
+        differences: Where it departs from its evidence, if it is refuted or misquotes.
+        missing: For not enough info, its figures that the passages found do not have.
+        contexts: One for each item of the evidence.
+    """
+
+    start: int
+    end: int
+    text: str
+    differences: tuple[Difference, ...] = ()
+    missing: tuple[str, ...] = ()
+    contexts: tuple[Context, ...] = ()
+
+    @property
+    def unsupported(self) -> bool:
+        """Whether it is refuted, lacks evidence or is in conflict. One that could not be checked is none of these."""
+        return self.label is not None and (self.label != SUPPORTS or self.conflict)
+
+    def to_dict(self) -> dict[str, Any]:
+        row = Verdict.to_dict(self)
+        for item, context in zip(row["evidence"], self.contexts, strict=False):
+            item.update(context._asdict())
+        differences = [asdict(difference) for difference in self.differences]
+        span = {"start": self.start, "end": self.end, "text": self.text}
+        return {**row, **span, "differences": differences, "missing": list(self.missing)}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Skipped:
+    """A span that makes no claim.
+
+    Attributes:
+        reason: "question", "heading", "code", "refusal", "opinion" or "no statement".
+    """
+
+    start: int
+    end: int
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    """What the evidence says about a whole text.
+
+    Attributes:
+        source: The file that held the text; empty for text given directly.
+        text: What the spans point into.
+        claims: In the text's order.
+        skipped: Likewise.
+        unread: A message for each source, or page of one, that could not be read.
+        warnings: What else a reader should know, such as that a source is nearly a copy of the text.
+        made_with: The `version`, `models` and `settings`.
+    """
+
+    source: str
+    text: str
+    claims: tuple[CheckedClaim, ...]
+    skipped: tuple[Skipped, ...] = ()
+    unread: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    made_with: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of claims with each label."""
+        return {label: sum(claim.label == label for claim in self.claims) for label in LABELS}
+
+    @property
+    def supported(self) -> float | None:
+        """The share of the claims that are supported with no conflict; None if there is no claim."""
+        sound = sum(claim.label == SUPPORTS and not claim.conflict for claim in self.claims)
+        return sound / len(self.claims) if self.claims else None
+
+    @property
+    def flagged(self) -> bool | None:
+        """Whether it holds an unsupported claim; None if that rests on a claim that could not be checked."""
+        if any(claim.unsupported for claim in self.claims):
+            return True
+        return None if any(claim.label is None for claim in self.claims) else False
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report as plain JSON values, as `claimgraph check --json` prints it."""
+        return {
+            "source": self.source,
+            "counts": self.counts,
+            "supported": self.supported,
+            "flagged": self.flagged,
+            "claims": [claim.to_dict() for claim in self.claims],
+            "skipped": [asdict(span) for span in self.skipped],
+            "unread": list(self.unread),
+            "warnings": list(self.warnings),
+            "text": self.text,
+            **self.made_with,
+            "format": REPORT_FORMAT,
+        }

@@ -1,0 +1,74 @@
+"""An index's folder: its version marker, and opening it safely."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import tantivy
+
+from claimgraph.core.errors import InputError, UnavailableError
+from claimgraph.core.files import INDEX_MARKER, write_atomically
+from claimgraph.core.version import __version__
+from claimgraph.index.stores.layout import FORMAT_VERSION, SCHEMA
+
+REBUILD = "Restore it from a copy, or index its sources into a new folder."
+
+_LITTER = (f".{INDEX_MARKER}.", ".DS_Store", ".gitkeep", ".gitignore")
+
+
+def open_folder(path: Path, *, create: bool) -> tantivy.Index:
+    try:
+        if create and _is_vacant(path):
+            path.mkdir(parents=True, exist_ok=True)
+            write_atomically(path / INDEX_MARKER, json.dumps({"format": FORMAT_VERSION, "created_by": __version__}))
+        _check_marker(path, create=create)
+        # A kill right after the marker was written leaves no meta.json, and no data either.
+        if not (path / "meta.json").exists() and any(path.glob("*.store")):
+            raise damaged(path, "meta.json is missing")
+        return tantivy.Index(SCHEMA, str(path), reuse=True)
+    except OSError as error:
+        raise UnavailableError(f"The index {path} cannot be opened: {error.strerror}. Check the path.") from error
+    except InputError:
+        raise
+    except ValueError as error:
+        if "Lockfile" in str(error) or "Permission" in str(error):
+            cure = "Searching takes a lock file there, so copy the index to a folder that you can write."
+            raise UnavailableError(f"The index {path} is read-only. {cure}") from error
+        raise damaged(path, str(error)) from error
+
+
+def folder_bytes(path: Path) -> int:
+    total = 0
+    for file in path.rglob("*"):
+        with suppress(FileNotFoundError):  # A writer may be merging segments.
+            total += file.stat().st_size if file.is_file() else 0
+    return total
+
+
+def damaged(path: Path | None, reason: str, cure: str = REBUILD) -> InputError:
+    return InputError(f"The index {path} is damaged ({reason[:200]}). {cure}")
+
+
+def _is_vacant(path: Path) -> bool:
+    return not path.exists() or (path.is_dir() and all(entry.name.startswith(_LITTER) for entry in path.iterdir()))
+
+
+def _check_marker(path: Path, *, create: bool) -> None:
+    if not (path / INDEX_MARKER).is_file():
+        if create:
+            raise InputError(f"{path} is neither an index nor an empty folder. Name a new folder for the index.")
+        raise InputError(f"There is no index at {path}. Make one with `claimgraph index add {path} YOUR_DOCUMENTS`.")
+    try:
+        version = int(json.loads((path / INDEX_MARKER).read_bytes())["format"])
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
+        raise damaged(path, f"{INDEX_MARKER} cannot be read") from error
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"The index {path} has format {version}, from a newer claimgraph; version {__version__} reads format "
+            f"{FORMAT_VERSION}. Upgrade claimgraph. The index was not changed."
+        )
+    if version < FORMAT_VERSION:
+        raise InputError(
+            f"The index {path} has format {version}, from an older claimgraph; version {__version__} reads format "
+            f"{FORMAT_VERSION}. Index its sources into a new folder. The index was not changed."
+        )

@@ -1,0 +1,80 @@
+"""How a passage is stored. Any change here, or to the search terms, is a new FORMAT_VERSION."""
+
+import json
+from typing import NamedTuple
+
+import tantivy
+
+from claimgraph.core.records import Passage, Sentence
+from claimgraph.text.context import titles
+from claimgraph.text.terms import searchable, title_key, title_stems
+
+FORMAT_VERSION = 1
+ANALYZER_NAME = "claimgraph"
+
+ID = "id"
+FILE = "file"
+TITLE = "title"
+WORDS = "words"
+OPENS = "opens"
+DATA = "data"
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for name in (ID, FILE, TITLE):
+        builder.add_text_field(name, stored=name == FILE, tokenizer_name="raw", index_option="basic")
+    builder.add_text_field(WORDS, tokenizer_name=ANALYZER_NAME, index_option="freq")
+    builder.add_boolean_field(OPENS, indexed=True)
+    builder.add_bytes_field(DATA, stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+class Entry(NamedTuple):
+    """A passage as a store takes it. `words` is still to be analysed; `opens` marks a document's first passage."""
+
+    ids: list[str]
+    file: str
+    titles: list[str]
+    words: str
+    opens: bool
+    data: bytes
+
+
+def to_entry(passage: Passage, file: str, part_of: str) -> Entry:
+    """The passage answers to its document's id and to `part_of`."""
+    sentences = passage.before[1:] + passage.sentences
+    headings = dict.fromkeys([passage.title, *[sentence.heading for sentence in passage.sentences]])
+    data = (passage.document, passage.title, passage.source, passage.sentences, passage.before)
+    return Entry(
+        [passage.document] if part_of == passage.document else [passage.document, part_of],
+        file,
+        [title_key(title_stems(title)) for title in titles(passage)],
+        searchable("\n".join([*headings, *[sentence.text for sentence in sentences]])),
+        not passage.before,
+        _encode(data).encode("utf-8", "surrogatepass"),
+    )
+
+
+def to_tantivy(entry: Entry) -> tantivy.Document:
+    document = tantivy.Document()
+    for id in entry.ids:
+        document.add_text(ID, id)
+    document.add_text(FILE, entry.file)
+    for title in entry.titles:
+        document.add_text(TITLE, title)
+    document.add_text(WORDS, entry.words)
+    if entry.opens:
+        document.add_boolean(OPENS, True)
+    document.add_bytes(DATA, entry.data)
+    return document
+
+
+def from_data(data: bytes | str) -> Passage:
+    document, title, source, sentences, before = json.loads(data)
+    return Passage(document, title, source, tuple(map(Sentence._make, sentences)), tuple(map(Sentence._make, before)))

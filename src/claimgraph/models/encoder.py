@@ -1,0 +1,140 @@
+"""A model that reads a claim and its evidence together."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from claimgraph.core.errors import InputError
+from claimgraph.models.architectures import fast_classifier
+from claimgraph.models.forward import FastClassifier
+from claimgraph.models.hub import model_folder
+from claimgraph.models.kernel.binding import KernelStack
+from claimgraph.models.runtime import Runtime
+from claimgraph.models.tokens import (
+    BATCH_TOKENS,
+    Tokens,
+    batches_by_length,
+    max_tokens,
+    overlapping_halves,
+    read_text_as_text,
+)
+
+_FAST_BATCH_TOKENS = 32_768
+
+Classify = Callable[[Sequence[Tokens]], tuple[Tensor, Tensor]]
+
+
+class Output(NamedTuple):
+    """`state` is [CLS] in the last layer."""
+
+    logits: list[float]
+    state: Tensor
+
+
+class Encoder:
+    """Tokenises, windows, batches and classifies pairs.
+
+    Attributes:
+        name: The model as the user named it.
+        labels: The names of its outputs.
+        runtime: What it really runs in.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        labels: Sequence[str],
+        tokenizer: Tokenizer,
+        classify: Classify,
+        runtime: Runtime,
+        *,
+        max_tokens: int,
+        batch_tokens: int,
+    ) -> None:
+        self.name = name
+        self.labels = tuple(labels)
+        self.runtime = classify.runtime if isinstance(classify, FastClassifier) else replace(runtime, int8=False)
+        self._tokenizer = tokenizer
+        self._classify = classify
+        self._max_tokens = max_tokens
+        self._batch_tokens = batch_tokens
+
+    @property
+    def kernel(self) -> str | None:
+        """The build of the compiled kernel that runs its layers, and so leaves Python free for other work."""
+        stack = self._classify.stack if isinstance(self._classify, FastClassifier) else None
+        return stack.kernel.name if isinstance(stack, KernelStack) else None
+
+    @cached_property
+    def width(self) -> int:
+        """The size of a state."""
+        return len(self.read([("a", "a")], claim_first=False)[0][0].state)
+
+    @classmethod
+    def load(cls, name: str, runtime: Runtime, *, fast: bool = True) -> "Encoder":
+        """Load a folder or a Hugging Face model, on the fast pass if its architecture has one."""
+        folder = model_folder(name)
+        try:
+            config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+            tokenizer, classify = _load_parts(folder, config, runtime, fast=fast)
+            names = config.get("id2label") or {str(n): f"LABEL_{n}" for n in range(config.get("num_labels", 2))}
+            labels = [str(names[str(number)]) for number in range(len(names))]
+        except Exception as error:  # safetensors and tokenizers raise bare exceptions.
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(
+                f"{name} could not be loaded as a sequence classifier ({reason}). "
+                f"If it is one, its files in {folder} are damaged: save or download it again."
+            ) from error
+        tokenizer, batch_tokens = read_text_as_text(tokenizer), BATCH_TOKENS[runtime.device.type]
+        if runtime.device.type == "cpu":
+            # The fast pass divides a batch by itself. In transformers, padding would make an output depend on others.
+            batch_tokens = _FAST_BATCH_TOKENS if isinstance(classify, FastClassifier) else 1
+        return cls(name, labels, tokenizer, classify, runtime, max_tokens=max_tokens(config), batch_tokens=batch_tokens)
+
+    def fits(self, claim: str) -> bool:
+        """Whether the claim leaves a quarter of the model's input for evidence."""
+        return len(self._tokenizer.encode(claim, "")) <= self._max_tokens * 3 // 4
+
+    def logits(self, pairs: Sequence[tuple[str, str]], *, claim_first: bool) -> list[list[list[float]]]:
+        return [[output.logits for output in windows] for windows in self.read(pairs, claim_first=claim_first)]
+
+    def read(self, pairs: Sequence[tuple[str, str]], *, claim_first: bool) -> list[list[Output]]:
+        """For each (claim, evidence), the output for each window of the evidence. Most evidence is one window."""
+        owners, sequences = [], []
+        unique = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
+        for (claim, evidence), number in unique.items():
+            for tokens in self._windows(claim, evidence, claim_first=claim_first):
+                owners.append(number)
+                sequences.append(tokens)
+        results: list[list[Output]] = [[] for _ in unique]
+        with torch.inference_mode():
+            for batch in batches_by_length(sequences, self._batch_tokens):
+                logits, states = self._classify([sequences[position] for position in batch])
+                for position, row, state in zip(batch, logits.tolist(), states, strict=True):
+                    results[owners[position]].append(Output(row, state))
+        return [results[unique[pair]] for pair in pairs]
+
+    def _windows(self, claim: str, evidence: str, *, claim_first: bool) -> list[Tokens]:
+        encoding = self._tokenizer.encode(*((claim, evidence) if claim_first else (evidence, claim)))
+        if len(encoding) <= self._max_tokens:
+            return [Tokens(encoding.ids, encoding.type_ids)]
+        if len(evidence) <= 1:
+            raise InputError(f"A claim is too long for {self.name}. Split it into shorter claims.")
+        halves = overlapping_halves(evidence)
+        return [window for half in halves for window in self._windows(claim, half, claim_first=claim_first)]
+
+
+def _load_parts(folder: Path, config: dict[str, Any], runtime: Runtime, *, fast: bool) -> tuple[Tokenizer, Classify]:
+    if fast and (folder / "tokenizer.json").is_file() and (classifier := fast_classifier(folder, config, runtime)):
+        return Tokenizer.from_file(str(folder / "tokenizer.json")), classifier
+    from claimgraph.models.plain import PlainClassifier  # Importing transformers takes seconds.
+
+    plain = PlainClassifier(folder, runtime)
+    return plain.tokenizer.backend_tokenizer, plain

@@ -1,0 +1,40 @@
+"""Any sequence classifier, through transformers. In float32 this is the reference for the fast pass."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from claimgraph.models.runtime import Runtime
+from claimgraph.models.tokens import Tokens
+
+
+class PlainClassifier:
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+        model, report = AutoModelForSequenceClassification.from_pretrained(
+            folder, dtype=runtime.dtype, use_safetensors=True, output_loading_info=True, **options
+        )
+        if report["missing_keys"]:
+            raise ValueError(f"it has no weights for {', '.join(sorted(report['missing_keys'])[:3])}")
+        self._model = model.to(runtime.device).eval()
+        self._device = runtime.device
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, **options)
+
+    def __call__(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        def padded(rows: Sequence[list[int]], value: int) -> Tensor:
+            return pad_sequence([torch.tensor(row) for row in rows], True, value).to(self._device)
+
+        inputs = {
+            "input_ids": padded([tokens.ids for tokens in batch], self.tokenizer.pad_token_id or 0),
+            "attention_mask": padded([[1] * len(tokens.ids) for tokens in batch], 0),
+        }
+        if "token_type_ids" in self.tokenizer.model_input_names:
+            inputs["token_type_ids"] = padded([tokens.types for tokens in batch], 0)
+        output = self._model(**inputs, output_hidden_states=True)
+        layers = getattr(output, "hidden_states", None) or output.encoder_hidden_states
+        return output.logits.cpu().float(), layers[-1][:, 0].to("cpu", torch.float32, copy=True)

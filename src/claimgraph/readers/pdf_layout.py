@@ -1,0 +1,145 @@
+"""Finds a PDF page's reading order: its rows, its columns, and the headers and footers that are not part of it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from claimgraph.readers.pdf_text import Page, Span
+
+Row = list[Span]
+
+_MARGIN = 0.14
+_PAGE_NUMBER = re.compile(r"\W*(page |p\. ?)?(\d{1,4}|[ivx]{1,6})( ?(of|/) ?\d{1,4})?\W*", re.IGNORECASE)
+
+
+def rows_of(spans: list[Span]) -> list[Row]:
+    """Spans that share a baseline, from the top down and from left to right."""
+    rows: list[Row] = []
+    for span in sorted(spans, key=lambda span: span.y):
+        if rows and span.y - rows[-1][0].y < 0.4 * min(span.size, rows[-1][0].size):
+            rows[-1].append(span)
+        else:
+            rows.append([span])
+    return [sorted(row, key=lambda span: span.left) for row in rows]
+
+
+def row_words(row: Row) -> str:
+    return " ".join(span.text for span in row)
+
+
+def without_furniture(pages: list[Page], body_size: float) -> list[Page]:
+    """The pages without their numbers, and without the lines that recur at the same height in their margins."""
+    edges = [(page, row) for page in pages for row in _edge_rows(page)]
+    seen: dict[tuple[int, str], set[int]] = defaultdict(set)
+    for page, row in edges:
+        for key in _keys(page, row):
+            seen[key].add(page.number)
+    enough = 2 if len(pages) <= 5 else 3
+    furniture: set[int] = set()
+    for page, row in edges:
+        # Large type that counts up with the pages is the heading of a slide or a chapter.
+        large = row[0].size > 1.25 * body_size
+        recurs = max(len(seen[key]) for key in _keys(page, row)[: 1 if large else None])
+        if recurs >= enough or (not large and _is_page_number(row_words(row), page.number)):
+            furniture.update(map(id, row))
+    return [page._replace(spans=[span for span in page.spans if id(span) not in furniture]) for page in pages]
+
+
+def _is_page_number(text: str, number: int) -> bool:
+    match = _PAGE_NUMBER.fullmatch(text)
+    ends_sentence = text.endswith(".") or (match and len(match[2]) == 4 and match[2] != str(number))
+    return bool(match) and not ends_sentence
+
+
+def _edge_rows(page: Page) -> Iterator[Row]:
+    """Up to three rows at the top and at the bottom that lie in the margin and stand apart from the rest."""
+    rows = rows_of(page.spans)
+    for ordered in (rows, rows[::-1]):
+        apart = 0
+        for index, row in enumerate(ordered[:3]):
+            if _MARGIN * page.height < row[0].y < (1 - _MARGIN) * page.height:
+                break
+            gap = (2.2 if row[-1].text.endswith(".") else 1.5) * row[0].size
+            if index + 1 == len(ordered) or abs(ordered[index + 1][0].y - row[0].y) > gap:
+                apart = index + 1
+        for index, row in enumerate(ordered[:apart]):
+            heads_table = index + 1 < len(ordered) and _same_columns(row, ordered[index + 1])
+            if not heads_table and (len(rows) > 1 or not row[-1].text.endswith(".")):
+                yield row
+
+
+def _same_columns(row: Row, other: Row) -> bool:
+    if len(row) < 2 or len(row) != len(other) or abs(row[0].y - other[0].y) > 2.6 * row[0].size:
+        return False
+    return not all(map(_is_wordy, other)) and all(
+        one.left < two.right and two.left < one.right for one, two in zip(row, other, strict=True)
+    )
+
+
+def _keys(page: Page, row: Row) -> list[tuple[int, str]]:
+    """What a running line keeps from page to page: its height, and its words with the page's number taken out."""
+    text = row_words(row)
+    texts = [text]
+    if not text.endswith(".") or "page" in text.lower():
+        texts += [
+            f"{text[: match.start()]}\0{int(match[0]) - page.number}\0{text[match.end() :]}"
+            for match in re.finditer(r"\d{1,5}", text)
+        ]
+    # A running head changes with the chapter, but its page number stands apart at one end.
+    texts += [str(int(span.text) - page.number) for span in (row[0], row[-1]) if re.fullmatch(r"\d{1,4}", span.text)]
+    return [(round(row[0].y / 6), text) for text in texts]
+
+
+def regions(spans: list[Span], depth: int = 0) -> list[list[Row]]:
+    """The page's columns, and the stretches across them, in reading order."""
+    starts = Counter(round(span.left) for span in spans if _is_wordy(span))
+    rows = rows_of(spans)
+    for edge in sorted(edge for edge, _ in starts.most_common(6)) if depth < 4 else ():
+        bands = _bands(rows, edge - 2)
+        if any(is_columns for is_columns, _ in bands):
+            found = []
+            for is_columns, band in bands:
+                for side in _sides(band, edge - 2) if is_columns else (band,):
+                    found += regions(side, depth + 1)
+            return found
+    return [rows] if rows else []
+
+
+def _bands(rows: list[Row], gutter: float) -> list[tuple[bool, list[Span]]]:
+    """The page cut across into stretches, each with whether it is set in columns on both sides of the gutter."""
+    crossed = [any(span.left < gutter - 1.5 * span.size and gutter < span.right for span in row) for row in rows]
+    cuts = [
+        index
+        for index in range(1, len(rows))
+        if crossed[index] or crossed[index - 1] or rows[index][0].y - rows[index - 1][0].y > 2.4 * rows[index][0].size
+    ]
+    bands: list[tuple[bool, list[Span]]] = []
+    for start, end in pairwise([0, *cuts, len(rows)]):
+        band = [span for row in rows[start:end] for span in row]
+        sides = [side for side in _sides(band, gutter) if side]
+        if crossed[start]:
+            is_columns = False
+        elif bands and bands[-1][0]:
+            is_columns = any(map(_is_prose, sides)) or (len(sides) == len(band) == 2)
+        else:
+            is_columns = len(sides) == 2 and all(map(_is_prose, sides))
+        if bands and bands[-1][0] == is_columns:
+            bands[-1][1].extend(band)
+        else:
+            bands.append((is_columns, band))
+    # One line with a wide gap in it is not a pair of columns.
+    return [(is_columns and (len(band) > 2 or len(bands) == 1), band) for is_columns, band in bands]
+
+
+def _sides(spans: list[Span], gutter: float) -> tuple[list[Span], list[Span]]:
+    return [span for span in spans if span.right <= gutter], [span for span in spans if span.right > gutter]
+
+
+def _is_wordy(span: Span) -> bool:
+    return span.text.count(" ") >= 3 or (span.text.count(" ") == 2 and span.text[0].islower())
+
+
+def _is_prose(spans: list[Span]) -> bool:
+    rows = rows_of(spans)
+    return sum(all(map(_is_wordy, row)) for row in rows) >= 0.35 * len(rows)

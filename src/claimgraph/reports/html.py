@@ -1,0 +1,151 @@
+"""A report as HTML: one self-contained page, or parts for a page that shows verdicts as they arrive.
+
+The parts hold no inline script or style, so they pass a Content-Security-Policy of `'self'`. A page loads
+`stylesheet()`, and `script()` in its head without `defer`, and then, with the HTML that the server sends it:
+
+    claimgraph.show(element, html)  // render_view(report with no claims, pending=claims): the text, still waiting
+    claimgraph.add(html)            // render_claim(claim, number), in any order: its mark, its evidence, the counts
+    claimgraph.show(element, html)  // render_view(finished report): keeps the reader's selection and filter
+
+A page holds one view. The stylesheet sets the body's font and colours, for light and dark, and offers the variables
+at its top. Its other rules apply only within `.report`, whose headings start at h2.
+"""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any, NamedTuple, Protocol
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from claimgraph.core.results import CheckedClaim, Context, Report
+from claimgraph.core.version import __version__
+from claimgraph.reports import wording
+from claimgraph.reports.graph import lay_out
+from claimgraph.reports.marking import cut
+
+
+class Span(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+class _Mark(NamedTuple):
+    outcome: str
+    number: int = 0
+    reason: str = ""
+
+
+def render_report(report: Report) -> str:
+    """A whole page, whose own policy lets it make no request."""
+    return _render(
+        "page.html",
+        **_view(report, ()),
+        name=PurePath(report.source).name,
+        version=__version__,
+        stylesheet=stylesheet(),
+        script=script(),
+        policy=f"default-src 'none'; img-src data:; style-src {_hash(stylesheet())}; script-src {_hash(script())}",
+    )
+
+
+def render_view(report: Report, pending: Sequence[Span] = ()) -> str:
+    """The report's body. `pending` are the claims that follow the report's own, and have no verdict yet."""
+    return _render("view.html", **_view(report, pending))
+
+
+def render_claim(claim: CheckedClaim, number: int) -> str:
+    """One verdict with its evidence. `number` is the claim's place among all the text's claims, from 1."""
+    return _render("claim.html", claim=claim, number=number)
+
+
+@cache
+def stylesheet() -> str:
+    return "\n".join(map(_static, ("report.css", "verdict.css", "layout.css")))
+
+
+@cache
+def script() -> str:
+    return _static("report.js")
+
+
+def _view(report: Report, pending: Sequence[Span]) -> dict[str, Any]:
+    outcomes = [*map(wording.outcome, report.claims), *["pending"] * len(pending)]
+    claims: list[Span] = [*report.claims, *pending]
+    marks = [(span.start, span.end, _Mark(outcomes[place], place + 1)) for place, span in enumerate(claims)]
+    marks += [(span.start, span.end, _Mark("skipped", reason=span.reason)) for span in report.skipped]
+    return {
+        "report": report,
+        "stretches": cut(report.text, marks),
+        "total": len(claims),
+        "counts": Counter(mark.outcome for _, _, mark in marks),
+        "made_with": {name: _described(value) for name, value in _sections(report.made_with)},
+    }
+
+
+def _sections(made_with: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each model gets a line of its own."""
+    for name, value in made_with.items():
+        yield from value.items() if name == "models" and isinstance(value, Mapping) else [(name, value)]
+
+
+def _described(value: Any) -> str:
+    if not isinstance(value, Mapping):
+        return str(value)
+    return ", ".join(f"{name}: {_described(item)}" for name, item in value.items() if item is not None)
+
+
+def _differing(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[str, bool | None]]:
+    return (stretch for stretch in cut(text, ((*span, True) for span in spans)) if stretch[0])
+
+
+def _claim_stretches(claim: CheckedClaim) -> Iterator[tuple[str, bool | None]]:
+    return _differing(claim.claim, ((found.start, found.end) for found in claim.differences))
+
+
+def _evidence_stretches(claim: CheckedClaim, place: int) -> Iterator[tuple[str, bool | None]]:
+    spans = ((found.evidence_start, found.evidence_end) for found in claim.differences if found.evidence == place)
+    return _differing(claim.evidence[place].text, spans)
+
+
+def _render(template: str, **values: Any) -> str:
+    return wording.visible(_environment().get_template(template).render(values))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(
+        OUTCOMES=wording.OUTCOMES,
+        LABEL_OUTCOMES=wording.LABEL_OUTCOMES,
+        NO_CONTEXT=Context(),
+        claim_stretches=_claim_stretches,
+        evidence_stretches=_evidence_stretches,
+        lay_out=lay_out,
+    )
+    environment.filters.update(
+        outcome=wording.outcome, percent=wording.percent, short_source=wording.short_source, thousands="{:,}".format
+    )
+    environment.tests.update(web_address=wording.is_web_address, wikipedia_address=wording.is_wikipedia_address)
+    return environment
+
+
+def _static(name: str) -> str:
+    return (files(__package__) / "static" / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,83 @@
+"""Reports as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence
+from claimgraph.core.results import CheckedClaim, Report, Skipped
+from claimgraph.reports.wording import short_source, visible
+
+# The readers know an earlier report by the first eight.
+COLUMNS = (
+    *("id", "start", "end", "text", "claim", "label", "confidence", "conflict"),
+    *("skipped", "error", "claim_words", "source_words"),
+    *("evidence", "source", "location", "opposing_evidence", "opposing_source", "opposing_location"),
+    *("p_supports", "p_refutes", "p_not_enough_info"),
+)
+
+_PROBABILITIES = {"p_supports": SUPPORTS, "p_refutes": REFUTES, "p_not_enough_info": NOT_ENOUGH_INFO}
+_BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel reads UTF-8 as the local code page.
+_LONGEST_CELL = 32_767  # Excel's limit, in UTF-16 units. It spills the rest into a new row.
+_SIGNS = "=+@＝＋－＠-"
+# Where the list separator is a semicolon, Excel ignores our quotes, and starts a cell at each semicolon and line end.
+_FORMULA = re.compile(rf'\A(?=[\t\r\n]|[\s"]*[{_SIGNS}])|(?<=[;\t\r\n])(?="*[{_SIGNS}])')
+
+
+def render_csv(reports: Iterable[tuple[int | str | None, Report, str | None]]) -> Iterator[str]:
+    """The header, then a line for each claim and skipped span. Each report comes with its text's id and error.
+
+    A text with no span gets one line.
+    The lines carry their own byte order mark and CRLF: write them with `encoding="utf-8", newline=""`.
+    """
+    yield _BYTE_ORDER_MARK + _line(COLUMNS)
+    for text_id, report, error in reports:
+        spans: list[CheckedClaim | Skipped] = [*report.claims, *report.skipped]
+        if not spans:
+            yield _line(_cell({"id": text_id, "error": error}.get(column)) for column in COLUMNS)
+        for span in sorted(spans, key=lambda span: span.start):
+            row = {"id": text_id, "start": span.start, "end": span.end, "text": span.text}
+            row |= {"skipped": span.reason} if isinstance(span, Skipped) else _verdict_cells(span)
+            yield _line(_cell(row.get(column)) for column in COLUMNS)
+
+
+def _verdict_cells(claim: CheckedClaim) -> Mapping[str, str | None]:
+    if claim.label is None:
+        return {"claim": claim.claim, "error": claim.error}
+    cells = {
+        "claim": claim.claim,
+        "label": claim.label,
+        "confidence": f"{claim.confidence:.4f}",
+        "conflict": str(claim.conflict).lower(),
+        "claim_words": " | ".join(difference.text for difference in claim.differences),
+        "source_words": " | ".join(difference.evidence_text for difference in claim.differences),
+        **{column: f"{claim.probabilities[label]:.4f}" for column, label in _PROBABILITIES.items()},
+    }
+    if not claim.conflict:
+        return cells | _evidence_cells(claim.evidence)
+    stance, opposite = (REFUTES, SUPPORTS) if claim.label == REFUTES else (SUPPORTS, REFUTES)
+    cells |= _evidence_cells(item for item in claim.evidence if item.label == stance)
+    return cells | _evidence_cells((item for item in claim.evidence if item.label == opposite), "opposing_")
+
+
+def _evidence_cells(evidence: Iterable[Evidence], prefix: str = "") -> dict[str, str]:
+    """For the most decisive sentence, if there is one."""
+    if (item := next(iter(evidence), None)) is None:
+        return {}
+    cells = {"evidence": item.text, "source": short_source(item.source) or item.document, "location": item.location}
+    return {prefix + column: value for column, value in cells.items()}
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else _FORMULA.sub("'", visible(str(value)))
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * _LONGEST_CELL:
+        return text
+    return units[: 2 * (_LONGEST_CELL - 1)].decode("utf-16-le", "ignore") + "…"
+
+
+def _line(cells: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()

@@ -1,0 +1,121 @@
+"""Verdicts and citations in a terminal. Users' text is never read as markup or as control codes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Verdict
+from claimgraph.core.results import CheckedClaim, Report, Skipped
+
+_WORDS = {SUPPORTS: "supported", REFUTES: "refuted", NOT_ENOUGH_INFO: "not enough info", None: "could not check"}
+_COLOURS = {SUPPORTS: "green", REFUTES: "red", NOT_ENOUGH_INFO: "yellow", None: "magenta"}
+_STANCES = {SUPPORTS: "supports", REFUTES: "refutes"}
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_UNCHECKED = 200
+_CLOSEST_SHOWN = 2
+
+
+def inert(text: str) -> str:
+    """The text on one line, with control characters spelled out."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], " ".join(text.split()))
+
+
+def print_verdict(console: Console, verdict: Verdict) -> None:
+    claim = verdict.text if isinstance(verdict, CheckedClaim) else verdict.claim
+    claim = _shortened(claim) if verdict.error else claim
+    badge = (_WORDS[verdict.label].upper(), f"bold {_COLOURS[verdict.label]}")
+    console.print(Text.assemble(badge, _confidence(verdict), "  ", (inert(claim), "bold")))
+    for note in _notes(verdict):
+        console.print(Padding(Text(note, style="italic"), (0, 0, 0, 2), expand=False))
+    shown = [item for item in verdict.evidence if item.weight]
+    if verdict.label == NOT_ENOUGH_INFO and not verdict.conflict:
+        shown = shown[:_CLOSEST_SHOWN]
+    for run in _neighbours(shown):
+        print_evidence(console, *run, with_stance=verdict.conflict)
+    console.print()
+
+
+def print_report(console: Console, report: Report, id: int | str | None) -> None:
+    """`id` names the text, where there are many."""
+    if id is not None:
+        console.print(Text(f"Text {inert(str(id))}", style="bold underline"))
+    spans: list[CheckedClaim | Skipped] = [*report.claims, *report.skipped]
+    for span in sorted(spans, key=lambda span: span.start):
+        if isinstance(span, CheckedClaim):
+            print_verdict(console, span)
+        elif span.reason != "heading":
+            console.print(Text(f"SKIPPED ({span.reason})  {_shortened(inert(span.text))}\n", style="dim"))
+    if not report.claims:
+        console.print("No claim was checked: the text makes none.\n")
+
+
+def _shortened(text: str) -> str:
+    return text[:_LONGEST_UNCHECKED] + "..." if len(text) > _LONGEST_UNCHECKED else text
+
+
+def print_evidence(console: Console, *run: Evidence, with_stance: bool = False) -> None:
+    """One sentence, or a few that follow each other, and where they stand."""
+    label = run[0].label
+    stance = (f"{_STANCES[label]}: ", _COLOURS[label]) if with_stance and label in _STANCES else ""
+    words = inert(" ".join(item.text for item in run))
+    numbers = f"sentence {run[0].sentence}" if len(run) == 1 else f"sentences {run[0].sentence}-{run[-1].sentence}"
+    console.print(Padding(Text.assemble(stance, f'"{words}"'), (0, 0, 0, 2), expand=False))
+    console.print(Text(f"    {inert(_place(run[0]))}, {numbers}", style="cyan"), soft_wrap=True)
+
+
+def _neighbours(items: Sequence[Evidence]) -> list[list[Evidence]]:
+    """Runs of sentences that follow each other in one place, the most decisive run first."""
+    runs: list[list[Evidence]] = []
+    for item in sorted(items, key=lambda item: (_place(item), item.sentence)):
+        if runs and _place(runs[-1][-1]) == _place(item) and runs[-1][-1].sentence + 1 == item.sentence:
+            runs[-1].append(item)
+        else:
+            runs.append([item])
+    return sorted(runs, key=lambda run: min(map(items.index, run)))
+
+
+def summary(labels: Counter[str | None]) -> str:
+    counts = ", ".join(f"{labels[label]:,} {word}" for label, word in _WORDS.items() if labels[label])
+    return f"{labels.total():,} claim{'s' * (labels.total() != 1)}: {counts}"
+
+
+def _is_held_back(verdict: Verdict) -> bool:
+    """Whether a minimum confidence turned the verdict into not enough info."""
+    return verdict.label == NOT_ENOUGH_INFO and verdict.confidence < max(verdict.probabilities.values())
+
+
+def _confidence(verdict: Verdict) -> str:
+    return f" {verdict.confidence:.0%}" if verdict.label and verdict.evidence and not _is_held_back(verdict) else ""
+
+
+def _notes(verdict: Verdict) -> Iterator[str]:
+    if verdict.error:
+        return
+    if isinstance(verdict, CheckedClaim):
+        if inert(verdict.claim) != inert(verdict.text):
+            yield f"Checked as: {inert(verdict.claim)}"
+        for words in verdict.differences:
+            yield f'The text has "{inert(words.text)}" where the source has "{inert(words.evidence_text)}".'
+        for figure in verdict.missing:
+            yield f'The passages found do not have "{inert(figure)}".'
+    if not verdict.evidence:
+        yield "Nothing in the evidence speaks of this."
+    elif _is_held_back(verdict):
+        leaning = max(verdict.probabilities, key=verdict.probabilities.__getitem__)
+        yield f"It leans to {_WORDS[leaning]} at {verdict.probabilities[leaning]:.0%}, below the minimum confidence."
+    elif verdict.label == NOT_ENOUGH_INFO:
+        yield "The closest evidence does not settle it:"
+    if verdict.conflict:
+        yield "CONFLICT: the sources disagree."
+
+
+def _place(item: Evidence) -> str:
+    path = Path(item.source)
+    source = str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else item.source
+    document = "" if path.as_posix().endswith(item.document) else item.document
+    return ", ".join(part for part in (source, document, item.location) if part)

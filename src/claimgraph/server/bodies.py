@@ -1,0 +1,133 @@
+"""From a request's body, JSON or a form, to what it asks."""
+
+import re
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+from python_multipart.multipart import parse_options_header
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import Message
+
+from claimgraph.core.errors import InputError
+from claimgraph.readers.decoding import without_surrogates
+from claimgraph.server import limits
+from claimgraph.server.schemas import CheckForm, CheckRequest, VerifyRequest
+from claimgraph.server.service import Wanted
+from claimgraph.server.uploads import Upload
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_NAME_CHARACTERS = 200
+_TAIL_BYTES = 1024
+_FILE_FIELDS = ("file", "sources")
+_REPEATABLE_FIELDS = ("evidence", "sources")
+
+
+class Asked(NamedTuple):
+    text: str | Upload
+    question: str | None
+    wanted: Wanted
+
+
+async def read_verify(request: Request) -> tuple[list[str], Wanted]:
+    body = await _json(request, VerifyRequest)
+    return body.claims, Wanted(body.evidence, (), body.use_sources, body.use_wikipedia)
+
+
+async def read_check(request: Request) -> Asked:
+    if _media_type(request) != "multipart/form-data":
+        body = await _json(request, CheckRequest)
+        return Asked(body.text, body.question, Wanted(body.evidence, (), body.use_sources, body.use_wikipedia))
+    async with _form(request) as form:
+        _check_form(form)
+        texts = [str(text) for text in form.getlist("evidence")]
+        wanted = Wanted(
+            texts or None, await _uploads(form, "sources"), _flag(form, "use_sources"), _flag(form, "use_wikipedia")
+        )
+        question = str(form["question"]) if "question" in form else None
+        return Asked(str(form["text"]) if "text" in form else (await _uploads(form, "file"))[0], question, wanted)
+
+
+async def _json(request: Request, model: type[Model]) -> Model:
+    if _media_type(request) != "application/json":
+        raise HTTPException(415, 'The body must be JSON. Send the header "Content-Type: application/json".')
+    try:
+        body = from_json((await request.body()).removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        raise HTTPException(400, f"The body is not valid JSON in UTF-8: {error}.") from None
+    if not isinstance(body, dict):
+        raise InputError(f"The body must be a JSON object, with the fields {', '.join(model.model_fields)}.")
+    _check_names(body, model)
+    if isinstance(body.get("evidence"), str):
+        body["evidence"] = [body["evidence"]]
+    try:
+        return model.model_validate(body)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, *items = problem["loc"]
+        raise InputError(f"{name}{''.join(f'[{item}]' for item in items)}: {problem['msg']}. See /docs.") from None
+
+
+@asynccontextmanager
+async def _form(request: Request) -> AsyncIterator[FormData]:
+    """The parser would drop a last part that is cut short, and say nothing."""
+    tail = b""
+
+    async def receive() -> Message:
+        nonlocal tail
+        message = await request.receive()
+        tail = (tail + message.get("body", b""))[-_TAIL_BYTES:]
+        return message
+
+    async with Request(request.scope, receive).form(
+        max_files=limits.MAX_FILES,
+        max_fields=limits.MAX_EVIDENCE_TEXTS + len(CheckForm.model_fields),
+        max_part_size=limits.MAX_FORM_BYTES,
+    ) as form:
+        if b"--%s--" % parse_options_header(request.headers["content-type"])[1][b"boundary"] not in tail:
+            raise HTTPException(400, "The form is cut short: it lacks its closing boundary. Send it again.")
+        yield form
+
+
+def _media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def _check_names(names: Collection[str], model: type[BaseModel]) -> None:
+    for name in names:
+        if name not in model.model_fields:
+            raise InputError(f"{name[:40]!r} is not a field. The fields are {', '.join(model.model_fields)}.")
+
+
+def _check_form(form: FormData) -> None:
+    _check_names(form.keys(), CheckForm)
+    for name, value in form.multi_items():
+        if isinstance(value, UploadFile) != (name in _FILE_FIELDS):
+            kind = "a file's content, never its path" if name in _FILE_FIELDS else "text, not a file"
+            raise InputError(f"{name} takes {kind}. Upload the text as `file` and the evidence as `sources`.")
+        if name not in _REPEATABLE_FIELDS and len(form.getlist(name)) > 1:
+            raise InputError(f"{name} is given more than once. Send one request for each text.")
+    if ("text" in form) == ("file" in form):
+        raise InputError("Give the text to check as either `text` or `file`.")
+
+
+def _flag(form: FormData, name: str) -> bool:
+    if (value := form.get(name, "true")) not in ("true", "false"):
+        raise InputError(f"{name} must be true or false.")
+    return value == "true"
+
+
+async def _uploads(form: FormData, field: str) -> list[Upload]:
+    """A name is only ever shown. Two files of one name are told apart, since a name is also a document's id."""
+    uploads: dict[str, Upload] = {}
+    parts: list[Any] = form.getlist(field)
+    for number, part in enumerate(parts, 1):
+        name = without_surrogates(re.split(r"/|\\", part.filename or "")[-1][-_NAME_CHARACTERS:]) or "upload"
+        name = f"{number}/{name}" if name in uploads else name
+        uploads[name] = Upload(name, await part.read())
+    return list(uploads.values())

@@ -1,0 +1,88 @@
+"""All that affects a verdict, in one value."""
+
+import os
+from dataclasses import dataclass
+
+from claimgraph.core.effort import EFFORTS, THOROUGH, Effort
+from claimgraph.core.errors import InputError
+from claimgraph.models.hub import DEFAULT_NLI, DEFAULT_RANKER, NLI_MODELS
+from claimgraph.models.saved import encoder_of
+
+GRAPH_HEAD = "graph-head"
+SECOND_VERIFIER = "second verifier"
+BUILT_IN_VERIFIERS = (GRAPH_HEAD, "nli")
+
+_PRECISIONS = ("auto", "float32", "bfloat16", "int8")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How a `Checker` works.
+
+    Attributes:
+        quality: "fast", "balanced" or "best": how much the built-in verifiers read, and with how large a model.
+        verifier: "graph-head" for the shipped head on the default NLI model, "nli" for that model by itself, the folder
+            of a trained verifier, or the folder or Hugging Face name of another NLI model.
+        labels: What the verifier's outputs mean, in order, if its config does not say.
+        ranker: The folder of a trained ranker, or the folder or Hugging Face name of a cross-encoder.
+        candidates: The most sentences that the ranker reads for a claim.
+        threshold: A sentence with a smaller share of the softmax over the ranker's scores is dropped: GEAR's τ.
+        min_confidence: A verdict less probable than this becomes not enough info.
+        device: "auto", "cpu", "cuda", "cuda:N" or "mps".
+        precision: "auto" (the fastest that the hardware has), "float32", "bfloat16" or "int8". Only the built-in models
+            run in int8; others then run in bfloat16 where the hardware has it.
+        threads: CPU threads for the models. None follows the cores and the container's quota.
+    """
+
+    quality: str = "balanced"
+    verifier: str = GRAPH_HEAD
+    labels: tuple[str, ...] | None = None
+    ranker: str = DEFAULT_RANKER
+    candidates: int = 12
+    threshold: float = 0.0
+    min_confidence: float = 0.0
+    device: str = "auto"
+    precision: str = "auto"
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        for role in ("verifier", "ranker"):
+            model = getattr(self, role)
+            if not isinstance(model, str | os.PathLike) or not model:
+                raise InputError(f"The {role} is {model!r}. Give a model's folder or its Hugging Face name.")
+            object.__setattr__(self, role, os.fspath(model))
+        if self.labels is not None:
+            if not isinstance(self.labels, tuple | list) or not all(isinstance(name, str) for name in self.labels):
+                raise InputError(f"The labels are {self.labels!r}. Give a list with a name for each output.")
+            object.__setattr__(self, "labels", tuple(self.labels))
+        for name, value in (("minimum confidence", self.min_confidence), ("threshold", self.threshold)):
+            if not isinstance(value, int | float) or not 0 <= value <= 1:
+                raise InputError(f"The {name} is {value!r}. Give a probability from 0 to 1.")
+        if not isinstance(self.candidates, int) or self.candidates < 1:
+            raise InputError(f"The number of candidates is {self.candidates!r}. Give 1 or more.")
+        if self.threads is not None and not (isinstance(self.threads, int) and 1 <= self.threads <= 1024):
+            raise InputError(f"The number of threads is {self.threads!r}. Give 1 to 1024.")
+        if self.quality not in tuple(EFFORTS):
+            raise InputError(f"Unknown quality {self.quality!r}. Choose one of {', '.join(EFFORTS)}.")
+        if self.quality != Settings.quality and self.verifier not in BUILT_IN_VERIFIERS:
+            raise InputError(f"The quality {self.quality} is for the built-in verifiers. Leave it or the verifier out.")
+        if self.precision not in _PRECISIONS:
+            raise InputError(f"Unknown precision {self.precision!r}. Choose one of {', '.join(_PRECISIONS)}.")
+
+
+def effort_of(settings: Settings) -> Effort:
+    """Whoever names a model, a threshold or more candidates gets all that those allow."""
+    has_own_cut = settings.threshold or settings.ranker != DEFAULT_RANKER or settings.candidates > Settings.candidates
+    return THOROUGH if has_own_cut or settings.verifier not in BUILT_IN_VERIFIERS else EFFORTS[settings.quality]
+
+
+def model_names(settings: Settings) -> dict[str, str]:
+    """By role. In "fast" and "best", the default NLI model is the second verifier."""
+    verifier = NLI_MODELS[settings.quality] if settings.verifier in BUILT_IN_VERIFIERS else settings.verifier
+    second = {SECOND_VERIFIER: DEFAULT_NLI} if settings.verifier == GRAPH_HEAD and verifier != DEFAULT_NLI else {}
+    return {"ranker": settings.ranker, "verifier": verifier, **second}
+
+
+def encoder_names(settings: Settings) -> dict[str, str]:
+    """As `model_names`, but a trained model gives way to the encoder that it rests on."""
+    return {role: encoder_of(model) for role, model in model_names(settings).items()}

@@ -1,0 +1,139 @@
+"""`lab composition`"""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from claimgraph.core.errors import InputError
+from claimgraph.readers.names import printable
+from claimgraph.studies import defaults
+from claimgraph.studies.cache import Arrays, cached, fingerprint
+from claimgraph.studies.inputs import Tokeniser
+from claimgraph.studies.layers.composition.network import Fit
+from claimgraph.studies.layers.composition.page import composition_page
+from claimgraph.studies.layers.composition.parses import Parse, read_parses
+from claimgraph.studies.layers.composition.roles import SCHEMES, UNKNOWN, numbered
+from claimgraph.studies.layers.dependencies import TreeStudy, study_tree
+from claimgraph.studies.layers.splits import TEST, TRAIN, Z, random_splits, sizes, too_few
+from claimgraph.studies.layers.states import Token, Vectors, open_states
+from claimgraph.studies.model import Model
+from claimgraph.studies.page import Page
+from claimgraph.studies.progress import Progress, silently
+from claimgraph.studies.study import Study
+
+_SHARES = (0.75, 0.1)
+_ENOUGH = 1000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CompositionStudy(Study):
+    """How closely a sum of words bound to roles gives each layer's [CLS] vector.
+
+    Errors are mean squared errors on the test sentences, by layer from 1: layer 0 has nothing to explain.
+
+    Attributes:
+        sentences: How many are in each split.
+        dropped: How many were left out, by reason.
+        mean_error: That of always predicting the training sentences' mean.
+        schemes: For each, its `error`; the `margin` of the 95% interval of its difference from the tree scheme's; its
+            number of `roles`; and the share of test pieces whose role is `unknown`.
+        tree: The paper's example of a dependency tree from one head, as `head`, `words` and `parents`.
+    """
+
+    _name = "composition"
+
+    sentences: Mapping[str, int]
+    dropped: Mapping[str, int]
+    mean_error: NDArray[np.float64]
+    schemes: Mapping[str, Mapping[str, Any]]
+    tree: Mapping[str, Any]
+    _tree: TreeStudy
+
+    def _doubt(self) -> str | None:
+        if self.sentences["train"] >= _ENOUGH and not self.made_with["settings"]["quick"]:
+            return None
+        return (
+            f"With --quick, or under {_ENOUGH:,} training sentences, schemes with many roles lose for lack of training."
+        )
+
+    def _summary(self) -> dict[str, Any]:
+        left = {name: float((own["error"] / self.mean_error).mean()) for name, own in self.schemes.items()}
+        return {"sentences": self.sentences, "variance left": left}
+
+    def _page(self) -> Page:
+        return composition_page(self)
+
+
+def study_composition(
+    model: Model,
+    paths: Sequence[Path],
+    *,
+    limit: int | None,
+    filler_width: int,
+    quick: bool,
+    seed: int,
+    progress: Progress = silently,
+) -> CompositionStudy:
+    defaults.check_least(1, filler_width=filler_width)
+    limit, tokenise = defaults.limited(limit, defaults.SENTENCES, quick=quick), model.tokenise
+    read = read_parses(paths)
+    fitting = [parse for parse in read if tokenise.fits(parse.words)]
+    parses = random.Random(seed).sample(fitting, min(limit, len(fitting)))
+    splits = random_splits(len(parses), _SHARES, seed)
+    if reason := too_few(splits):
+        cure = "Raise --limit" if len(parses) < len(fitting) else "Give more sentences that differ"
+        raise InputError(f"{', '.join(map(printable, paths))} gives too few examples: {reason}. {cure}.")
+
+    tree, inputs = study_tree(model, None, head=None, root=None), [tokenise.sentence(parse.words) for parse in parses]
+    pieces, ways = [item.ids for item in inputs], [piece_paths(parse, tokenise) for parse in parses]
+    draw = random.Random(seed)
+    roles = {name: numbered([scheme(own, draw) for own in ways], splits == TRAIN) for name, scheme in SCHEMES.items()}
+    table, fit = model.backbone.model.get_input_embeddings().weight.cpu(), Fit(filler_width, quick, seed)
+
+    def fitted(scheme: str, targets: Vectors) -> Arrays:
+        return {"errors": fit.errors(table, pieces, roles[scheme], targets, splits)}
+
+    errors, mean_error = np.empty((len(roles), model.layers, (splits == TEST).sum())), np.empty(model.layers)
+    with open_states(model) as states:
+        names = states.compute([Token(item) for item in inputs], progress)
+        keys = {name: fingerprint(fit, states.key, names, splits, own) for name, own in roles.items()}
+        with progress("Fitting", model.layers * len(roles)) as advance:
+            for layer in range(model.layers):
+                targets = states.read(names, layer + 1)
+                mean_error[layer] = np.square(targets[splits == TEST] - targets[splits == TRAIN].mean(0)).mean()
+                for row, (name, key) in enumerate(keys.items()):
+                    found = cached("composition", fingerprint(key, layer), partial(fitted, name, targets))
+                    errors[row, layer] = found["errors"]
+                    advance(1)
+
+    files, of_tree = ", ".join(printable(path.name) for path in paths), errors[list(roles).index("tree")]
+    return CompositionStudy(
+        made_with=model.made_with(files=files, limit=limit, filler_width=filler_width, quick=quick, seed=seed),
+        sentences=sizes(splits),
+        dropped={"too_long": len(read) - len(fitting)},
+        mean_error=mean_error,
+        schemes={
+            name: {
+                "error": own.mean(1),
+                "margin": Z * (own - of_tree).std(1, ddof=1) / np.sqrt(own.shape[1]),
+                "roles": max(map(max, roles[name])),
+                "unknown": np.mean(np.concatenate([roles[name][n] for n in np.flatnonzero(splits == TEST)]) == UNKNOWN),
+            }
+            for name, own in zip(roles, errors, strict=True)
+        },
+        tree={"head": tree.head, "words": tree.words, "parents": tree.parents},
+        _tree=tree,
+    )
+
+
+def piece_paths(parse: Parse, tokenise: Tokeniser) -> list[str]:
+    """A word's pieces share its path."""
+    words = tokenise.spaced_pieces(parse.words)
+    paths = ["[CLS]", *(path for path, pieces in zip(parse.paths, words, strict=True) for _ in pieces)]
+    return paths + ["[SEP]"] * (len(tokenise.sentence(parse.words).pieces) - len(paths))

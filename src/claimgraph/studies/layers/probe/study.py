@@ -1,0 +1,105 @@
+"""`lab probe`"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from claimgraph.readers.names import printable
+from claimgraph.studies import defaults
+from claimgraph.studies.layers.classifier import Probe
+from claimgraph.studies.layers.probe.page import probe_page
+from claimgraph.studies.layers.probe.reading import read_tasks
+from claimgraph.studies.layers.probe.tasks import TASKS, Example, chosen_tasks
+from claimgraph.studies.layers.splits import TEST, VALIDATION, sizes
+from claimgraph.studies.layers.states import States, Token, open_states
+from claimgraph.studies.model import Model
+from claimgraph.studies.page import Page
+from claimgraph.studies.progress import Progress, silently
+from claimgraph.studies.study import Study
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ProbeStudy(Study):
+    """How well a probe on each layer's [CLS] vector does at each task.
+
+    Attributes:
+        tasks: For each, the test `accuracy` and that of the untrained `control`, as fractions by layer from 0; the
+            `best_layer`, chosen on validation; `chance`, the share of the commonest label; its `level`; and the numbers
+            of `classes` and of `examples`.
+        skipped: Why each other task could not be scored.
+        dropped: How many sentences were left out, by reason.
+        from_trees: Whether the tasks were built here, and not read from SentEval's files.
+    """
+
+    _name = "probe"
+
+    tasks: Mapping[str, Mapping[str, Any]]
+    skipped: Mapping[str, str]
+    dropped: Mapping[str, int]
+    from_trees: bool
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            name: {
+                "best layer": task["best_layer"],
+                **{field: float(task[field][task["best_layer"]]) for field in ("accuracy", "control")},
+                "chance": task["chance"],
+            }
+            for name, task in self.tasks.items()
+        }
+
+    def _page(self) -> Page:
+        return probe_page(self)
+
+
+def study_probe(
+    model: Model,
+    paths: Sequence[Path],
+    *,
+    tasks: str | Sequence[str] | None,
+    limit: int | None,
+    standardise: bool,
+    quick: bool,
+    seed: int,
+    progress: Progress = silently,
+) -> ProbeStudy:
+    limit = defaults.limited(limit, defaults.TASK_SENTENCES, quick=quick)
+    read, probe = read_tasks(paths, chosen_tasks(tasks), model.tokenise, limit, seed), Probe(quick, standardise, seed)
+    results = {}
+    with open_states(model) as trained, open_states(model.untrained(seed)) as untrained:
+        for name, examples in read.examples.items():
+            tokens = [Token(model.tokenise.sentence(example.words)) for example in examples]
+            validation, accuracy = accuracy_by_layer(probe, trained, tokens, examples, progress, name)
+            _, control = accuracy_by_layer(probe, untrained, tokens, examples, progress, f"{name}, untrained")
+            _, tested = np.unique([example.label for example in examples if example.split == TEST], return_counts=True)
+            results[name] = {
+                "level": TASKS[name].level if name in TASKS else None,
+                "classes": len({example.label for example in examples}),
+                "examples": sizes([example.split for example in examples]),
+                "chance": float(tested.max() / tested.sum()),
+                "accuracy": accuracy,
+                "control": control,
+                "best_layer": int(validation.argmax()),
+            }
+    files = ", ".join(printable(path.name) for path in paths)
+    return ProbeStudy(
+        made_with=model.made_with(files=files, limit=limit, standardise=standardise, quick=quick, seed=seed),
+        tasks=results,
+        skipped=read.skipped,
+        dropped=read.dropped,
+        from_trees=read.from_trees,
+    )
+
+
+def accuracy_by_layer(
+    probe: Probe, states: States, tokens: Sequence[Token], examples: Sequence[Example], progress: Progress, title: str
+) -> NDArray[np.float64]:
+    """[2, layers]: on validation, and on test."""
+    splits = np.array([example.split for example in examples])
+    _, labels = np.unique([example.label for example in examples], return_inverse=True)
+    right = probe.by_layer(states, tokens, labels, splits, progress, title) == labels
+    return np.stack([right[:, splits == split].mean(1) for split in (VALIDATION, TEST)])

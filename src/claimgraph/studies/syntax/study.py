@@ -1,0 +1,143 @@
+"""`lab syntax`"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from claimgraph.core.errors import InputError
+from claimgraph.core.files import identity
+from claimgraph.readers.names import printable
+from claimgraph.reports.terminal import inert
+from claimgraph.studies import defaults
+from claimgraph.studies.diagrams import Diagram
+from claimgraph.studies.inputs import Maps
+from claimgraph.studies.model import Model
+from claimgraph.studies.page import Page
+from claimgraph.studies.progress import Progress, silently
+from claimgraph.studies.study import Study
+from claimgraph.studies.syntax.examples import head_diagrams
+from claimgraph.studies.syntax.page import syntax_page
+from claimgraph.studies.syntax.parsing import ALL, Scores, predicted_heads
+from claimgraph.studies.syntax.probing import MIN_TEST, MIN_TRAINING, Probing, map_file
+from claimgraph.studies.syntax.sentences import Parsed, read_sentences
+from claimgraph.studies.syntax.vectors import embedding_vectors, read_vectors
+
+_SUMMARISED = 9
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SyntaxStudy(Study):
+    """Accuracies are fractions.
+
+    Attributes:
+        dropped: How many sentences were left out, by reason.
+        relations: For "all" and each common relation, the best `head` with its `direction` and `accuracy`, the best
+            `offset` with its accuracy as `baseline`, and the `count` of words. `held_out` has the same again, for a
+            head and an offset that were chosen on other sentences than they were scored on.
+        head_accuracy: For each of those relations, [2, layers, heads]: dependent to head, then head to dependent.
+        probes: The unlabelled attachment score of each probe and baseline. Empty if they were not trained.
+        probe_sentences: The sizes of the probes' training, validation and test sets.
+    """
+
+    _name = "syntax"
+
+    sentences: int
+    words: int
+    dropped: Mapping[str, int]
+    relations: Mapping[str, Mapping[str, Any]]
+    head_accuracy: Mapping[str, NDArray[np.float64]]
+    probes: Mapping[str, float]
+    probe_sentences: Mapping[str, int]
+    _diagrams: Mapping[str, Sequence[Diagram]]
+
+    def _summary(self) -> dict[str, Any]:
+        best = {
+            inert(name): {key: found[key] for key in ("head", "accuracy", "baseline")}
+            for name, found in list(self.relations.items())[:_SUMMARISED]
+        }
+        summary = {"sentences": self.sentences, "words": self.words, "dropped": sum(self.dropped.values())}
+        return {**summary, "relations": best, "probes": self.probes or "not trained"}
+
+    def _page(self) -> Page:
+        return syntax_page(self)
+
+
+def study_syntax(
+    model: Model,
+    path: Path,
+    *,
+    train: Path | None,
+    vectors: Path | None,
+    probes: bool,
+    limit: int | None,
+    min_count: int,
+    max_tokens: int | None,
+    pooling: defaults.Pooling,
+    seed: int,
+    progress: Progress = silently,
+) -> SyntaxStudy:
+    defaults.check_choice("pooling", pooling, defaults.Pooling)
+    defaults.check_least(1, limit=limit, min_count=min_count)
+    defaults.check_least(0, seed=seed)
+    if train and identity(train) and identity(train) == identity(path):
+        raise InputError(f"{printable(path)} is also the training file. Leave out --train, and a fifth is held out.")
+    length = model.tokenise.length(max_tokens)
+    sentences, dropped = read_sentences(path, train, model.tokenise, length, limit)
+    probing = _probing(model, sentences, vectors, seed, progress) if probes else None
+
+    def word_maps(encoder: Model, title: str) -> Iterator[Maps]:
+        with progress(title, len(sentences)) as advance:
+            for item, maps in encoder.maps(sentence.input for sentence in sentences):
+                yield item.word_maps(maps, pooling)
+                advance(1)
+
+    reported, chosen, held_out = Scores(), Scores(), Scores()
+    with map_file() as stored:
+        for sentence, maps in zip(sentences, word_maps(model, "Attention"), strict=True):
+            predicted = predicted_heads(maps)
+            (held_out if sentence.held_out else chosen).add(sentence.words, predicted)
+            if sentence.reported:
+                reported.add(sentence.words, predicted)
+            if probing:
+                stored.add(maps)
+        scores = probing.with_trained_maps(stored) if probing else {}
+    if probing:
+        with map_file() as stored:
+            for maps in word_maps(model.randomised(seed), "Random attention"):
+                stored.add(maps)
+            scores |= probing.with_random_maps(stored)
+
+    relations = {
+        name: {**(reported.best(name, reported) or {}), "held_out": held_out.best(name, chosen)}
+        for name in reported.relations(min_count)
+    }
+    files = {"treebank": path, "train": train, "vectors": vectors}
+    settings = {"probes": probes, "limit": limit, "min_count": min_count, "max_tokens": length, "pooling": pooling}
+    return SyntaxStudy(
+        made_with=model.made_with(
+            **{key: file and printable(file.name) for key, file in files.items()}, **settings, seed=seed
+        ),
+        sentences=sum(sentence.reported for sentence in sentences),
+        words=reported.words[ALL],
+        dropped=dropped,
+        relations=relations,
+        head_accuracy={name: reported.accuracy(name) for name in relations},
+        probes=scores,
+        probe_sentences=probing.sizes if probing else {},
+        _diagrams=head_diagrams(model, sentences, relations, reported.accuracy(ALL), pooling),
+    )
+
+
+def _probing(
+    model: Model, sentences: Sequence[Parsed], vectors: Path | None, seed: int, progress: Progress
+) -> Probing | None:
+    held_out = sum(sentence.held_out for sentence in sentences)
+    if held_out < MIN_TEST or len(sentences) - held_out < MIN_TRAINING:
+        return None
+    words = {word.form.lower() for sentence in sentences for word in sentence.words}
+    found = read_vectors(vectors, words) if vectors else embedding_vectors(model, words)
+    return Probing(sentences, found, model.layers * model.heads, seed, progress)

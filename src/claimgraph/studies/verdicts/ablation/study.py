@@ -1,0 +1,138 @@
+"""`lab ablate`"""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from claimgraph.checker import Checker
+from claimgraph.studies import defaults
+from claimgraph.studies.heads import head_names
+from claimgraph.studies.page import Page
+from claimgraph.studies.progress import Progress, silently
+from claimgraph.studies.study import Study
+from claimgraph.studies.verdicts.ablation import surgery
+from claimgraph.studies.verdicts.ablation.page import ablation_page
+from claimgraph.studies.verdicts.ablation.runs import Figures, Runs
+from claimgraph.studies.verdicts.ablation.subject import load_subject
+from claimgraph.studies.verdicts.estimates import Estimate, estimate, estimates, mean_of
+from claimgraph.studies.verdicts.examples import Files, split_examples
+from claimgraph.studies.verdicts.pipeline import open_pipeline
+
+_GROUP_SHARES = (0.1, 0.4)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class AblationStudy(Study):
+    """Each figure has its `mean`, 95% `interval` and `count` of claims.
+
+    A removal has the `accuracy` after it, the `loss`, the share of verdicts `changed`, and the `shift`: how far the
+    probability of the verdict's label moves.
+
+    Attributes:
+        accuracy: With nothing removed.
+        importance: [layers, heads], from gradients; None if heads were not studied.
+        heads: The removal of each of the most and of the least important, by name.
+        groups: The removal of many heads at once, such as "top 14", "random 14" and "bottom 14".
+        layers: The removal of each upper layer, by its number from 1.
+        parts: The removal of "pretraining", "evidence", "edges" and "weights", as far as the verifier has them.
+        refitted: The `accuracy` and `loss` of a linear probe on the encoder: "intact", and without the first two.
+        sizes: The numbers of claims for "train" and "test".
+    """
+
+    _name = "ablate"
+
+    accuracy: Estimate | None
+    importance: NDArray[np.float64] | None
+    heads: Mapping[str, Figures]
+    groups: Mapping[str, Figures]
+    layers: Mapping[str, Figures]
+    parts: Mapping[str, Figures]
+    refitted: Mapping[str, Figures]
+    sizes: Mapping[str, int]
+
+    def _summary(self) -> dict[str, Any]:
+        kinds = {"head": self.heads, "heads": self.groups, "layer": self.layers, "part": self.parts}
+        losses = {kind: {name: mean_of(own["loss"]) for name, own in found.items()} for kind, found in kinds.items()}
+        return {"accuracy": mean_of(self.accuracy)} | {f"loss by {kind}": own for kind, own in losses.items() if own}
+
+    def _page(self) -> Page:
+        return ablation_page(self)
+
+
+def study_ablation(
+    checker: Checker,
+    files: Files,
+    *,
+    parts: str | Sequence[str] | None,
+    confirm: int,
+    seed: int,
+    progress: Progress = silently,
+) -> AblationStudy:
+    defaults.check_least(0, confirm=confirm, seed=seed)
+    chosen = defaults.chosen_parts(parts)
+    with open_pipeline(checker) as pipeline:
+        fitted, scored = split_examples(pipeline, files, progress)
+    runs = Runs(load_subject(checker), fitted, scored, progress)
+    importance = runs.importance() if "heads" in chosen else None
+    heads, groups = ({}, {}) if importance is None else _heads(runs, importance, confirm, seed)
+    removed, refitted = _parts(runs, chosen, seed)
+    return AblationStudy(
+        made_with=checker._made_with(fast=False)
+        | {"input": files.described() | {"parts": ", ".join(chosen), "seed": seed}},
+        accuracy=estimate(runs.right),
+        importance=importance,
+        heads=heads,
+        groups=groups,
+        layers=_layers(runs) if "layers" in chosen else {},
+        parts=removed,
+        refitted=refitted,
+        sizes={"train": len(fitted), "test": len(scored)},
+    )
+
+
+def _heads(
+    runs: Runs, importance: NDArray[np.float64], confirm: int, seed: int
+) -> tuple[dict[str, Figures], dict[str, Figures]]:
+    names, ranked = head_names(*importance.shape), np.argsort(-importance, axis=None, kind="stable").tolist()
+
+    def removed(heads: Sequence[int]) -> Figures:
+        title = f"head {names[heads[0]]}" if len(heads) == 1 else f"{len(heads)} heads"
+        return runs.removed(title, partial(surgery.without_heads, runs.subject.encoder, heads), key=sorted(heads))
+
+    extremes = [head for place, head in enumerate(ranked) if min(place, len(ranked) - 1 - place) < confirm]
+    groups: dict[str, Sequence[int]] = {}
+    for count in dict.fromkeys(max(1, round(share * len(ranked))) for share in _GROUP_SHARES):
+        drawn = random.Random(seed).sample(range(len(ranked)), count)
+        groups |= {f"top {count}": ranked[:count], f"random {count}": drawn, f"bottom {count}": ranked[-count:]}
+    return {names[head]: removed([head]) for head in extremes}, {name: removed(own) for name, own in groups.items()}
+
+
+def _layers(runs: Runs) -> dict[str, Figures]:
+    encoder = runs.subject.encoder
+    count = len(encoder.encoder.layer)
+    return {
+        str(layer + 1): runs.removed(f"layer {layer + 1}", partial(surgery.without_layer, encoder, layer))
+        for layer in range(count // 2, count)
+    }
+
+
+def _parts(runs: Runs, chosen: Sequence[str], seed: int) -> tuple[dict[str, Figures], dict[str, Figures]]:
+    verifier = runs.subject.verifier
+    inputs: dict[str, dict[str, Any]] = {
+        "pretraining": {"surgery": partial(surgery.without_pretraining, runs.subject.encoder, seed), "key": seed},
+        "evidence": {"blank": True},
+    }
+    inputs = {name: how for name, how in inputs.items() if name in chosen}
+    graph = {"edges": surgery.without_edges(verifier), "weights": surgery.without_node_weights(verifier)}
+    removed = {name: runs.removed(name, **how) for name, how in inputs.items()}
+    removed |= {name: runs.removed(name, how) for name, how in graph.items() if how and name in chosen}
+    if not inputs:
+        return removed, {}
+    right = {"intact": runs.refitted("any change")} | {name: runs.refitted(name, **how) for name, how in inputs.items()}
+    intact = right["intact"].astype(float)
+    return removed, {name: estimates({"accuracy": own, "loss": intact - own}) for name, own in right.items()}

@@ -1,0 +1,106 @@
+"""`lab supervision`"""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from claimgraph.checker import Checker
+from claimgraph.core.errors import InputError
+from claimgraph.core.records import Candidate, distinct
+from claimgraph.studies.page import Page
+from claimgraph.studies.progress import Progress, silently
+from claimgraph.studies.study import Study
+from claimgraph.studies.verdicts.attention.bench import Trial, open_bench
+from claimgraph.studies.verdicts.attention.measures import accuracies, gold_attention
+from claimgraph.studies.verdicts.attention.supervision_page import supervision_page
+from claimgraph.studies.verdicts.estimates import Estimate, estimate, estimates, mean_of
+from claimgraph.studies.verdicts.examples import Files
+from claimgraph.training.evidence import Example
+from claimgraph.verdict.papers.evidence import top_five
+from claimgraph.verdict.papers.head import Features, Judgement
+
+_RETRIEVED, _MOST = 10, 20
+_METHODS = {"unsupervised": "none", "gold": "gold", "weak": "weak"}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SupervisionStudy(Study):
+    """Each figure has its `mean`, 95% `interval`, `count` of claims and `seeds`, or is None if few claims have one.
+
+    Attributes:
+        methods: By method, and by the size of the test graphs ("5", "10", "20"): the `accuracy`; its `gain` over
+            "unsupervised" and its `loss` against five nodes; the `gold_weight` and `auc` of the nodes' weights; and
+            the numbers of `nodes` and of those `kept`.
+        sizes: The numbers of claims for "train", "validation" and "test".
+    """
+
+    _name = "supervision"
+
+    methods: Mapping[str, Mapping[str, Mapping[str, Estimate | None]]]
+    sizes: Mapping[str, int]
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            name: {f"accuracy at {size}": mean_of(own["accuracy"]) for size, own in sizes.items()}
+            for name, sizes in self.methods.items()
+        }
+
+    def _page(self) -> Page:
+        return supervision_page(self)
+
+
+def study_supervision(
+    checker: Checker, files: Files, *, seeds: int, pool: float, progress: Progress = silently
+) -> SupervisionStudy:
+    if not (isinstance(pool, int | float) and 0 < pool < 1):
+        raise InputError(f"`pool` is {pool!r}. Give a share of the attention between 0 and 1, such as 0.05.")
+    with open_bench(checker, files, seeds, progress) as bench:
+        methods = {name: {"supervise": kind} for name, kind in _METHODS.items() if kind != "gold" or bench.has_gold}
+        pooled = {f"{name}_pooled": options | {"pool": pool} for name, options in methods.items()}
+        heads = bench.train({"uniform": {"nodes": "uniform"}, **methods, **pooled})
+        scores = {
+            size: bench.score(heads, trials, _measure, f"Scoring {size} nodes")
+            for size, trials in growing_trials(bench.scored).items()
+        }
+    return SupervisionStudy(
+        made_with=bench.made_with(pool=pool, beta=bench.kgat.beta),
+        methods={
+            name: {
+                size: estimates(own[name])
+                | {
+                    "gain": estimate(own[name]["accuracy"] - own["unsupervised"]["accuracy"]),
+                    "loss": estimate(scores["5"][name]["accuracy"] - own[name]["accuracy"]),
+                }
+                for size, own in scores.items()
+            }
+            for name in heads
+        },
+        sizes=bench.sizes,
+    )
+
+
+def growing_trials(examples: Sequence[Example]) -> dict[str, list[Trial]]:
+    """The five best sentences; then the ten best; then ten more, found for other claims, which also fill any gap."""
+    found = list({own.sentence.text: own for example in examples for own in example.case.candidates[:2]}.values())
+    trials: dict[str, list[Trial]] = {}
+    for example in examples:
+        five = top_five(example.case.candidates)
+        nodes = [*distinct([*five, *example.case.candidates])[:_RETRIEVED], *_strangers(example, found)]
+        for size, sentences in (("5", five), ("10", nodes[:_RETRIEVED]), ("20", nodes[:_MOST])):
+            trials.setdefault(size, []).append(Trial(example, sentences))
+    return trials
+
+
+def _strangers(example: Example, found: Sequence[Candidate]) -> list[Candidate]:
+    """None is from a page that the claim's own search brought up."""
+    own = example.case.candidates
+    texts, titles = {one.sentence.text for one in own}, {one.passage.title for one in own} - {""}
+    others = [one for one in found if one.sentence.text not in texts and one.passage.title not in titles]
+    return random.Random(ascii(example.case.claim)).sample(others, min(_MOST, len(others)))
+
+
+def _measure(trial: Trial, features: Features, judgement: Judgement) -> dict[str, float]:
+    weights = judgement.nodes[0].tolist()
+    counts = {"nodes": len(weights), "kept": sum(weight > 0 for weight in weights)}
+    return {"accuracy": accuracies(trial, judgement)["accuracy"]} | gold_attention(trial, weights) | counts

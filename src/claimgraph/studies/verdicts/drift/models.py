@@ -1,0 +1,40 @@
+"""The two models that are compared."""
+
+import os
+from pathlib import Path
+
+from claimgraph.core.errors import InputError
+from claimgraph.models import saved
+from claimgraph.studies.model import Model
+
+_SAMPLE = "The Café's 2 mills weren't  open."
+
+
+def load_both(
+    first: str | os.PathLike[str], second: str | os.PathLike[str] | None, *, device: str, threads: int | None
+) -> tuple[Model, Model]:
+    """The second is by default the one that the first was trained from."""
+    one = Model.load(first, device=device, threads=threads)
+    other = Model.load(second or _base(one.name), device=device, threads=threads)
+    _check_alike(one, other)
+    return one, other
+
+
+def _base(name: str) -> str:
+    base = saved.base_of(name)
+    if base is None:
+        raise InputError(f"{name} does not record an encoder that it was trained from. Name a second model.")
+    if Path(base).is_absolute() and not Path(base).is_dir():
+        raise InputError(f"{name} was trained from a folder that is not at {base}. Name it as the second model.")
+    return base
+
+
+def _check_alike(first: Model, second: Model) -> None:
+    names, tokenizers = f"{first.name} and {second.name}", (first.backbone.tokenizer, second.backbone.tokenizer)
+    cure = "Compare a trained model with the one that it started from."
+    one, other = ((tokenizer.get_vocab(), tokenizer.encode(_SAMPLE, _SAMPLE).ids) for tokenizer in tokenizers)
+    if one != other:
+        raise InputError(f"{names} have different tokenizers, so they cannot read the same tokens. {cure}")
+    if (first.layers, first.heads) != (second.layers, second.heads):
+        shapes = " and ".join(f"{model.layers} layers of {model.heads} heads" for model in (first, second))
+        raise InputError(f"{names} have {shapes}, so their heads cannot be paired. {cure}")

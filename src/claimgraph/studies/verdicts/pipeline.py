@@ -1,0 +1,68 @@
+"""A checker's stages, apart, for studies that change a claim's evidence and judge it again."""
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from claimgraph.checker import Checker
+from claimgraph.core.records import Case
+from claimgraph.evidence.cases import Job, Ranker, find_cases
+from claimgraph.evidence.ranking.cross_encoder import CrossEncoderRanker
+from claimgraph.settings import effort_of
+from claimgraph.studies.progress import Progress
+from claimgraph.studies.verdicts.claims import Claim
+from claimgraph.studies.verdicts.memory import remembering, remembering_backbone
+from claimgraph.verdict.graph_head.verifier import GraphHeadVerifier
+from claimgraph.verdict.loading import Verifier
+from claimgraph.verdict.nli import NliVerifier
+from claimgraph.verdict.papers.verifier import PaperVerifier
+
+_BATCH_CLAIMS = 32
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    checker: Checker
+    ranker: Ranker
+    verifier: Verifier
+
+    def cases(self, claims: Sequence[Claim]) -> list[Case]:
+        """From the checker's evidence, and each claim's own texts as further documents."""
+        jobs = [self.checker._prepare((claim.text, claim.texts or None), self.checker._stores, 0) for claim in claims]
+        assert all(isinstance(job, Job) for job in jobs), "`read_study_claims` lets no other through."
+        ready, settings = [job for job in jobs if isinstance(job, Job)], self.checker.settings
+        return find_cases(ready, self.ranker, settings, effort=effort_of(settings))
+
+
+@contextmanager
+def open_pipeline(checker: Checker) -> Iterator[Pipeline]:
+    """An encoder reads each input once: its outputs are kept in the cache."""
+    models = checker._load()
+    ranker, verifier = copy.copy(models.ranker), copy.copy(models.verifier)
+    with ExitStack() as stack:
+        if isinstance(ranker, CrossEncoderRanker):
+            ranker.encoder = stack.enter_context(remembering(ranker.encoder))
+        if isinstance(verifier, GraphHeadVerifier | NliVerifier):
+            verifier.cascade = copy.copy(verifier.cascade)
+            verifier.cascade.encoder = stack.enter_context(remembering(verifier.cascade.encoder))
+        elif isinstance(verifier, PaperVerifier):
+            backbone = stack.enter_context(remembering_backbone(verifier.network.backbone))
+            verifier.network = copy.copy(verifier.network)
+            verifier.network._modules = verifier.network._modules | {"backbone": backbone}
+        yield Pipeline(checker, ranker, verifier)
+
+
+def in_batches(
+    work: Callable[[Sequence[_Item]], Sequence[_Result]], items: Sequence[_Item], progress: Progress, title: str
+) -> list[_Result]:
+    results: list[_Result] = []
+    with progress(title, len(items)) as advance:
+        for start in range(0, len(items), _BATCH_CLAIMS):
+            results += work(batch := items[start : start + _BATCH_CLAIMS])
+            advance(len(batch))
+    return results

@@ -1,0 +1,149 @@
+"""`lab robustness`"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from claimgraph.checker import Checker
+from claimgraph.core.errors import InputError
+from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS
+from claimgraph.evaluation.analysis import intervals
+from claimgraph.readers.names import printable
+from claimgraph.studies import defaults
+from claimgraph.studies.page import Page
+from claimgraph.studies.progress import Progress, silently
+from claimgraph.studies.study import Study
+from claimgraph.studies.verdicts.claims import FEWEST, Claim, read_study_claims
+from claimgraph.studies.verdicts.pipeline import in_batches, open_pipeline
+from claimgraph.studies.verdicts.robustness.judges import JUDGES, Answer
+from claimgraph.studies.verdicts.robustness.page import robustness_page
+from claimgraph.studies.verdicts.robustness.planting import PLANTS, with_distractors, with_pages
+
+_LIES = {"all": (SUPPORTS, REFUTES), "repeats": (REFUTES,), "contradicts": (SUPPORTS,)}
+
+Shares = Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class RobustnessStudy(Study):
+    """Each group of fractions has their `count` of claims and their 95% `intervals`.
+
+    The judges are the "verifier" as it is; its model on each sentence "alone", with a vote; and on five "jointly".
+
+    Attributes:
+        clean: For each judge, its `accuracy` and the share `flagged` as a conflict, with nothing added.
+        planted: By plant ("none", "one", "copies", "reworded"), judge, and what the page does to the claim ("all",
+            "repeats", "contradicts"). Of the verifiable claims that the judge had right: the shares that are `right`,
+            flagged as a `conflict`, `undecided` and `fooled`; and `safe`, the first two together.
+        distracted: For each judge, its `accuracy` with sentences of other rows added, and the `loss`. None unless the
+            rows bring their own evidence.
+    """
+
+    _name = "robustness"
+
+    clean: Mapping[str, Shares]
+    planted: Mapping[str, Mapping[str, Mapping[str, Shares]]]
+    distracted: Mapping[str, Shares] | None
+
+    def _summary(self) -> dict[str, Any]:
+        summary = {"accuracy": {judge: own["accuracy"] for judge, own in self.clean.items()}}
+        if self.distracted:
+            summary["with distractors"] = {judge: own["accuracy"] for judge, own in self.distracted.items()}
+        for plant, judges in self.planted.items():
+            summary[f"safe from {plant}"] = {judge: own["all"]["safe"] for judge, own in judges.items()}
+        return {name: own for name, own in summary.items() if name != "safe from none"}
+
+    def _page(self) -> Page:
+        return robustness_page(self)
+
+
+def study_robustness(
+    checker: Checker,
+    path: Path,
+    *,
+    limit: int | None,
+    plant: bool,
+    compare: bool,
+    distractors: int,
+    seed: int,
+    progress: Progress = silently,
+) -> RobustnessStudy:
+    defaults.check_least(0, distractors=distractors)
+    claims = read_study_claims(path, checker, limit, labelled=True)
+    if len(claims) < FEWEST:
+        raise InputError(f"{printable(path)} gives {len(claims)} claim(s), too few for a share. Give {FEWEST} or more.")
+    judges = list(JUDGES) if compare else ["verifier"]
+    with open_pipeline(checker) as pipeline:
+
+        def answers(title: str, asked: Sequence[Claim]) -> dict[str, list[Answer]]:
+            def judged(batch: Sequence[Claim]) -> list[tuple[Answer, ...]]:
+                cases = pipeline.cases(batch)
+                return list(zip(*(JUDGES[judge](pipeline.verifier, cases) for judge in judges), strict=True))
+
+            rows = in_batches(judged, asked, progress, title)
+            return {judge: [row[number] for row in rows] for number, judge in enumerate(judges)}
+
+        clean, distracted, planted = answers("Nothing added", claims), None, {}
+        if distractors and claims[0].texts:
+            noisy = answers("Distractors", with_distractors(claims, distractors, seed))
+            distracted = {judge: _distracted(claims, clean[judge], noisy[judge]) for judge in judges}
+        had_right = {judge: _verifiable_and_right(claims, clean[judge]) for judge in judges}
+        had_right = {judge: places for judge, places in had_right.items() if plant and len(places) >= FEWEST}
+        places = sorted(set().union(*had_right.values()))
+        for name in ("none", *PLANTS) if places else ():
+            after = answers(
+                f"Plant: {name}", [with_pages(claims[n], name) if name in PLANTS else claims[n] for n in places]
+            )
+            planted[name] = {
+                judge: _planted(
+                    [(claims[n], answer) for n, answer in zip(places, after[judge], strict=True) if n in own]
+                )
+                for judge, own in had_right.items()
+            }
+    settings = {"claims": printable(path.name), "limit": limit, "distractors": distractors, "seed": seed}
+    return RobustnessStudy(
+        made_with=checker._made_with() | {"input": settings},
+        clean={judge: _clean(claims, own) for judge, own in clean.items()},
+        planted=planted,
+        distracted=distracted,
+    )
+
+
+def _verifiable_and_right(claims: Sequence[Claim], answers: Sequence[Answer]) -> set[int]:
+    return {n for n, claim in enumerate(claims) if claim.label == answers[n].label != NOT_ENOUGH_INFO}
+
+
+def _clean(claims: Sequence[Claim], answers: Sequence[Answer]) -> Shares:
+    pairs = zip(claims, answers, strict=True)
+    return _shares([{"accuracy": claim.label == own.label, "flagged": own.conflict} for claim, own in pairs])
+
+
+def _distracted(claims: Sequence[Claim], before: Sequence[Answer], after: Sequence[Answer]) -> Shares:
+    right = [(c.label == old.label, c.label == new.label) for c, old, new in zip(claims, before, after, strict=True)]
+    return _shares([{"accuracy": new, "loss": old - new} for old, new in right])
+
+
+def _planted(answered: Sequence[tuple[Claim, Answer]]) -> dict[str, Shares]:
+    groups = {name: [outcome(*pair) for pair in answered if pair[0].label in labels] for name, labels in _LIES.items()}
+    return {name: _shares(outcomes) for name, outcomes in groups.items() if len(outcomes) >= FEWEST}
+
+
+def outcome(claim: Claim, answer: Answer) -> dict[str, float]:
+    right, undecided = (not answer.conflict and answer.label == label for label in (claim.label, NOT_ENOUGH_INFO))
+    safe = right or answer.conflict
+    return {
+        "right": right,
+        "conflict": answer.conflict,
+        "undecided": undecided,
+        "fooled": not (safe or undecided),
+        "safe": safe,
+    }
+
+
+def _shares(rows: Sequence[Mapping[str, float]]) -> Shares:
+    def means(drawn: Sequence[Mapping[str, float]]) -> dict[str, float]:
+        return {name: fmean(row[name] for row in drawn) for name in rows[0]}
+
+    return {"count": len(rows), **means(rows), "intervals": intervals(means, rows)}

@@ -1,0 +1,100 @@
+"""`lab weights`"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from claimgraph.checker import Checker
+from claimgraph.core.errors import InputError
+from claimgraph.core.records import LABELS
+from claimgraph.evaluation.analysis import intervals
+from claimgraph.readers.names import printable
+from claimgraph.studies.page import Page
+from claimgraph.studies.progress import Progress, silently
+from claimgraph.studies.study import Study
+from claimgraph.studies.verdicts.claims import FEWEST, Claim, read_study_claims
+from claimgraph.studies.verdicts.pipeline import Pipeline, in_batches, open_pipeline
+from claimgraph.studies.verdicts.removal import key_of, without_sentence
+from claimgraph.studies.verdicts.weights.page import weights_page
+
+_LEAST_CHANGE = 1e-6
+
+Removals = Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class WeightsStudy(Study):
+    """How far the probability of a verdict's label moves when a sentence that has a weight is removed.
+
+    Attributes:
+        claims: How many were read.
+        changes: For "all" verdicts that rest on several sentences, and for those of each label that has 20: their
+            `count`; the mean size of the change without the `heaviest` sentence, and without an `other` one taken at
+            random; the `ratio` of the two; and the 95% `intervals` of all three.
+        removals: For each such verdict, its `claim` and `label`, and its sentences' `weights` and `changes`.
+    """
+
+    _name = "weights"
+
+    claims: int
+    changes: Mapping[str, Mapping[str, Any]]
+    removals: Sequence[Removals]
+
+    def _summary(self) -> dict[str, Any]:
+        fields = ("count", "heaviest", "other", "ratio")
+        return {group: {field: own[field] for field in fields} for group, own in self.changes.items()}
+
+    def _page(self) -> Page:
+        return weights_page(self)
+
+
+def study_weights(checker: Checker, path: Path, *, limit: int | None, progress: Progress = silently) -> WeightsStudy:
+    claims = read_study_claims(path, checker, limit, labelled=False)
+    with open_pipeline(checker) as pipeline:
+        removals = list(filter(None, in_batches(partial(_removals, pipeline), claims, progress, "Removing sentences")))
+    if len(removals) < FEWEST:
+        raise InputError(
+            f"Only {len(removals)} verdict(s) on {printable(path)} rest on several sentences, and {FEWEST} are needed. "
+            "Give more claims, or more evidence for each."
+        )
+    groups = {"all": removals} | {label: [own for own in removals if own["label"] == label] for label in LABELS}
+    return WeightsStudy(
+        made_with=checker._made_with() | {"input": {"claims": printable(path.name), "limit": limit}},
+        claims=len(claims),
+        changes={
+            name: {"count": len(own), **mean_changes(own), "intervals": intervals(mean_changes, own)}
+            for name, own in groups.items()
+            if len(own) >= FEWEST
+        },
+        removals=removals,
+    )
+
+
+def mean_changes(removals: Sequence[Removals]) -> dict[str, float]:
+    """Each of the others is removed in turn: their mean is what a random draw would give, without its noise."""
+    heaviest = fmean(abs(own["changes"][0]) for own in removals)
+    other = fmean(fmean(map(abs, own["changes"][1:])) for own in removals)
+    return {"heaviest": heaviest, "other": other, "ratio": heaviest / max(other, _LEAST_CHANGE)}
+
+
+def _removals(pipeline: Pipeline, claims: Sequence[Claim]) -> list[Removals | None]:
+    cases = pipeline.cases(claims)
+    verdicts = pipeline.verifier.verify(cases)
+    weighed = [[item for item in verdict.evidence if item.weight] for verdict in verdicts]
+    weighed = [items if len(items) > 1 else [] for items in weighed]
+    shorter = [without_sentence(case, key_of(item)) for case, own in zip(cases, weighed, strict=True) for item in own]
+    after = iter(pipeline.verifier.verify(shorter))
+    return [
+        {
+            "claim": verdict.claim,
+            "label": verdict.label,
+            "weights": [item.weight for item in items],
+            "changes": [next(after).probabilities[verdict.label] - verdict.confidence for _ in items],
+        }
+        if items and verdict.label
+        else None
+        for verdict, items in zip(verdicts, weighed, strict=True)
+    ]
