@@ -15,25 +15,40 @@ from claimgraph.studies import defaults
 from claimgraph.studies.pooling.choices import AttentionName, NetworkName, Options
 
 try:
-    from claimgraph.studies.attention.study import AttentionStudy, study_attention
-    from claimgraph.studies.coreference.study import CoreferenceStudy, study_coreference
-    from claimgraph.studies.layers.agreement.study import AgreementStudy, study_agreement
-    from claimgraph.studies.layers.composition.study import CompositionStudy, study_composition
+    from claimgraph.studies.attention.results import AttentionStudy
+    from claimgraph.studies.attention.study import study_attention
+    from claimgraph.studies.coreference.results import CoreferenceStudy
+    from claimgraph.studies.coreference.study import study_coreference
+    from claimgraph.studies.layers.agreement.results import AgreementStudy
+    from claimgraph.studies.layers.agreement.study import study_agreement
+    from claimgraph.studies.layers.composition.results import CompositionStudy
+    from claimgraph.studies.layers.composition.study import study_composition
     from claimgraph.studies.layers.dependencies import TreeStudy, study_tree
-    from claimgraph.studies.layers.probe.study import ProbeStudy, study_probe
-    from claimgraph.studies.layers.spans.study import SpansStudy, study_spans
+    from claimgraph.studies.layers.probe.results import ProbeStudy
+    from claimgraph.studies.layers.probe.study import study_probe
+    from claimgraph.studies.layers.spans.results import SpansStudy
+    from claimgraph.studies.layers.spans.study import study_spans
     from claimgraph.studies.model import Model
-    from claimgraph.studies.pooling.study import PoolingStudy, study_pooling
-    from claimgraph.studies.syntax.study import SyntaxStudy, study_syntax
-    from claimgraph.studies.verdicts.ablation.study import AblationStudy, study_ablation
-    from claimgraph.studies.verdicts.attention.kernels import KernelsStudy, study_kernels
-    from claimgraph.studies.verdicts.attention.supervision import SupervisionStudy, study_supervision
+    from claimgraph.studies.pooling.results import PoolingStudy
+    from claimgraph.studies.pooling.study import study_pooling
+    from claimgraph.studies.syntax.results import SyntaxStudy
+    from claimgraph.studies.syntax.study import study_syntax
+    from claimgraph.studies.verdicts.ablation.results import AblationStudy
+    from claimgraph.studies.verdicts.ablation.study import study_ablation
+    from claimgraph.studies.verdicts.attention.kernels import study_kernels
+    from claimgraph.studies.verdicts.attention.kernels_results import KernelsStudy
+    from claimgraph.studies.verdicts.attention.supervision import study_supervision
+    from claimgraph.studies.verdicts.attention.supervision_results import SupervisionStudy
     from claimgraph.studies.verdicts.drift.models import load_both
-    from claimgraph.studies.verdicts.drift.study import DriftStudy, study_drift
+    from claimgraph.studies.verdicts.drift.results import DriftStudy
+    from claimgraph.studies.verdicts.drift.study import study_drift
     from claimgraph.studies.verdicts.examples import Files
-    from claimgraph.studies.verdicts.explanation.study import Explanation, study_explanation
-    from claimgraph.studies.verdicts.robustness.study import RobustnessStudy, study_robustness
-    from claimgraph.studies.verdicts.weights.study import WeightsStudy, study_weights
+    from claimgraph.studies.verdicts.explanation.results import Explanation
+    from claimgraph.studies.verdicts.explanation.study import study_explanation
+    from claimgraph.studies.verdicts.robustness.results import RobustnessStudy
+    from claimgraph.studies.verdicts.robustness.study import study_robustness
+    from claimgraph.studies.verdicts.weights.results import WeightsStudy
+    from claimgraph.studies.verdicts.weights.study import study_weights
     from claimgraph.studies.viewer.study import View, study_view
 except ModuleNotFoundError:
     defaults.require_extra()

@@ -2,11 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -18,7 +17,7 @@ from claimgraph.readers.names import printable
 from claimgraph.studies import defaults
 from claimgraph.studies.attention.distances import js_distances
 from claimgraph.studies.attention.gradients import gradient_importance
-from claimgraph.studies.attention.page import attention_page
+from claimgraph.studies.attention.results import AttentionStudy
 from claimgraph.studies.attention.segments import LONE, read_segments
 from claimgraph.studies.attention.statistics import PerHead, behaviours, head_statistics
 from claimgraph.studies.diagrams import Diagram, cropped
@@ -26,69 +25,11 @@ from claimgraph.studies.heads import PUBLISHED_ROLES, head_index, head_name
 from claimgraph.studies.inputs import Input, Maps
 from claimgraph.studies.losses import load_loss
 from claimgraph.studies.model import Model
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 
 _DRAWN_SEGMENTS = 3
 _DRAWN_TOKENS = 15
 _PUBLISHED = ["1-1", "3-1", "8-7", "11-6"]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class AttentionStudy(Study):
-    """Means over the segments. Arrays are [layers, heads] unless told otherwise, and entropies are in nats.
-
-    Attributes:
-        dropped: How many sentences went into no segment, by reason.
-        sep_to_sep: Attention to [SEP] from [SEP] itself; `other_to_sep` is from all other tokens.
-        uniform_entropy: What a head would have that attended to all tokens alike.
-        behaviour: What each head mostly does, such as "next" or "[SEP]".
-        js_distance: [layers * heads, layers * heads]. The Jensen-Shannon divergence of two heads, for an average token.
-        js_map: [layers * heads, 2]. The heads in a plane that keeps those distances as well as it can.
-        within_layer: The mean distance of two heads of one layer; `between_layers` is of two layers.
-        gradient: The mean of |∂L/∂A| on "sep", "punctuation" and "all" tokens. Empty if the test was not run.
-        gradient_loss: What L is.
-    """
-
-    _name = "attention"
-
-    segments: int
-    tokens: int
-    dropped: Mapping[str, int]
-    to_cls: PerHead
-    to_sep: PerHead
-    to_punctuation: PerHead
-    sep_to_sep: PerHead
-    other_to_sep: PerHead
-    previous: PerHead
-    current: PerHead
-    next: PerHead
-    entropy: PerHead
-    cls_entropy: PerHead
-    uniform_entropy: float
-    behaviour: Sequence[Sequence[str]]
-    js_distance: NDArray[np.float64]
-    js_map: NDArray[np.float64]
-    within_layer: float | None
-    between_layers: float | None
-    gradient: Mapping[str, PerHead]
-    gradient_loss: str | None
-    gradient_segments: int
-    _diagrams: Sequence[Sequence[Diagram]]
-    _published: Sequence[Diagram]
-    _roles: Mapping[str, str]
-
-    def _summary(self) -> dict[str, Any]:
-        summary: dict[str, Any] = {"segments": self.segments, "dropped": sum(self.dropped.values())}
-        for name in ("next", "previous", "to_cls", "to_sep", "to_punctuation"):
-            values = getattr(self, name)
-            layer, head = divmod(int(values.argmax()), values.shape[1])
-            summary[f"most_{name}"] = {"head": head_name(layer, head), "attention": round(float(values.max()), 3)}
-        return summary
-
-    def _page(self) -> Page:
-        return attention_page(self)
 
 
 class Totals:

@@ -1,11 +1,9 @@
 """`lab coreference`"""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +12,7 @@ from claimgraph.core.errors import InputError
 from claimgraph.readers.names import printable
 from claimgraph.studies import defaults
 from claimgraph.studies.coreference.mentions import KINDS, read_documents
-from claimgraph.studies.coreference.page import coreference_page
+from claimgraph.studies.coreference.results import CoreferenceStudy
 from claimgraph.studies.coreference.selection import (
     BASELINES,
     CANDIDATES,
@@ -27,56 +25,13 @@ from claimgraph.studies.coreference.windows import Window, windows
 from claimgraph.studies.diagrams import Diagram, cropped
 from claimgraph.studies.heads import head_index, head_names
 from claimgraph.studies.model import Model
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.treebank import read_treebank
 
 _GROUPS = ("all", *KINDS)
 _PUBLISHED = ["5-4", "7-11", "2-11"]
 _DRAWN_WORDS = 20
 _MARGIN = 3
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CoreferenceStudy(Study):
-    """Accuracies are fractions, given for "all" mentions and for each kind: "pronoun", "proper" and "nominal".
-
-    A head chooses among the head words of earlier "mentions", as the baselines do, or among all other "words".
-
-    Attributes:
-        mentions: How many have an antecedent in their window, and so were scored.
-        dropped: How many sentences were left out, by reason.
-        singletons: How many mentions were left out, being their entity's only one.
-        baselines: The accuracy of "nearest", "head_match" and "sieves". It is None for a kind with no mention.
-        best: For each set of candidates, the best `head` and its `accuracy`. `held_out` is the accuracy when half of
-            the documents choose the head for the other half; None if there is one document.
-        head_accuracy: For each set of candidates and each kind that occurs, [layers, heads].
-    """
-
-    _name = "coreference"
-
-    documents: int
-    windows: int
-    mentions: Mapping[str, int]
-    dropped: Mapping[str, int]
-    singletons: int
-    baselines: Mapping[str, Mapping[str, float | None]]
-    best: Mapping[str, Mapping[str, Any]]
-    head_accuracy: Mapping[str, Mapping[str, NDArray[np.float64]]]
-    _published: str | None
-    _diagrams: Sequence[Sequence[Diagram]]
-
-    def _summary(self) -> dict[str, Any]:
-        best = {
-            f"among {name}": {"head": top["head"], "accuracy": top["accuracy"]["all"]}
-            for name, top in self.best.items()
-        }
-        baselines = {name: accuracy["all"] for name, accuracy in self.baselines.items()}
-        return {"mentions": self.mentions, "dropped": sum(self.dropped.values()), "baselines": baselines, "best": best}
-
-    def _page(self) -> Page:
-        return coreference_page(self)
 
 
 def study_coreference(

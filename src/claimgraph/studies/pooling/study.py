@@ -2,21 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from claimgraph.core.version import __version__
 from claimgraph.models.runtime import choose_runtime
-from claimgraph.studies.page import Page
 from claimgraph.studies.pooling.choices import Options
 from claimgraph.studies.pooling.graphs import Graph, Task
 from claimgraph.studies.pooling.mnist import mnist
-from claimgraph.studies.pooling.page import pooling_page
-from claimgraph.studies.pooling.pictures import Picture, pictures
+from claimgraph.studies.pooling.pictures import pictures
+from claimgraph.studies.pooling.results import PoolingStudy
 from claimgraph.studies.pooling.runs import Run, Runner
 from claimgraph.studies.pooling.settings import Setting, setting_for
 from claimgraph.studies.pooling.split import folder_task
@@ -24,60 +22,6 @@ from claimgraph.studies.pooling.synthetic import colors, triangles
 from claimgraph.studies.pooling.training import start_cosine
 from claimgraph.studies.pooling.tuning import tune
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
-
-BySeed = Mapping[str, Mapping[str, NDArray[np.float64]]]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class PoolingStudy(Study):
-    """`accuracy`, `auc`, `kept` and `multiply_adds` map a method to a test set to a value for each of `seeds`.
-
-    Attributes:
-        graphs: For "train" and each test set, the `count`, the mean number of `nodes`, and the share of graphs with
-            the `majority` label.
-        settings: Each method's network, pooling and training.
-        auc: How well the first pooling's attention ranks the nodes that matter; for "global", how well deleting them
-            does. None where that is not known. `later_auc` has a list for each seed, with the other poolings.
-        kept: The mean number of nodes that reach the readout.
-        multiply_adds: The mean cost of reading one graph.
-        seconds: For each method and seed, of training and testing by the clock. So is `cpu_seconds`, of the CPU.
-        start_cosine: For each seed on COLORS, between the projection as drawn and the ideal one.
-        initialisation: With `starts`, the `cosine`s set, and for each method and test set the `accuracy` from each.
-        depths: With `depths`, for "early" and "deep" the `method`, the `layer`, and the fields of one method.
-        tuning: For each tuned method, its trials: the `setting`, each fold's `accuracy`, and whether it was `chosen`.
-    """
-
-    _name = "pooling"
-
-    data: str
-    seeds: Sequence[int]
-    graphs: Mapping[str, Mapping[str, float]]
-    settings: Mapping[str, Mapping[str, Any]]
-    parameters: Mapping[str, int]
-    accuracy: BySeed
-    auc: Mapping[str, Mapping[str, Sequence[float | None]]]
-    later_auc: Mapping[str, Mapping[str, Sequence[Sequence[float | None]]]]
-    kept: BySeed
-    multiply_adds: BySeed
-    seconds: Mapping[str, NDArray[np.float64]]
-    cpu_seconds: Mapping[str, NDArray[np.float64]]
-    start_cosine: Sequence[float] | None
-    initialisation: Mapping[str, Any] | None
-    depths: Mapping[str, Mapping[str, Any]] | None
-    tuning: Mapping[str, Sequence[Mapping[str, Any]]]
-    _facts: Mapping[str, str]
-    _pictures: Sequence[Picture]
-
-    def _summary(self) -> dict[str, Any]:
-        means = {
-            method: {test: float(values.mean()) for test, values in tests.items()}
-            for method, tests in self.accuracy.items()
-        }
-        return {"data": self.data, "seeds": len(self.seeds), "accuracy": means}
-
-    def _page(self) -> Page:
-        return pooling_page(self)
 
 
 def study_pooling(

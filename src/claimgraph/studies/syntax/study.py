@@ -1,69 +1,21 @@
 """`lab syntax`"""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.files import identity
 from claimgraph.readers.names import printable
-from claimgraph.reports.terminal import inert
 from claimgraph.studies import defaults
-from claimgraph.studies.diagrams import Diagram
 from claimgraph.studies.inputs import Maps
 from claimgraph.studies.model import Model
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.syntax.examples import head_diagrams
-from claimgraph.studies.syntax.page import syntax_page
 from claimgraph.studies.syntax.parsing import ALL, Scores, predicted_heads
 from claimgraph.studies.syntax.probing import MIN_TEST, MIN_TRAINING, Probing, map_file
+from claimgraph.studies.syntax.results import SyntaxStudy
 from claimgraph.studies.syntax.sentences import Parsed, read_sentences
 from claimgraph.studies.syntax.vectors import embedding_vectors, read_vectors
-
-_SUMMARISED = 9
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SyntaxStudy(Study):
-    """Accuracies are fractions.
-
-    Attributes:
-        dropped: How many sentences were left out, by reason.
-        relations: For "all" and each common relation, the best `head` with its `direction` and `accuracy`, the best
-            `offset` with its accuracy as `baseline`, and the `count` of words. `held_out` has the same again, for a
-            head and an offset that were chosen on other sentences than they were scored on.
-        head_accuracy: For each of those relations, [2, layers, heads]: dependent to head, then head to dependent.
-        probes: The unlabelled attachment score of each probe and baseline. Empty if they were not trained.
-        probe_sentences: The sizes of the probes' training, validation and test sets.
-    """
-
-    _name = "syntax"
-
-    sentences: int
-    words: int
-    dropped: Mapping[str, int]
-    relations: Mapping[str, Mapping[str, Any]]
-    head_accuracy: Mapping[str, NDArray[np.float64]]
-    probes: Mapping[str, float]
-    probe_sentences: Mapping[str, int]
-    _diagrams: Mapping[str, Sequence[Diagram]]
-
-    def _summary(self) -> dict[str, Any]:
-        best = {
-            inert(name): {key: found[key] for key in ("head", "accuracy", "baseline")}
-            for name, found in list(self.relations.items())[:_SUMMARISED]
-        }
-        summary = {"sentences": self.sentences, "words": self.words, "dropped": sum(self.dropped.values())}
-        return {**summary, "relations": best, "probes": self.probes or "not trained"}
-
-    def _page(self) -> Page:
-        return syntax_page(self)
 
 
 def study_syntax(

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,72 +11,19 @@ from claimgraph.core.errors import InputError
 from claimgraph.readers.names import printable
 from claimgraph.studies import defaults
 from claimgraph.studies.inputs import Mask, Tokeniser
-from claimgraph.studies.layers.agreement.page import agreement_page
 from claimgraph.studies.layers.agreement.preferences import preferences
+from claimgraph.studies.layers.agreement.results import AgreementStudy, Scores
 from claimgraph.studies.layers.agreement.sentences import Sentence, read_sentences
 from claimgraph.studies.layers.classifier import Probe
 from claimgraph.studies.layers.splits import TEST, VALIDATION, margin, random_splits, sizes, too_few
 from claimgraph.studies.layers.states import Token, open_states
 from claimgraph.studies.model import Model
-from claimgraph.studies.page import Page
 from claimgraph.studies.pieces import Piece
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 
 _SHARES = (0.2, 0.05)
 _MOST_ATTRACTORS = 4
 _FEWEST_OF_A_GROUP = 10
-
-Scores = Mapping[str, Mapping[str, Any] | None]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class AgreementStudy(Study):
-    """Whether a hidden verb is singular or plural.
-
-    A score is given for "all" test sentences and for each number of attractors, "0" to "4". It has the fractions
-    `accuracy` and `balanced`, the mean of the accuracies on singular and on plural verbs, and the `margin` of the
-    latter's 95% interval. Where fewer than 10 sentences stand behind one of them, it is None.
-
-    Attributes:
-        sentences: How many are in each split.
-        tested: For each group, how many test verbs are `singular` and `plural`.
-        dropped: How many sentences were left out, by reason.
-        mask: The token that hides the verb.
-        probe: The scores of a probe on that token, by layer from 0.
-        best_layer: The layer whose probe had the best balanced accuracy on validation.
-        word_index_probe: The same on the token that the authors' code reads, which lies before the verb.
-        language_model: With no probe: how often the model scores the right form above the wrong one, where each is one
-            piece. None if the model has no layer that predicts words.
-        scorable: How many test sentences that was.
-    """
-
-    _name = "agreement"
-
-    sentences: Mapping[str, int]
-    tested: Mapping[str, Mapping[str, int]]
-    dropped: Mapping[str, int]
-    mask: str
-    probe: Scores
-    best_layer: int
-    word_index_probe: Scores
-    language_model: Scores | None
-    scorable: int
-
-    def _summary(self) -> dict[str, Any]:
-        def balanced(scores: Scores, *layer: int) -> dict[str, float]:
-            known = {group: own["balanced"] for group, own in scores.items() if own and own["balanced"] is not None}
-            return {group: float(values[layer]) for group, values in known.items()}
-
-        return {
-            "sentences": self.sentences,
-            "best layer": self.best_layer,
-            "probe, balanced": balanced(self.probe, self.best_layer),
-            "language model, balanced": balanced(self.language_model or {}),
-        }
-
-    def _page(self) -> Page:
-        return agreement_page(self)
 
 
 def study_agreement(

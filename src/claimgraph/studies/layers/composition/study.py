@@ -1,14 +1,11 @@
 """`lab composition`"""
 
 import random
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from claimgraph.core.errors import InputError
 from claimgraph.readers.names import printable
@@ -16,58 +13,16 @@ from claimgraph.studies import defaults
 from claimgraph.studies.cache import Arrays, cached, fingerprint
 from claimgraph.studies.inputs import Tokeniser
 from claimgraph.studies.layers.composition.network import Fit
-from claimgraph.studies.layers.composition.page import composition_page
 from claimgraph.studies.layers.composition.parses import Parse, read_parses
+from claimgraph.studies.layers.composition.results import CompositionStudy
 from claimgraph.studies.layers.composition.roles import SCHEMES, UNKNOWN, numbered
-from claimgraph.studies.layers.dependencies import TreeStudy, study_tree
+from claimgraph.studies.layers.dependencies import study_tree
 from claimgraph.studies.layers.splits import TEST, TRAIN, Z, random_splits, sizes, too_few
 from claimgraph.studies.layers.states import Token, Vectors, open_states
 from claimgraph.studies.model import Model
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 
 _SHARES = (0.75, 0.1)
-_ENOUGH = 1000
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CompositionStudy(Study):
-    """How closely a sum of words bound to roles gives each layer's [CLS] vector.
-
-    Errors are mean squared errors on the test sentences, by layer from 1: layer 0 has nothing to explain.
-
-    Attributes:
-        sentences: How many are in each split.
-        dropped: How many were left out, by reason.
-        mean_error: That of always predicting the training sentences' mean.
-        schemes: For each, its `error`; the `margin` of the 95% interval of its difference from the tree scheme's; its
-            number of `roles`; and the share of test pieces whose role is `unknown`.
-        tree: The paper's example of a dependency tree from one head, as `head`, `words` and `parents`.
-    """
-
-    _name = "composition"
-
-    sentences: Mapping[str, int]
-    dropped: Mapping[str, int]
-    mean_error: NDArray[np.float64]
-    schemes: Mapping[str, Mapping[str, Any]]
-    tree: Mapping[str, Any]
-    _tree: TreeStudy
-
-    def _doubt(self) -> str | None:
-        if self.sentences["train"] >= _ENOUGH and not self.made_with["settings"]["quick"]:
-            return None
-        return (
-            f"With --quick, or under {_ENOUGH:,} training sentences, schemes with many roles lose for lack of training."
-        )
-
-    def _summary(self) -> dict[str, Any]:
-        left = {name: float((own["error"] / self.mean_error).mean()) for name, own in self.schemes.items()}
-        return {"sentences": self.sentences, "variance left": left}
-
-    def _page(self) -> Page:
-        return composition_page(self)
 
 
 def study_composition(

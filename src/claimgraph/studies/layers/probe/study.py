@@ -1,9 +1,7 @@
 """`lab probe`"""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,49 +9,13 @@ from numpy.typing import NDArray
 from claimgraph.readers.names import printable
 from claimgraph.studies import defaults
 from claimgraph.studies.layers.classifier import Probe
-from claimgraph.studies.layers.probe.page import probe_page
 from claimgraph.studies.layers.probe.reading import read_tasks
+from claimgraph.studies.layers.probe.results import ProbeStudy
 from claimgraph.studies.layers.probe.tasks import TASKS, Example, chosen_tasks
 from claimgraph.studies.layers.splits import TEST, VALIDATION, sizes
 from claimgraph.studies.layers.states import States, Token, open_states
 from claimgraph.studies.model import Model
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ProbeStudy(Study):
-    """How well a probe on each layer's [CLS] vector does at each task.
-
-    Attributes:
-        tasks: For each, the test `accuracy` and that of the untrained `control`, as fractions by layer from 0; the
-            `best_layer`, chosen on validation; `chance`, the share of the commonest label; its `level`; and the numbers
-            of `classes` and of `examples`.
-        skipped: Why each other task could not be scored.
-        dropped: How many sentences were left out, by reason.
-        from_trees: Whether the tasks were built here, and not read from SentEval's files.
-    """
-
-    _name = "probe"
-
-    tasks: Mapping[str, Mapping[str, Any]]
-    skipped: Mapping[str, str]
-    dropped: Mapping[str, int]
-    from_trees: bool
-
-    def _summary(self) -> dict[str, Any]:
-        return {
-            name: {
-                "best layer": task["best_layer"],
-                **{field: float(task[field][task["best_layer"]]) for field in ("accuracy", "control")},
-                "chance": task["chance"],
-            }
-            for name, task in self.tasks.items()
-        }
-
-    def _page(self) -> Page:
-        return probe_page(self)
 
 
 def study_probe(

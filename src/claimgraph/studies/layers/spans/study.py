@@ -3,14 +3,11 @@
 import random
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.manifold import TSNE
@@ -22,53 +19,16 @@ from claimgraph.studies import defaults
 from claimgraph.studies.cache import Arrays, cached, fingerprint
 from claimgraph.studies.inputs import Tokeniser
 from claimgraph.studies.layers.spans.chunks import OUTSIDE, Span, read_spans
-from claimgraph.studies.layers.spans.page import spans_page
+from claimgraph.studies.layers.spans.results import SpansStudy
 from claimgraph.studies.layers.states import States, Token, Vectors, open_states
 from claimgraph.studies.model import Model
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 
 _ONE_IN = 7
 """A seventh of the spans lie outside any chunk, and a seventh are held out."""
 _FEWEST = 140
 _SHUFFLES, _QUICK_SHUFFLES = 10, 2
 _MAPS = 4
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SpansStudy(Study):
-    """How well k-means clusters of span vectors match the kinds of phrase, as normalised mutual information.
-
-    Attributes:
-        spans: How many there are of each label. "O" is a run of words outside any chunk.
-        dropped: How many were left out, by reason.
-        nmi: By layer from 0, the mean over the shuffles.
-        nmi_by_shuffle: [layers, shuffles]. Each shuffle clusters six sevenths of the spans, and scores the rest.
-        chance: By layer from 0, the same with the held-out labels in random order.
-    """
-
-    _name = "spans"
-
-    spans: Mapping[str, int]
-    dropped: Mapping[str, int]
-    nmi: NDArray[np.float64]
-    nmi_by_shuffle: NDArray[np.float64]
-    chance: NDArray[np.float64]
-    _labels: Sequence[str]
-    _maps: Mapping[int, Vectors]
-
-    def _summary(self) -> dict[str, Any]:
-        nmi = {f"layer {layer}": round(float(value), 3) for layer, value in enumerate(self.nmi)}
-        return {
-            "spans": sum(self.spans.values()),
-            "best layer": int(self.nmi.argmax()),
-            "nmi": nmi,
-            "chance": float(self.chance.mean()),
-        }
-
-    def _page(self) -> Page:
-        return spans_page(self)
 
 
 def study_spans(

@@ -1,8 +1,7 @@
 """`lab ablate`"""
 
 import random
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -12,56 +11,16 @@ from numpy.typing import NDArray
 from claimgraph.checker import Checker
 from claimgraph.studies import defaults
 from claimgraph.studies.heads import head_names
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.verdicts.ablation import surgery
-from claimgraph.studies.verdicts.ablation.page import ablation_page
+from claimgraph.studies.verdicts.ablation.results import AblationStudy
 from claimgraph.studies.verdicts.ablation.runs import Figures, Runs
 from claimgraph.studies.verdicts.ablation.subject import load_subject
-from claimgraph.studies.verdicts.estimates import Estimate, estimate, estimates, mean_of
+from claimgraph.studies.verdicts.estimates import estimate, estimates
 from claimgraph.studies.verdicts.examples import Files, split_examples
 from claimgraph.studies.verdicts.pipeline import open_pipeline
 
 _GROUP_SHARES = (0.1, 0.4)
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class AblationStudy(Study):
-    """Each figure has its `mean`, 95% `interval` and `count` of claims.
-
-    A removal has the `accuracy` after it, the `loss`, the share of verdicts `changed`, and the `shift`: how far the
-    probability of the verdict's label moves.
-
-    Attributes:
-        accuracy: With nothing removed.
-        importance: [layers, heads], from gradients; None if heads were not studied.
-        heads: The removal of each of the most and of the least important, by name.
-        groups: The removal of many heads at once, such as "top 14", "random 14" and "bottom 14".
-        layers: The removal of each upper layer, by its number from 1.
-        parts: The removal of "pretraining", "evidence", "edges" and "weights", as far as the verifier has them.
-        refitted: The `accuracy` and `loss` of a linear probe on the encoder: "intact", and without the first two.
-        sizes: The numbers of claims for "train" and "test".
-    """
-
-    _name = "ablate"
-
-    accuracy: Estimate | None
-    importance: NDArray[np.float64] | None
-    heads: Mapping[str, Figures]
-    groups: Mapping[str, Figures]
-    layers: Mapping[str, Figures]
-    parts: Mapping[str, Figures]
-    refitted: Mapping[str, Figures]
-    sizes: Mapping[str, int]
-
-    def _summary(self) -> dict[str, Any]:
-        kinds = {"head": self.heads, "heads": self.groups, "layer": self.layers, "part": self.parts}
-        losses = {kind: {name: mean_of(own["loss"]) for name, own in found.items()} for kind, found in kinds.items()}
-        return {"accuracy": mean_of(self.accuracy)} | {f"loss by {kind}": own for kind, own in losses.items() if own}
-
-    def _page(self) -> Page:
-        return ablation_page(self)
 
 
 def study_ablation(

@@ -1,20 +1,14 @@
 """`lab kernels`"""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
-
 import torch
 from torch import nn
 
 from claimgraph.checker import Checker
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.verdicts.attention.bench import Bench, Trial, open_bench
-from claimgraph.studies.verdicts.attention.kernels_page import kernels_page
+from claimgraph.studies.verdicts.attention.kernels_results import KernelsStudy
 from claimgraph.studies.verdicts.attention.measures import accuracies, focus, recalls
-from claimgraph.studies.verdicts.estimates import Estimate, estimates, mean_of
+from claimgraph.studies.verdicts.estimates import estimates
 from claimgraph.studies.verdicts.examples import Files
 from claimgraph.verdict.papers.evidence import top_five
 from claimgraph.verdict.papers.head import Features, Judgement
@@ -27,34 +21,6 @@ _VARIANTS = {
     "edge_kernel": {"nodes": "dot"},
     **{kind: {"edges": kind, "nodes": kind} for kind in ("dot", "scaled", "uniform")},
 }
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class KernelsStudy(Study):
-    """Each figure has its `mean`, 95% `interval`, `count` of claims and `seeds`, or is None if few claims have one.
-
-    Attributes:
-        variants: For each kind of head, figures such as "accuracy", "edges_entropy" and "nodes_recall_1".
-        differences: For each other kind, how far each figure of "kernel" lies above its own, on the same claims.
-        ranker: The recall of the ranker's own order, such as "recall_1".
-        sizes: The numbers of claims for "train", "validation" and "test".
-        width: The encoder's. A dot product is divided by its root.
-    """
-
-    _name = "kernels"
-
-    variants: Mapping[str, Mapping[str, Estimate | None]]
-    differences: Mapping[str, Mapping[str, Estimate | None]]
-    ranker: Mapping[str, Estimate | None]
-    sizes: Mapping[str, int]
-    width: int
-
-    def _summary(self) -> dict[str, Any]:
-        fields = ("accuracy", "edges_entropy", "nodes_entropy", "nodes_recall_1")
-        return {name: {field: mean_of(own[field]) for field in fields} for name, own in self.variants.items()}
-
-    def _page(self) -> Page:
-        return kernels_page(self)
 
 
 def study_kernels(checker: Checker, files: Files, *, seeds: int, progress: Progress = silently) -> KernelsStudy:

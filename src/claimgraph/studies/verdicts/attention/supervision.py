@@ -1,20 +1,16 @@
 """`lab supervision`"""
 
 import random
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
 from claimgraph.checker import Checker
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Candidate, distinct
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.verdicts.attention.bench import Trial, open_bench
 from claimgraph.studies.verdicts.attention.measures import accuracies, gold_attention
-from claimgraph.studies.verdicts.attention.supervision_page import supervision_page
-from claimgraph.studies.verdicts.estimates import Estimate, estimate, estimates, mean_of
+from claimgraph.studies.verdicts.attention.supervision_results import SupervisionStudy
+from claimgraph.studies.verdicts.estimates import estimate, estimates
 from claimgraph.studies.verdicts.examples import Files
 from claimgraph.training.evidence import Example
 from claimgraph.verdict.papers.evidence import top_five
@@ -22,32 +18,6 @@ from claimgraph.verdict.papers.head import Features, Judgement
 
 _RETRIEVED, _MOST = 10, 20
 _METHODS = {"unsupervised": "none", "gold": "gold", "weak": "weak"}
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SupervisionStudy(Study):
-    """Each figure has its `mean`, 95% `interval`, `count` of claims and `seeds`, or is None if few claims have one.
-
-    Attributes:
-        methods: By method, and by the size of the test graphs ("5", "10", "20"): the `accuracy`; its `gain` over
-            "unsupervised" and its `loss` against five nodes; the `gold_weight` and `auc` of the nodes' weights; and
-            the numbers of `nodes` and of those `kept`.
-        sizes: The numbers of claims for "train", "validation" and "test".
-    """
-
-    _name = "supervision"
-
-    methods: Mapping[str, Mapping[str, Mapping[str, Estimate | None]]]
-    sizes: Mapping[str, int]
-
-    def _summary(self) -> dict[str, Any]:
-        return {
-            name: {f"accuracy at {size}": mean_of(own["accuracy"]) for size, own in sizes.items()}
-            for name, sizes in self.methods.items()
-        }
-
-    def _page(self) -> Page:
-        return supervision_page(self)
 
 
 def study_supervision(

@@ -1,8 +1,7 @@
 """`lab drift`"""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,56 +21,16 @@ from claimgraph.studies.layers.probe.tasks import chosen_tasks
 from claimgraph.studies.layers.splits import TEST, Splits, too_few
 from claimgraph.studies.layers.states import States, Token, open_states
 from claimgraph.studies.model import Model
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.verdicts.claims import FEWEST
 from claimgraph.studies.verdicts.drift.attention import DIVERGENCES, SHARES, divergences, shares
-from claimgraph.studies.verdicts.drift.page import drift_page
 from claimgraph.studies.verdicts.drift.pairs import found_pairs, generated_pairs
-from claimgraph.studies.verdicts.estimates import Estimate, estimate, mean_of
+from claimgraph.studies.verdicts.drift.results import ByLayer, DriftStudy
+from claimgraph.studies.verdicts.estimates import estimate
 from claimgraph.verdict.papers.architecture import Architecture
 
 _MAPPED_PAIRS = 300
 _SPLIT_ENDS = (0.6, 0.7)
-
-ByLayer = Sequence[Estimate | None]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class DriftStudy(Study):
-    """Each list has a figure for each layer, with its `mean`, 95% `interval` and `count` of inputs.
-
-    Attributes:
-        divergence: Jensen-Shannon, in nats, from layer 1: the "total", and its parts "between" claim and evidence,
-            "within" each, and on "special" tokens.
-        heads: [layers, heads]: each head's total.
-        shares: For "claim_to_evidence", "evidence_to_claim" and "to_special", that share of attention in the "first"
-            model, in the "second", and their "difference", from layer 1.
-        probes: For the claim's "Label" and each sentence task, the same three of a probe's accuracy, from layer 0.
-        skipped: Why each other probe could not be scored.
-        pairs: How many were "read", and how many were "too_long".
-    """
-
-    _name = "drift"
-
-    divergence: Mapping[str, ByLayer]
-    heads: NDArray[np.float64]
-    shares: Mapping[str, Mapping[str, ByLayer]]
-    probes: Mapping[str, Mapping[str, ByLayer]]
-    skipped: Mapping[str, str]
-    pairs: Mapping[str, int]
-
-    def _summary(self) -> dict[str, Any]:
-        return {
-            f"layer {layer}": {"divergence": mean_of(self.divergence["total"][layer - 1])}
-            | {"between the texts": mean_of(self.divergence["between"][layer - 1])}
-            | {f"{name} probe's gain": mean_of(own["difference"][layer]) for name, own in self.probes.items()}
-            for layer in range(1, len(self.heads) + 1)
-        }
-
-    def _page(self) -> Page:
-        return drift_page(self)
 
 
 class _Task(NamedTuple):

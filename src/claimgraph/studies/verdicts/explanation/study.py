@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,11 +11,9 @@ from claimgraph.core.errors import InputError
 from claimgraph.core.records import Candidate, Case, Verdict, distinct
 from claimgraph.evidence.cases import Job, find_cases
 from claimgraph.settings import effort_of
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.verdicts.explanation.graph import Graph, graph_of
-from claimgraph.studies.verdicts.explanation.page import explanation_page
+from claimgraph.studies.verdicts.explanation.results import Explanation, Words
 from claimgraph.studies.verdicts.pipeline import in_batches
 from claimgraph.studies.verdicts.removal import key_of, only_sentence, reworded, without_sentence
 from claimgraph.verdict.loading import Verifier
@@ -23,41 +21,6 @@ from claimgraph.verdict.papers.evidence import top_five
 
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:['’.,-]\w+)*")
 _MOST_WORDS = 400
-
-Words = Sequence[Mapping[str, Any]]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Explanation(Study):
-    """A `change` is that in the probability of the verdict's label when something is removed.
-
-    Attributes:
-        verdict: As `Verdict.to_dict` gives it.
-        claim_words: Each `word` of the claim, with its `start` and its `change`.
-        sentences: Each has its `text`, `title`, `document` and `weight`; its `label` and `probabilities` when it is
-            all the evidence; its `change` and the `label_without` it; and its `words`, like the claim's.
-        nodes: Each has the places of its `sentences`, its `weight`, and its own `label` and `probabilities`. KGAT's
-            have `words`, each with the `attention` that it gets from each node.
-        edges: [receivers, senders]; None if the nodes do not hear each other.
-    """
-
-    _name = "explain"
-
-    verdict: Mapping[str, Any]
-    claim_words: Words
-    sentences: Sequence[Mapping[str, Any]]
-    nodes: Sequence[Mapping[str, Any]]
-    edges: Sequence[Sequence[float]] | None
-
-    def _summary(self) -> dict[str, Any]:
-        label = self.verdict["label"]
-        return {"label": label, "confidence": self.verdict["probabilities"][label]} | {
-            f"sentence {number}": {field: own[field] for field in ("weight", "label", "change")}
-            for number, own in enumerate(self.sentences, 1)
-        }
-
-    def _page(self) -> Page:
-        return explanation_page(self)
 
 
 def study_explanation(

@@ -1,10 +1,8 @@
 """`lab robustness`"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from claimgraph.checker import Checker
 from claimgraph.core.errors import InputError
@@ -12,51 +10,14 @@ from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS
 from claimgraph.evaluation.analysis import intervals
 from claimgraph.readers.names import printable
 from claimgraph.studies import defaults
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.verdicts.claims import FEWEST, Claim, read_study_claims
 from claimgraph.studies.verdicts.pipeline import in_batches, open_pipeline
 from claimgraph.studies.verdicts.robustness.judges import JUDGES, Answer
-from claimgraph.studies.verdicts.robustness.page import robustness_page
 from claimgraph.studies.verdicts.robustness.planting import PLANTS, with_distractors, with_pages
+from claimgraph.studies.verdicts.robustness.results import RobustnessStudy, Shares
 
 _LIES = {"all": (SUPPORTS, REFUTES), "repeats": (REFUTES,), "contradicts": (SUPPORTS,)}
-
-Shares = Mapping[str, Any]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class RobustnessStudy(Study):
-    """Each group of fractions has their `count` of claims and their 95% `intervals`.
-
-    The judges are the "verifier" as it is; its model on each sentence "alone", with a vote; and on five "jointly".
-
-    Attributes:
-        clean: For each judge, its `accuracy` and the share `flagged` as a conflict, with nothing added.
-        planted: By plant ("none", "one", "copies", "reworded"), judge, and what the page does to the claim ("all",
-            "repeats", "contradicts"). Of the verifiable claims that the judge had right: the shares that are `right`,
-            flagged as a `conflict`, `undecided` and `fooled`; and `safe`, the first two together.
-        distracted: For each judge, its `accuracy` with sentences of other rows added, and the `loss`. None unless the
-            rows bring their own evidence.
-    """
-
-    _name = "robustness"
-
-    clean: Mapping[str, Shares]
-    planted: Mapping[str, Mapping[str, Mapping[str, Shares]]]
-    distracted: Mapping[str, Shares] | None
-
-    def _summary(self) -> dict[str, Any]:
-        summary = {"accuracy": {judge: own["accuracy"] for judge, own in self.clean.items()}}
-        if self.distracted:
-            summary["with distractors"] = {judge: own["accuracy"] for judge, own in self.distracted.items()}
-        for plant, judges in self.planted.items():
-            summary[f"safe from {plant}"] = {judge: own["all"]["safe"] for judge, own in judges.items()}
-        return {name: own for name, own in summary.items() if name != "safe from none"}
-
-    def _page(self) -> Page:
-        return robustness_page(self)
 
 
 def study_robustness(

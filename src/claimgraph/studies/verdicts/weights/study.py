@@ -1,54 +1,22 @@
 """`lab weights`"""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from claimgraph.checker import Checker
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import LABELS
 from claimgraph.evaluation.analysis import intervals
 from claimgraph.readers.names import printable
-from claimgraph.studies.page import Page
 from claimgraph.studies.progress import Progress, silently
-from claimgraph.studies.study import Study
 from claimgraph.studies.verdicts.claims import FEWEST, Claim, read_study_claims
 from claimgraph.studies.verdicts.pipeline import Pipeline, in_batches, open_pipeline
 from claimgraph.studies.verdicts.removal import key_of, without_sentence
-from claimgraph.studies.verdicts.weights.page import weights_page
+from claimgraph.studies.verdicts.weights.results import Removals, WeightsStudy
 
 _LEAST_CHANGE = 1e-6
-
-Removals = Mapping[str, Any]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class WeightsStudy(Study):
-    """How far the probability of a verdict's label moves when a sentence that has a weight is removed.
-
-    Attributes:
-        claims: How many were read.
-        changes: For "all" verdicts that rest on several sentences, and for those of each label that has 20: their
-            `count`; the mean size of the change without the `heaviest` sentence, and without an `other` one taken at
-            random; the `ratio` of the two; and the 95% `intervals` of all three.
-        removals: For each such verdict, its `claim` and `label`, and its sentences' `weights` and `changes`.
-    """
-
-    _name = "weights"
-
-    claims: int
-    changes: Mapping[str, Mapping[str, Any]]
-    removals: Sequence[Removals]
-
-    def _summary(self) -> dict[str, Any]:
-        fields = ("count", "heaviest", "other", "ratio")
-        return {group: {field: own[field] for field in fields} for group, own in self.changes.items()}
-
-    def _page(self) -> Page:
-        return weights_page(self)
 
 
 def study_weights(checker: Checker, path: Path, *, limit: int | None, progress: Progress = silently) -> WeightsStudy:

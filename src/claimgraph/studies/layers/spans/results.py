@@ -1,9 +1,12 @@
-"""The figures and the report of `lab spans`."""
+"""What `lab spans` finds, and its report."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from claimgraph.reports.wording import visible
 from claimgraph.studies.figures import (
@@ -20,15 +23,49 @@ from claimgraph.studies.figures import (
     panels,
     with_band,
 )
+from claimgraph.studies.layers.states import Vectors
 from claimgraph.studies.page import Page, Plot, Section, Table, counted
-
-if TYPE_CHECKING:
-    from claimgraph.studies.layers.spans.study import SpansStudy
+from claimgraph.studies.study import Study
 
 _COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK)
 
 
-def spans_page(study: "SpansStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SpansStudy(Study):
+    """How well k-means clusters of span vectors match the kinds of phrase, as normalised mutual information.
+
+    Attributes:
+        spans: How many there are of each label. "O" is a run of words outside any chunk.
+        dropped: How many were left out, by reason.
+        nmi: By layer from 0, the mean over the shuffles.
+        nmi_by_shuffle: [layers, shuffles]. Each shuffle clusters six sevenths of the spans, and scores the rest.
+        chance: By layer from 0, the same with the held-out labels in random order.
+    """
+
+    _name = "spans"
+
+    spans: Mapping[str, int]
+    dropped: Mapping[str, int]
+    nmi: NDArray[np.float64]
+    nmi_by_shuffle: NDArray[np.float64]
+    chance: NDArray[np.float64]
+    _labels: Sequence[str]
+    _maps: Mapping[int, Vectors]
+
+    def _summary(self) -> dict[str, Any]:
+        nmi = {f"layer {layer}": round(float(value), 3) for layer, value in enumerate(self.nmi)}
+        return {
+            "spans": sum(self.spans.values()),
+            "best layer": int(self.nmi.argmax()),
+            "nmi": nmi,
+            "chance": float(self.chance.mean()),
+        }
+
+    def _page(self) -> Page:
+        return spans_page(self)
+
+
+def spans_page(study: SpansStudy) -> Page:
     deviations = study.nmi_by_shuffle.std(1, ddof=1)
     rows = [
         [layer, *(f"{value:.3f}" for value in values)]
@@ -54,7 +91,7 @@ def spans_page(study: "SpansStudy") -> Page:
     return Page("Phrases by layer", facts, [clusters, maps])
 
 
-def _nmi(study: "SpansStudy", deviations: object) -> Figure:
+def _nmi(study: SpansStudy, deviations: object) -> Figure:
     figure, (axes,) = panels(1, 1, 2.2, width=3.6)
     with_band(axes, study.nmi, deviations, BLUE, "Labels", marker="o", markersize=3)
     axes.plot(study.chance, color=GREY, linestyle=":", label="Shuffled labels")
@@ -64,7 +101,7 @@ def _nmi(study: "SpansStudy", deviations: object) -> Figure:
     return figure
 
 
-def _maps(study: "SpansStudy") -> Figure:
+def _maps(study: SpansStudy) -> Figure:
     figure, grid = panels(1, len(study._maps), 2.2, width=max(4.5, 1.68 * len(study._maps)))
     labels, named = np.array(study._labels), list(study.spans)[: len(_COLOURS)]
     groups = [(name, labels == name, colour) for name, colour in zip(named, _COLOURS, strict=False)]

@@ -1,19 +1,47 @@
-"""The figure and the report of `lab weights`."""
+"""What `lab weights` finds, and its report."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from claimgraph.studies.figures import BLUE, GREY, RED, panels
 from claimgraph.studies.page import Page, Plot, Section, Table
-
-if TYPE_CHECKING:
-    from claimgraph.studies.verdicts.weights.study import WeightsStudy
+from claimgraph.studies.study import Study
 
 _FIELDS = {"heaviest": 3, "other": 3, "ratio": 1}
 
+Removals = Mapping[str, Any]
 
-def weights_page(study: "WeightsStudy") -> Page:
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class WeightsStudy(Study):
+    """How far the probability of a verdict's label moves when a sentence that has a weight is removed.
+
+    Attributes:
+        claims: How many were read.
+        changes: For "all" verdicts that rest on several sentences, and for those of each label that has 20: their
+            `count`; the mean size of the change without the `heaviest` sentence, and without an `other` one taken at
+            random; the `ratio` of the two; and the 95% `intervals` of all three.
+        removals: For each such verdict, its `claim` and `label`, and its sentences' `weights` and `changes`.
+    """
+
+    _name = "weights"
+
+    claims: int
+    changes: Mapping[str, Mapping[str, Any]]
+    removals: Sequence[Removals]
+
+    def _summary(self) -> dict[str, Any]:
+        fields = ("count", "heaviest", "other", "ratio")
+        return {group: {field: own[field] for field in fields} for group, own in self.changes.items()}
+
+    def _page(self) -> Page:
+        return weights_page(self)
+
+
+def weights_page(study: WeightsStudy) -> Page:
     rows = [
         [
             group.capitalize(),
@@ -43,7 +71,7 @@ def weights_page(study: "WeightsStudy") -> Page:
     return Page("Are the weights faithful?", facts, [section])
 
 
-def _figure(study: "WeightsStudy") -> Figure:
+def _figure(study: WeightsStudy) -> Figure:
     figure, (axes,) = panels(1, 1, 2.8, width=4.2)
     axes.axhline(0, color=GREY, linewidth=0.6)
     for label, colour, part in (("Another", BLUE, slice(1, None)), ("The heaviest", RED, slice(1))):

@@ -1,17 +1,16 @@
-"""The figures and the report of `lab kernels`."""
+"""What `lab kernels` finds, and its report."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from claimgraph.core.records import MAX_EVIDENCE
 from claimgraph.studies.figures import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, panels
 from claimgraph.studies.page import Page, Plot, Section, Table, counted
-from claimgraph.studies.verdicts.estimates import Estimate, draw_estimates, shown
-
-if TYPE_CHECKING:
-    from claimgraph.studies.verdicts.attention.kernels import KernelsStudy
+from claimgraph.studies.study import Study
+from claimgraph.studies.verdicts.estimates import Estimate, draw_estimates, mean_of, shown
 
 _VARIANTS = {
     "kernel": ("Kernels", BLUE),
@@ -46,7 +45,35 @@ _DEPTHS = range(1, MAX_EVIDENCE + 1)
 _Rows = Mapping[str, Mapping[str, Estimate | None]]
 
 
-def kernels_page(study: "KernelsStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class KernelsStudy(Study):
+    """Each figure has its `mean`, 95% `interval`, `count` of claims and `seeds`, or is None if few claims have one.
+
+    Attributes:
+        variants: For each kind of head, figures such as "accuracy", "edges_entropy" and "nodes_recall_1".
+        differences: For each other kind, how far each figure of "kernel" lies above its own, on the same claims.
+        ranker: The recall of the ranker's own order, such as "recall_1".
+        sizes: The numbers of claims for "train", "validation" and "test".
+        width: The encoder's. A dot product is divided by its root.
+    """
+
+    _name = "kernels"
+
+    variants: Mapping[str, Mapping[str, Estimate | None]]
+    differences: Mapping[str, Mapping[str, Estimate | None]]
+    ranker: Mapping[str, Estimate | None]
+    sizes: Mapping[str, int]
+    width: int
+
+    def _summary(self) -> dict[str, Any]:
+        fields = ("accuracy", "edges_entropy", "nodes_entropy", "nodes_recall_1")
+        return {name: {field: mean_of(own[field]) for field in fields} for name, own in self.variants.items()}
+
+    def _page(self) -> Page:
+        return kernels_page(self)
+
+
+def kernels_page(study: KernelsStudy) -> Page:
     facts = {
         "Claims": counted(study.sizes),
         "Heads": "KGAT's, trained anew on the verifier's frozen encoder, with the same evidence, budget and seeds",
@@ -76,7 +103,7 @@ def kernels_page(study: "KernelsStudy") -> Page:
     return Page("Kernels against dot products", facts, [focus, _gold(study), helps])
 
 
-def _gold(study: "KernelsStudy") -> Section:
+def _gold(study: KernelsStudy) -> Section:
     title = "Does it find the gold sentences?"
     if not study.ranker["recall_1"]:
         return Section(title, "Too few claims have gold sentences. FEVER's and SciFact's files mark them.")
@@ -102,7 +129,7 @@ def _table(caption: str, found: _Rows, columns: Mapping[str, str], scale: float 
     return Table(caption, ["Attention", *columns.values()], rows)
 
 
-def _entropy(study: "KernelsStudy") -> Figure:
+def _entropy(study: KernelsStudy) -> Figure:
     figure, grid = panels(1, 3, 2.3, sharey=True)
     for axes, place in zip(grid, ("edges", "self_edges", "nodes"), strict=True):
         found = {_VARIANTS[name][0]: own[f"{place}_relative_entropy"] for name, own in study.variants.items()}
@@ -111,7 +138,7 @@ def _entropy(study: "KernelsStudy") -> Figure:
     return figure
 
 
-def _recall(study: "KernelsStudy") -> Figure:
+def _recall(study: KernelsStudy) -> Figure:
     figure, (axes,) = panels(1, 1, 2.6, width=5.4)
     lines = {
         _VARIANTS[name]: [own[f"nodes_recall_{depth}"] for depth in _DEPTHS]

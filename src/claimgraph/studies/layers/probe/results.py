@@ -1,8 +1,9 @@
-"""The figures and the report of `lab probe`."""
+"""What `lab probe` finds, and its report."""
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -11,15 +12,47 @@ from claimgraph.studies.figures import BLUE, GREEN, GREY, INK, RED, WIDTH, layer
 from claimgraph.studies.layers.probe.tasks import TASKS
 from claimgraph.studies.layers.splits import margin
 from claimgraph.studies.page import Page, Plot, Section, Table, counted, percent
-
-if TYPE_CHECKING:
-    from claimgraph.studies.layers.probe.study import ProbeStudy
+from claimgraph.studies.study import Study
 
 _COLOURS = {"surface": GREEN, "syntax": BLUE, "meaning": RED, None: INK}
 _COLUMNS = 5
 
 
-def probe_page(study: "ProbeStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ProbeStudy(Study):
+    """How well a probe on each layer's [CLS] vector does at each task.
+
+    Attributes:
+        tasks: For each, the test `accuracy` and that of the untrained `control`, as fractions by layer from 0; the
+            `best_layer`, chosen on validation; `chance`, the share of the commonest label; its `level`; and the numbers
+            of `classes` and of `examples`.
+        skipped: Why each other task could not be scored.
+        dropped: How many sentences were left out, by reason.
+        from_trees: Whether the tasks were built here, and not read from SentEval's files.
+    """
+
+    _name = "probe"
+
+    tasks: Mapping[str, Mapping[str, Any]]
+    skipped: Mapping[str, str]
+    dropped: Mapping[str, int]
+    from_trees: bool
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            name: {
+                "best layer": task["best_layer"],
+                **{field: float(task[field][task["best_layer"]]) for field in ("accuracy", "control")},
+                "chance": task["chance"],
+            }
+            for name, task in self.tasks.items()
+        }
+
+    def _page(self) -> Page:
+        return probe_page(self)
+
+
+def probe_page(study: ProbeStudy) -> Page:
     facts = {
         "Tasks": "Built from trees, so alike to SentEval's in trend only" if study.from_trees else "Read from files",
         "Sentences dropped": counted(study.dropped),

@@ -1,14 +1,17 @@
-"""The figures and the report of `lab composition`."""
+"""What `lab composition` finds, and its report."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from claimgraph.studies.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, layer_axis, panels, with_band
+from claimgraph.studies.layers.dependencies import TreeStudy
 from claimgraph.studies.page import Page, Plot, Section, Table, counted, percent
-
-if TYPE_CHECKING:
-    from claimgraph.studies.layers.composition.study import CompositionStudy
+from claimgraph.studies.study import Study
 
 _SCHEMES = {
     "left_to_right": ("Left to right", BLUE),
@@ -18,9 +21,49 @@ _SCHEMES = {
     "tree": ("Tree", RED),
     "random_tree": ("Random tree", ORANGE),
 }
+_ENOUGH = 1000
 
 
-def composition_page(study: "CompositionStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CompositionStudy(Study):
+    """How closely a sum of words bound to roles gives each layer's [CLS] vector.
+
+    Errors are mean squared errors on the test sentences, by layer from 1: layer 0 has nothing to explain.
+
+    Attributes:
+        sentences: How many are in each split.
+        dropped: How many were left out, by reason.
+        mean_error: That of always predicting the training sentences' mean.
+        schemes: For each, its `error`; the `margin` of the 95% interval of its difference from the tree scheme's; its
+            number of `roles`; and the share of test pieces whose role is `unknown`.
+        tree: The paper's example of a dependency tree from one head, as `head`, `words` and `parents`.
+    """
+
+    _name = "composition"
+
+    sentences: Mapping[str, int]
+    dropped: Mapping[str, int]
+    mean_error: NDArray[np.float64]
+    schemes: Mapping[str, Mapping[str, Any]]
+    tree: Mapping[str, Any]
+    _tree: TreeStudy
+
+    def _doubt(self) -> str | None:
+        if self.sentences["train"] >= _ENOUGH and not self.made_with["settings"]["quick"]:
+            return None
+        return (
+            f"With --quick, or under {_ENOUGH:,} training sentences, schemes with many roles lose for lack of training."
+        )
+
+    def _summary(self) -> dict[str, Any]:
+        left = {name: float((own["error"] / self.mean_error).mean()) for name, own in self.schemes.items()}
+        return {"sentences": self.sentences, "variance left": left}
+
+    def _page(self) -> Page:
+        return composition_page(self)
+
+
+def composition_page(study: CompositionStudy) -> Page:
     names, schemes = [_SCHEMES[name][0] for name in study.schemes], study.schemes.values()
     errors = [
         [
@@ -56,7 +99,7 @@ def composition_page(study: "CompositionStudy") -> Page:
     return Page("Composition by layer", facts, [fits, study._tree._section()])
 
 
-def _figure(study: "CompositionStudy") -> Figure:
+def _figure(study: CompositionStudy) -> Figure:
     figure, (left, right) = panels(1, 2, 2.8)
     scale, of_tree = 100 / study.mean_error, study.schemes["tree"]["error"]
     for name, own in study.schemes.items():

@@ -1,22 +1,57 @@
-"""The figures and the report of `lab robustness`."""
+"""What `lab robustness` finds, and its report."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from claimgraph.studies.figures import BLUE, PALE, RED, SKY, WIDTH, bars, panels
 from claimgraph.studies.page import Page, Plot, Section, Table, percent
-
-if TYPE_CHECKING:
-    from claimgraph.studies.verdicts.robustness.study import RobustnessStudy, Shares
+from claimgraph.studies.study import Study
 
 _JUDGES = {"verifier": "The verifier", "alone": "Each sentence alone", "jointly": "Five jointly"}
 _PLANTS = {"none": "Nothing", "one": "One page", "copies": "Five copies", "reworded": "Five, reworded"}
 _OUTCOMES = {"right": BLUE, "conflict": SKY, "undecided": PALE, "fooled": RED}
 
+Shares = Mapping[str, Any]
 
-def robustness_page(study: "RobustnessStudy") -> Page:
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class RobustnessStudy(Study):
+    """Each group of fractions has their `count` of claims and their 95% `intervals`.
+
+    The judges are the "verifier" as it is; its model on each sentence "alone", with a vote; and on five "jointly".
+
+    Attributes:
+        clean: For each judge, its `accuracy` and the share `flagged` as a conflict, with nothing added.
+        planted: By plant ("none", "one", "copies", "reworded"), judge, and what the page does to the claim ("all",
+            "repeats", "contradicts"). Of the verifiable claims that the judge had right: the shares that are `right`,
+            flagged as a `conflict`, `undecided` and `fooled`; and `safe`, the first two together.
+        distracted: For each judge, its `accuracy` with sentences of other rows added, and the `loss`. None unless the
+            rows bring their own evidence.
+    """
+
+    _name = "robustness"
+
+    clean: Mapping[str, Shares]
+    planted: Mapping[str, Mapping[str, Mapping[str, Shares]]]
+    distracted: Mapping[str, Shares] | None
+
+    def _summary(self) -> dict[str, Any]:
+        summary = {"accuracy": {judge: own["accuracy"] for judge, own in self.clean.items()}}
+        if self.distracted:
+            summary["with distractors"] = {judge: own["accuracy"] for judge, own in self.distracted.items()}
+        for plant, judges in self.planted.items():
+            summary[f"safe from {plant}"] = {judge: own["all"]["safe"] for judge, own in judges.items()}
+        return {name: own for name, own in summary.items() if name != "safe from none"}
+
+    def _page(self) -> Page:
+        return robustness_page(self)
+
+
+def robustness_page(study: RobustnessStudy) -> Page:
     rows = [[_JUDGES[judge], _cell(own, "accuracy"), _cell(own, "flagged")] for judge, own in study.clean.items()]
     columns = ["Judge", "Accuracy", "Flagged as a conflict"]
     if study.distracted:
@@ -38,7 +73,7 @@ def robustness_page(study: "RobustnessStudy") -> Page:
     return Page("How robust a verdict is", facts, [accuracy, _planted(study)])
 
 
-def _planted(study: "RobustnessStudy") -> Section:
+def _planted(study: RobustnessStudy) -> Section:
     title = "A fabricated page"
     if not study.planted:
         return Section(title, "Nothing was planted: that was turned off, or under 20 verifiable claims were right.")
@@ -68,11 +103,11 @@ def _planted(study: "RobustnessStudy") -> Section:
     )
 
 
-def _cell(shares: "Shares", name: str) -> str:
+def _cell(shares: Shares, name: str) -> str:
     return "{} ({} to {})".format(*map(percent, [shares[name], *shares["intervals"][name]]))
 
 
-def _accuracy(study: "RobustnessStudy") -> Figure:
+def _accuracy(study: RobustnessStudy) -> Figure:
     shares = {}
     for judge, own in study.clean.items():
         shares[_JUDGES[judge]] = own["accuracy"]
@@ -83,7 +118,7 @@ def _accuracy(study: "RobustnessStudy") -> Figure:
     return figure
 
 
-def _outcomes(study: "RobustnessStudy") -> Figure:
+def _outcomes(study: RobustnessStudy) -> Figure:
     judges, plants = list(study.planted["none"]), [_PLANTS[plant] for plant in study.planted]
     figure, grid = panels(1, len(judges), 1.9, width=min(WIDTH, 2.2 + 1.9 * len(judges)), sharey=True)
     for axes, judge in zip(grid, judges, strict=True):

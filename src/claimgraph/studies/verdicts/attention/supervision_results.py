@@ -1,20 +1,46 @@
-"""The figure and the report of `lab supervision`."""
+"""What `lab supervision` finds, and its report."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from claimgraph.studies.figures import BLUE, GREEN, GREY, RED, panels
 from claimgraph.studies.page import Page, Plot, Section, Table, counted
-from claimgraph.studies.verdicts.estimates import draw_estimates, mean_of, shown
-
-if TYPE_CHECKING:
-    from claimgraph.studies.verdicts.attention.supervision import SupervisionStudy
+from claimgraph.studies.study import Study
+from claimgraph.studies.verdicts.estimates import Estimate, draw_estimates, mean_of, shown
 
 _COLOURS = {"uniform": GREY, "unsupervised": RED, "gold": BLUE, "weak": GREEN}
 
 
-def supervision_page(study: "SupervisionStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SupervisionStudy(Study):
+    """Each figure has its `mean`, 95% `interval`, `count` of claims and `seeds`, or is None if few claims have one.
+
+    Attributes:
+        methods: By method, and by the size of the test graphs ("5", "10", "20"): the `accuracy`; its `gain` over
+            "unsupervised" and its `loss` against five nodes; the `gold_weight` and `auc` of the nodes' weights; and
+            the numbers of `nodes` and of those `kept`.
+        sizes: The numbers of claims for "train", "validation" and "test".
+    """
+
+    _name = "supervision"
+
+    methods: Mapping[str, Mapping[str, Mapping[str, Estimate | None]]]
+    sizes: Mapping[str, int]
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            name: {f"accuracy at {size}": mean_of(own["accuracy"]) for size, own in sizes.items()}
+            for name, sizes in self.methods.items()
+        }
+
+    def _page(self) -> Page:
+        return supervision_page(self)
+
+
+def supervision_page(study: SupervisionStudy) -> Page:
     nodes = ", ".join(f"{mean_of(own['nodes']):.1f}" for own in study.methods["uniform"].values())
     facts = {
         "Claims": counted(study.sizes),
@@ -53,7 +79,7 @@ def _title(method: str) -> str:
     return method.replace("_", ", ").capitalize()
 
 
-def _table(study: "SupervisionStudy", field: str, caption: str, scale: float = 100) -> Table:
+def _table(study: SupervisionStudy, field: str, caption: str, scale: float = 100) -> Table:
     rows = [
         [_title(name), *(shown(own[field], scale=scale) for own in sizes.values())]
         for name, sizes in study.methods.items()
@@ -61,7 +87,7 @@ def _table(study: "SupervisionStudy", field: str, caption: str, scale: float = 1
     return Table(caption, ["Attention", *(f"{size} nodes" for size in study.methods["uniform"])], rows)
 
 
-def _figure(study: "SupervisionStudy") -> Figure:
+def _figure(study: SupervisionStudy) -> Figure:
     figure, grid = panels(1, 3, 2.2, sharex=True, sharey=True)
     colours = [_COLOURS[name.partition("_")[0]] for name in study.methods]
     for axes, size in zip(grid, study.methods["uniform"], strict=True):

@@ -1,7 +1,8 @@
-"""The figures and the report of `lab attention`."""
+"""What `lab attention` finds, and its report."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -11,7 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
-from claimgraph.studies.diagrams import draw_diagrams
+from claimgraph.studies.attention.statistics import PerHead
+from claimgraph.studies.diagrams import Diagram, draw_diagrams
 from claimgraph.studies.figures import (
     BEHAVIOURS,
     BLUE,
@@ -28,9 +30,7 @@ from claimgraph.studies.figures import (
 )
 from claimgraph.studies.heads import head_name, head_names
 from claimgraph.studies.page import Page, Plot, Section, Table, counted
-
-if TYPE_CHECKING:
-    from claimgraph.studies.attention.study import AttentionStudy
+from claimgraph.studies.study import Study
 
 _COLUMNS = {
     "to_cls": "[CLS]",
@@ -46,7 +46,63 @@ _COLUMNS = {
 _DOTS = "A dot is a head, and a line joins the layers' means."
 
 
-def attention_page(study: "AttentionStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class AttentionStudy(Study):
+    """Means over the segments. Arrays are [layers, heads] unless told otherwise, and entropies are in nats.
+
+    Attributes:
+        dropped: How many sentences went into no segment, by reason.
+        sep_to_sep: Attention to [SEP] from [SEP] itself; `other_to_sep` is from all other tokens.
+        uniform_entropy: What a head would have that attended to all tokens alike.
+        behaviour: What each head mostly does, such as "next" or "[SEP]".
+        js_distance: [layers * heads, layers * heads]. The Jensen-Shannon divergence of two heads, for an average token.
+        js_map: [layers * heads, 2]. The heads in a plane that keeps those distances as well as it can.
+        within_layer: The mean distance of two heads of one layer; `between_layers` is of two layers.
+        gradient: The mean of |∂L/∂A| on "sep", "punctuation" and "all" tokens. Empty if the test was not run.
+        gradient_loss: What L is.
+    """
+
+    _name = "attention"
+
+    segments: int
+    tokens: int
+    dropped: Mapping[str, int]
+    to_cls: PerHead
+    to_sep: PerHead
+    to_punctuation: PerHead
+    sep_to_sep: PerHead
+    other_to_sep: PerHead
+    previous: PerHead
+    current: PerHead
+    next: PerHead
+    entropy: PerHead
+    cls_entropy: PerHead
+    uniform_entropy: float
+    behaviour: Sequence[Sequence[str]]
+    js_distance: NDArray[np.float64]
+    js_map: NDArray[np.float64]
+    within_layer: float | None
+    between_layers: float | None
+    gradient: Mapping[str, PerHead]
+    gradient_loss: str | None
+    gradient_segments: int
+    _diagrams: Sequence[Sequence[Diagram]]
+    _published: Sequence[Diagram]
+    _roles: Mapping[str, str]
+
+    def _summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = {"segments": self.segments, "dropped": sum(self.dropped.values())}
+        for name in ("next", "previous", "to_cls", "to_sep", "to_punctuation"):
+            values = getattr(self, name)
+            layer, head = divmod(int(values.argmax()), values.shape[1])
+            summary[f"most_{name}"] = {"head": head_name(layer, head), "attention": round(float(values.max()), 3)}
+        return summary
+
+    def _page(self) -> Page:
+        return attention_page(self)
+
+
+def attention_page(study: AttentionStudy) -> Page:
     facts = {
         "Segments": f"{study.segments:,}, of {study.tokens / study.segments:.0f} tokens on average",
         "Sentences dropped": counted(study.dropped),
@@ -88,7 +144,7 @@ def attention_page(study: "AttentionStudy") -> Page:
     return Page("What each head attends to", facts, sections)
 
 
-def _distance_section(study: "AttentionStudy") -> Section:
+def _distance_section(study: AttentionStudy) -> Section:
     text = "The distance of two heads is the Jensen-Shannon divergence of their attention, from 0 to 0.693."
     if study.within_layer is not None and study.between_layers is not None:
         text += f" It averages {study.within_layer:.3f} within a layer and {study.between_layers:.3f} between layers."
@@ -102,7 +158,7 @@ def _distance_section(study: "AttentionStudy") -> Section:
     return Section("Which heads are alike", text, plots)
 
 
-def _gradient_section(study: "AttentionStudy") -> Section:
+def _gradient_section(study: AttentionStudy) -> Section:
     title = "Is attention to [SEP] a no-op?"
     if not study.gradient:
         is_off = not study.made_with["settings"]["gradient_limit"]
@@ -116,7 +172,7 @@ def _gradient_section(study: "AttentionStudy") -> Section:
     return Section(title, text, [Plot("gradients", "The gradient on attention, by target.", _gradients(study))])
 
 
-def _targets(study: "AttentionStudy") -> Figure:
+def _targets(study: AttentionStudy) -> Figure:
     figure, (left, right) = panels(1, 2, 2.6, sharey=True)
     by_layer(left, study.to_cls, RED, "[CLS]", -0.15)
     by_layer(left, study.to_sep, BLUE, "[SEP]")
@@ -129,7 +185,7 @@ def _targets(study: "AttentionStudy") -> Figure:
     return figure
 
 
-def _positions(study: "AttentionStudy") -> Figure:
+def _positions(study: AttentionStudy) -> Figure:
     figure, grid = panels(1, 3, 2.3, sharey=True)
     for axes, name, colour in zip(grid, ("previous", "current", "next"), (PURPLE, GREY, ORANGE), strict=True):
         values = getattr(study, name)
@@ -145,7 +201,7 @@ def _positions(study: "AttentionStudy") -> Figure:
     return figure
 
 
-def _entropy(study: "AttentionStudy") -> Figure:
+def _entropy(study: AttentionStudy) -> Figure:
     figure, grid = panels(1, 2, 2.5, sharey=True)
     sides = [(study.entropy, BLUE, "From all tokens"), (study.cls_entropy, RED, "From [CLS]")]
     for axes, (values, colour, title) in zip(grid, sides, strict=True):
@@ -158,7 +214,7 @@ def _entropy(study: "AttentionStudy") -> Figure:
     return figure
 
 
-def _head_map(study: "AttentionStudy") -> Figure:
+def _head_map(study: AttentionStudy) -> Figure:
     figure, (left, right) = panels(1, 2, 3.7, sharex=True, sharey=True)
     layers, heads = study.next.shape
     kinds, points = np.ravel(study.behaviour), study.js_map
@@ -201,7 +257,7 @@ def _name_heads(axes: Axes, points: NDArray[np.float64], places: Mapping[str, in
     axes.margins(0.08)
 
 
-def _distances(study: "AttentionStudy") -> Figure:
+def _distances(study: AttentionStudy) -> Figure:
     figure, (axes,) = panels(1, 1, 3.3, width=4.1)
     end = len(study.next) + 0.5
     image = axes.imshow(
@@ -214,7 +270,7 @@ def _distances(study: "AttentionStudy") -> Figure:
     return figure
 
 
-def _gradients(study: "AttentionStudy") -> Figure:
+def _gradients(study: AttentionStudy) -> Figure:
     figure, (left, right) = panels(1, 2, 2.5)
     layers = np.arange(1, len(study.next) + 1)
     kinds = {"all": (GREY, "all unmasked tokens"), "punctuation": (GREEN, ". or ,"), "sep": (BLUE, "[SEP]")}

@@ -1,9 +1,10 @@
-"""The figure and the report of `lab explain`."""
+"""What `lab explain` finds, and its report."""
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby, permutations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,9 +13,7 @@ from matplotlib.patches import Circle, FancyArrowPatch
 from claimgraph.core.records import LABELS
 from claimgraph.studies.figures import BLUE, GREY, INK, RED, panels
 from claimgraph.studies.page import Page, Plot, Section, Shaded, Table, percent
-
-if TYPE_CHECKING:
-    from claimgraph.studies.verdicts.explanation.study import Explanation, Words
+from claimgraph.studies.study import Study
 
 _COLOURS = dict(zip(LABELS, (BLUE, RED, GREY), strict=True))
 _CLEAR_CHANGE = 0.1
@@ -22,8 +21,43 @@ _NUMBERED_EDGES = 3
 _RADIUS = 0.27
 _BEND = 0.2
 
+Words = Sequence[Mapping[str, Any]]
 
-def explanation_page(study: "Explanation") -> Page:
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Explanation(Study):
+    """A `change` is that in the probability of the verdict's label when something is removed.
+
+    Attributes:
+        verdict: As `Verdict.to_dict` gives it.
+        claim_words: Each `word` of the claim, with its `start` and its `change`.
+        sentences: Each has its `text`, `title`, `document` and `weight`; its `label` and `probabilities` when it is
+            all the evidence; its `change` and the `label_without` it; and its `words`, like the claim's.
+        nodes: Each has the places of its `sentences`, its `weight`, and its own `label` and `probabilities`. KGAT's
+            have `words`, each with the `attention` that it gets from each node.
+        edges: [receivers, senders]; None if the nodes do not hear each other.
+    """
+
+    _name = "explain"
+
+    verdict: Mapping[str, Any]
+    claim_words: Words
+    sentences: Sequence[Mapping[str, Any]]
+    nodes: Sequence[Mapping[str, Any]]
+    edges: Sequence[Sequence[float]] | None
+
+    def _summary(self) -> dict[str, Any]:
+        label = self.verdict["label"]
+        return {"label": label, "confidence": self.verdict["probabilities"][label]} | {
+            f"sentence {number}": {field: own[field] for field in ("weight", "label", "change")}
+            for number, own in enumerate(self.sentences, 1)
+        }
+
+    def _page(self) -> Page:
+        return explanation_page(self)
+
+
+def explanation_page(study: Explanation) -> Page:
     verdict = study.verdict
     facts = {
         "Claim": verdict["claim"],
@@ -44,7 +78,7 @@ def _name(node: Mapping[str, Any]) -> str:
     return "+".join(str(place + 1) for place in sorted(node["sentences"]))
 
 
-def _graph(study: "Explanation") -> Section:
+def _graph(study: Explanation) -> Section:
     names = [_name(node) for node in study.nodes]
     rows = [
         [name, percent(node["weight"]), _stance(node), *map(percent, study.edges[place] if study.edges else ())]
@@ -63,7 +97,7 @@ def _graph(study: "Explanation") -> Section:
     )
 
 
-def _attention(study: "Explanation") -> Section:
+def _attention(study: Explanation) -> Section:
     title = "KGAT's attention on the words"
     if study.nodes[0]["words"] is None:
         return Section(
@@ -88,7 +122,7 @@ def _attention(study: "Explanation") -> Section:
     return Section(title, text, parts)
 
 
-def _removals(study: "Explanation") -> list[Section]:
+def _removals(study: Explanation) -> list[Section]:
     label = study.verdict["label"].lower()
     rows = [
         [
@@ -126,7 +160,7 @@ def _removals(study: "Explanation") -> list[Section]:
     return [sentences, words]
 
 
-def _pieces(text: str, words: "Words") -> list[tuple[str, float | None]]:
+def _pieces(text: str, words: Words) -> list[tuple[str, float | None]]:
     pieces: list[tuple[str, float | None]] = []
     end = 0
     for own in words:
@@ -135,7 +169,7 @@ def _pieces(text: str, words: "Words") -> list[tuple[str, float | None]]:
     return [*pieces, (text[end:], None)]
 
 
-def _figure(study: "Explanation") -> Figure:
+def _figure(study: Explanation) -> Figure:
     unread = sorted(set(range(len(study.sentences))).difference(*(node["sentences"] for node in study.nodes)))
     count = len(study.nodes) + len(unread)
     spread = 0.0 if count == 1 else max(1.0, count / 5)

@@ -1,7 +1,8 @@
-"""The figures and the report of `lab ablate`."""
+"""What `lab ablate` finds, and its report."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,11 +10,9 @@ from numpy.typing import NDArray
 
 from claimgraph.studies.figures import BLUE, GREEN, GREY, RED, SKY, head_grid, panels
 from claimgraph.studies.page import Page, Plot, Section, Table, counted
+from claimgraph.studies.study import Study
 from claimgraph.studies.verdicts.ablation.runs import Figures
-from claimgraph.studies.verdicts.estimates import draw_estimates, shown
-
-if TYPE_CHECKING:
-    from claimgraph.studies.verdicts.ablation.study import AblationStudy
+from claimgraph.studies.verdicts.estimates import Estimate, draw_estimates, mean_of, shown
 
 _COLUMNS = {"accuracy": "Accuracy", "loss": "Points lost", "changed": "Verdicts changed", "shift": "Shift"}
 _PARTS = {
@@ -25,7 +24,45 @@ _PARTS = {
 }
 
 
-def ablation_page(study: "AblationStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class AblationStudy(Study):
+    """Each figure has its `mean`, 95% `interval` and `count` of claims.
+
+    A removal has the `accuracy` after it, the `loss`, the share of verdicts `changed`, and the `shift`: how far the
+    probability of the verdict's label moves.
+
+    Attributes:
+        accuracy: With nothing removed.
+        importance: [layers, heads], from gradients; None if heads were not studied.
+        heads: The removal of each of the most and of the least important, by name.
+        groups: The removal of many heads at once, such as "top 14", "random 14" and "bottom 14".
+        layers: The removal of each upper layer, by its number from 1.
+        parts: The removal of "pretraining", "evidence", "edges" and "weights", as far as the verifier has them.
+        refitted: The `accuracy` and `loss` of a linear probe on the encoder: "intact", and without the first two.
+        sizes: The numbers of claims for "train" and "test".
+    """
+
+    _name = "ablate"
+
+    accuracy: Estimate | None
+    importance: NDArray[np.float64] | None
+    heads: Mapping[str, Figures]
+    groups: Mapping[str, Figures]
+    layers: Mapping[str, Figures]
+    parts: Mapping[str, Figures]
+    refitted: Mapping[str, Figures]
+    sizes: Mapping[str, int]
+
+    def _summary(self) -> dict[str, Any]:
+        kinds = {"head": self.heads, "heads": self.groups, "layer": self.layers, "part": self.parts}
+        losses = {kind: {name: mean_of(own["loss"]) for name, own in found.items()} for kind, found in kinds.items()}
+        return {"accuracy": mean_of(self.accuracy)} | {f"loss by {kind}": own for kind, own in losses.items() if own}
+
+    def _page(self) -> Page:
+        return ablation_page(self)
+
+
+def ablation_page(study: AblationStudy) -> Page:
     facts = {
         "Claims": counted(study.sizes),
         "Accuracy": shown(study.accuracy),

@@ -1,20 +1,20 @@
-"""The figures and the report of `lab drift`."""
+"""What `lab drift` finds, and its report."""
 
 import math
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from claimgraph.reports.wording import visible
 from claimgraph.studies.figures import BLUE, GREEN, GREY, INK, RED, WIDTH, head_grid, layer_axis, panels, with_band
 from claimgraph.studies.page import Page, Plot, Section, Table, counted
-from claimgraph.studies.verdicts.estimates import shown
-
-if TYPE_CHECKING:
-    from claimgraph.studies.verdicts.drift.study import ByLayer, DriftStudy
+from claimgraph.studies.study import Study
+from claimgraph.studies.verdicts.estimates import Estimate, mean_of, shown
 
 _DIVERGENCES = {
     "total": ("Total", INK),
@@ -29,10 +29,47 @@ _SHARES = {
 }
 _COLUMNS = 4
 
-_Compared = Mapping[str, Mapping[str, "ByLayer"]]
+ByLayer = Sequence[Estimate | None]
+_Compared = Mapping[str, Mapping[str, ByLayer]]
 
 
-def drift_page(study: "DriftStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class DriftStudy(Study):
+    """Each list has a figure for each layer, with its `mean`, 95% `interval` and `count` of inputs.
+
+    Attributes:
+        divergence: Jensen-Shannon, in nats, from layer 1: the "total", and its parts "between" claim and evidence,
+            "within" each, and on "special" tokens.
+        heads: [layers, heads]: each head's total.
+        shares: For "claim_to_evidence", "evidence_to_claim" and "to_special", that share of attention in the "first"
+            model, in the "second", and their "difference", from layer 1.
+        probes: For the claim's "Label" and each sentence task, the same three of a probe's accuracy, from layer 0.
+        skipped: Why each other probe could not be scored.
+        pairs: How many were "read", and how many were "too_long".
+    """
+
+    _name = "drift"
+
+    divergence: Mapping[str, ByLayer]
+    heads: NDArray[np.float64]
+    shares: Mapping[str, Mapping[str, ByLayer]]
+    probes: Mapping[str, Mapping[str, ByLayer]]
+    skipped: Mapping[str, str]
+    pairs: Mapping[str, int]
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            f"layer {layer}": {"divergence": mean_of(self.divergence["total"][layer - 1])}
+            | {"between the texts": mean_of(self.divergence["between"][layer - 1])}
+            | {f"{name} probe's gain": mean_of(own["difference"][layer]) for name, own in self.probes.items()}
+            for layer in range(1, len(self.heads) + 1)
+        }
+
+    def _page(self) -> Page:
+        return drift_page(self)
+
+
+def drift_page(study: DriftStudy) -> Page:
     is_generated = not study.made_with["settings"]["claims"]
     facts = {
         "First model": study.made_with["model"]["name"],
@@ -72,23 +109,23 @@ def drift_page(study: "DriftStudy") -> Page:
     return Page("What training changed", facts, sections)
 
 
-def _differences(found: _Compared) -> dict[str, "ByLayer"]:
+def _differences(found: _Compared) -> dict[str, ByLayer]:
     return {name: own["difference"] for name, own in found.items()}
 
 
-def _table(caption: str, columns: Mapping[str, "ByLayer"], *, first: int, scale: float = 100, digits: int = 1) -> Table:
+def _table(caption: str, columns: Mapping[str, ByLayer], *, first: int, scale: float = 100, digits: int = 1) -> Table:
     layers = enumerate(zip(*columns.values(), strict=True), first)
     rows = [[layer, *(shown(own, scale=scale, digits=digits) for own in row)] for layer, row in layers]
     return Table(caption, ["Layer", *columns], rows)
 
 
-def _line(axes: Axes, found: "ByLayer", colour: str, label: str, *, first: int, scale: float) -> None:
+def _line(axes: Axes, found: ByLayer, colour: str, label: str, *, first: int, scale: float) -> None:
     means, lows, highs = scale * np.array([[own["mean"], *own["interval"]] for own in found if own]).T
     with_band(axes, means, (highs - lows) / 2, colour, label, first=first)
     layer_axis(axes, first + len(found) - 1, first=first, ticks=6)
 
 
-def _divergence(study: "DriftStudy") -> Figure:
+def _divergence(study: DriftStudy) -> Figure:
     figure, (lines, grid) = panels(1, 2, 2.6)
     for name, (label, colour) in _DIVERGENCES.items():
         _line(lines, study.divergence[name], colour, label, first=1, scale=1)

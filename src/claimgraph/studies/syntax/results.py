@@ -1,20 +1,21 @@
-"""The figures and the report of `lab syntax`."""
+"""What `lab syntax` finds, and its report."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
+from claimgraph.reports.terminal import inert
 from claimgraph.reports.wording import visible
-from claimgraph.studies.diagrams import draw_diagrams
+from claimgraph.studies.diagrams import Diagram, draw_diagrams
 from claimgraph.studies.figures import BLUE, GREY, PALE, bars, head_grid, panels
 from claimgraph.studies.page import Page, Plot, Section, Table, counted, percent
+from claimgraph.studies.study import Study
 from claimgraph.studies.syntax.parsing import ALL, DIRECTIONS
 from claimgraph.studies.syntax.probing import MIN_TEST, MIN_TRAINING
-
-if TYPE_CHECKING:
-    from claimgraph.studies.syntax.study import SyntaxStudy
 
 _PLOTTED = 20
 _GRIDS = 8
@@ -31,9 +32,47 @@ _DIAGRAMS = {
     "poor": "Heads that follow no relation.",
 }
 _COLUMNS = ["Relation", "Words", "Head", "Accuracy", "Baseline", "Offset", "Held out: head", "Accuracy", "Baseline"]
+_SUMMARISED = 9
 
 
-def syntax_page(study: "SyntaxStudy") -> Page:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SyntaxStudy(Study):
+    """Accuracies are fractions.
+
+    Attributes:
+        dropped: How many sentences were left out, by reason.
+        relations: For "all" and each common relation, the best `head` with its `direction` and `accuracy`, the best
+            `offset` with its accuracy as `baseline`, and the `count` of words. `held_out` has the same again, for a
+            head and an offset that were chosen on other sentences than they were scored on.
+        head_accuracy: For each of those relations, [2, layers, heads]: dependent to head, then head to dependent.
+        probes: The unlabelled attachment score of each probe and baseline. Empty if they were not trained.
+        probe_sentences: The sizes of the probes' training, validation and test sets.
+    """
+
+    _name = "syntax"
+
+    sentences: int
+    words: int
+    dropped: Mapping[str, int]
+    relations: Mapping[str, Mapping[str, Any]]
+    head_accuracy: Mapping[str, NDArray[np.float64]]
+    probes: Mapping[str, float]
+    probe_sentences: Mapping[str, int]
+    _diagrams: Mapping[str, Sequence[Diagram]]
+
+    def _summary(self) -> dict[str, Any]:
+        best = {
+            inert(name): {key: found[key] for key in ("head", "accuracy", "baseline")}
+            for name, found in list(self.relations.items())[:_SUMMARISED]
+        }
+        summary = {"sentences": self.sentences, "words": self.words, "dropped": sum(self.dropped.values())}
+        return {**summary, "relations": best, "probes": self.probes or "not trained"}
+
+    def _page(self) -> Page:
+        return syntax_page(self)
+
+
+def syntax_page(study: SyntaxStudy) -> Page:
     settings = study.made_with["settings"]
     facts = {
         "Sentences": f"{study.sentences:,}, with {study.words:,} words",
@@ -65,7 +104,7 @@ def syntax_page(study: "SyntaxStudy") -> Page:
     return Page("Heads and syntax", facts, [heads, *([examples] if examples.parts else []), _probe_section(study)])
 
 
-def _probe_section(study: "SyntaxStudy") -> Section:
+def _probe_section(study: SyntaxStudy) -> Section:
     title, settings, sizes = "Probes over all heads", study.made_with["settings"], study.probe_sentences
     if not study.probes:
         few = f"they need {MIN_TRAINING} sentences to learn from and {MIN_TEST} to be scored on"
@@ -93,7 +132,7 @@ def _row(name: str, found: Mapping[str, Any]) -> list[str]:
     return [name, f"{found['count']:,}", *cells(found), f"{found['offset']:+}", *cells(found["held_out"])]
 
 
-def _relations(study: "SyntaxStudy") -> Figure:
+def _relations(study: SyntaxStudy) -> Figure:
     commonest = list(study.relations.items())[:_PLOTTED]
     shown = sorted(commonest, key=lambda pair: (pair[0] == ALL, pair[1]["baseline"] - pair[1]["accuracy"]))
     baseline, accuracy = (np.array([100 * found[key] for _, found in shown]) for key in ("baseline", "accuracy"))
@@ -112,7 +151,7 @@ def _relations(study: "SyntaxStudy") -> Figure:
     return figure
 
 
-def _grids(study: "SyntaxStudy") -> Figure:
+def _grids(study: SyntaxStudy) -> Figure:
     names = list(study.relations)[:_GRIDS]
     columns, rows = min(4, len(names)), (len(names) + 3) // 4
     figure, grid = panels(rows, columns, 0.3 + 1.55 * rows, width=0.95 + 1.45 * columns)

@@ -1,19 +1,19 @@
-"""The figures and the report of `lab pooling`."""
+"""What `lab pooling` finds, and its report."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from claimgraph.studies.figures import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, WIDTH, panels
 from claimgraph.studies.page import Page, Plot, Section, Table, percent
-from claimgraph.studies.pooling.pictures import draw_pictures
+from claimgraph.studies.pooling.pictures import Picture, draw_pictures
 from claimgraph.studies.pooling.runs import DELETION_SAMPLE
-
-if TYPE_CHECKING:
-    from claimgraph.studies.pooling.study import PoolingStudy
+from claimgraph.studies.study import Study
 
 _COLOURS = {"global": GREY, "unsupervised": ORANGE, "supervised": BLUE, "weak": GREEN, "true": PURPLE}
 _MEANINGS = {
@@ -26,8 +26,61 @@ _MEANINGS = {
 _NETWORKS = {"gcn": "GCN", "gin": "GIN", "chebygin": "ChebyGIN"}
 _POOLING_COLUMNS = ["Attention", "Pools after layer", "Keeps", "β"]
 
+BySeed = Mapping[str, Mapping[str, NDArray[np.float64]]]
 
-def pooling_page(study: "PoolingStudy") -> Page:
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class PoolingStudy(Study):
+    """`accuracy`, `auc`, `kept` and `multiply_adds` map a method to a test set to a value for each of `seeds`.
+
+    Attributes:
+        graphs: For "train" and each test set, the `count`, the mean number of `nodes`, and the share of graphs with
+            the `majority` label.
+        settings: Each method's network, pooling and training.
+        auc: How well the first pooling's attention ranks the nodes that matter; for "global", how well deleting them
+            does. None where that is not known. `later_auc` has a list for each seed, with the other poolings.
+        kept: The mean number of nodes that reach the readout.
+        multiply_adds: The mean cost of reading one graph.
+        seconds: For each method and seed, of training and testing by the clock. So is `cpu_seconds`, of the CPU.
+        start_cosine: For each seed on COLORS, between the projection as drawn and the ideal one.
+        initialisation: With `starts`, the `cosine`s set, and for each method and test set the `accuracy` from each.
+        depths: With `depths`, for "early" and "deep" the `method`, the `layer`, and the fields of one method.
+        tuning: For each tuned method, its trials: the `setting`, each fold's `accuracy`, and whether it was `chosen`.
+    """
+
+    _name = "pooling"
+
+    data: str
+    seeds: Sequence[int]
+    graphs: Mapping[str, Mapping[str, float]]
+    settings: Mapping[str, Mapping[str, Any]]
+    parameters: Mapping[str, int]
+    accuracy: BySeed
+    auc: Mapping[str, Mapping[str, Sequence[float | None]]]
+    later_auc: Mapping[str, Mapping[str, Sequence[Sequence[float | None]]]]
+    kept: BySeed
+    multiply_adds: BySeed
+    seconds: Mapping[str, NDArray[np.float64]]
+    cpu_seconds: Mapping[str, NDArray[np.float64]]
+    start_cosine: Sequence[float] | None
+    initialisation: Mapping[str, Any] | None
+    depths: Mapping[str, Mapping[str, Any]] | None
+    tuning: Mapping[str, Sequence[Mapping[str, Any]]]
+    _facts: Mapping[str, str]
+    _pictures: Sequence[Picture]
+
+    def _summary(self) -> dict[str, Any]:
+        means = {
+            method: {test: float(values.mean()) for test, values in tests.items()}
+            for method, tests in self.accuracy.items()
+        }
+        return {"data": self.data, "seeds": len(self.seeds), "accuracy": means}
+
+    def _page(self) -> Page:
+        return pooling_page(self)
+
+
+def pooling_page(study: PoolingStudy) -> Page:
     sets = {
         "Training set" if name == "train" else f"Test set {name}": (
             f"{graphs['count']:,} graphs, of {graphs['nodes']:.1f} nodes on average"
@@ -42,7 +95,7 @@ def pooling_page(study: "PoolingStudy") -> Page:
     return Page(f"Attention over nodes: {study.data}", facts, [section for section in sections if section])
 
 
-def _accuracy(study: "PoolingStudy") -> Section:
+def _accuracy(study: PoolingStudy) -> Section:
     text = "; ".join(f"“{method}” {_MEANINGS[method]}" for method in study.accuracy) + "."
     if not _knows_targets(study):
         text += " The nodes that matter are not known in these graphs, so there is no supervised run and no AUC."
@@ -53,7 +106,7 @@ def _accuracy(study: "PoolingStudy") -> Section:
     return Section("Accuracy", text, [Plot("accuracy", caption, _accuracy_figure(study)), table])
 
 
-def _attention(study: "PoolingStudy") -> Section | None:
+def _attention(study: PoolingStudy) -> Section | None:
     parts: list[Plot | Table] = []
     if study._pictures:
         caption = "A graph from each test set, at the first pooling of the first seed. Larger nodes have more attention"
@@ -76,7 +129,7 @@ def _attention(study: "PoolingStudy") -> Section | None:
     return Section("Attention", text, parts) if parts else None
 
 
-def _initialisation(study: "PoolingStudy") -> Section | None:
+def _initialisation(study: PoolingStudy) -> Section | None:
     if not study.initialisation:
         return None
     tests, cosines = _tests(study), study.initialisation["cosine"]
@@ -98,7 +151,7 @@ def _initialisation(study: "PoolingStudy") -> Section | None:
     return Section("Initialisation", text, [Plot("initialisation", caption, figure)])
 
 
-def _depths(study: "PoolingStudy") -> Section | None:
+def _depths(study: PoolingStudy) -> Section | None:
     if not study.depths:
         return None
     named = {f"{name}, after layer {depth['layer']}": depth for name, depth in study.depths.items()}
@@ -115,7 +168,7 @@ def _depths(study: "PoolingStudy") -> Section | None:
     )
 
 
-def _settings(study: "PoolingStudy") -> Section:
+def _settings(study: PoolingStudy) -> Section:
     rows = [
         [method, _NETWORKS[setting["network"]], setting["epochs"], *_pooling_cells(setting)]
         for method, setting in study.settings.items()
@@ -135,7 +188,7 @@ def _settings(study: "PoolingStudy") -> Section:
     return Section("Settings and cost", "Multiply-adds do not depend on the machine or its load; seconds do.", parts)
 
 
-def _costs(study: "PoolingStudy", heading: str, names: Iterable[str], field: Callable[[str, str], Any]) -> Table:
+def _costs(study: PoolingStudy, heading: str, names: Iterable[str], field: Callable[[str, str], Any]) -> Table:
     test = _tests(study)[0]
     rows = [
         [
@@ -151,7 +204,7 @@ def _costs(study: "PoolingStudy", heading: str, names: Iterable[str], field: Cal
     return Table(caption, [heading, "Parameters", "Nodes kept", "Multiply-adds (thousands)", "CPU seconds"], rows)
 
 
-def _accuracy_figure(study: "PoolingStudy") -> Figure:
+def _accuracy_figure(study: PoolingStudy) -> Figure:
     tests, methods = _tests(study), list(study.accuracy)
     width = min(WIDTH, 1.2 + 2.2 * len(tests))
     figure, grid = panels(1, len(tests), 0.7 + 0.27 * len(methods), width=width, sharey=True)
@@ -181,9 +234,9 @@ def _spread(shares: Iterable[float | None]) -> str:
     return f"{percent(fmean(known))} ± {percent(stdev(known))}"
 
 
-def _tests(study: "PoolingStudy") -> list[str]:
+def _tests(study: PoolingStudy) -> list[str]:
     return [name for name in study.graphs if name != "train"]
 
 
-def _knows_targets(study: "PoolingStudy") -> bool:
+def _knows_targets(study: PoolingStudy) -> bool:
     return any(auc is not None for tests in study.auc.values() for by_seed in tests.values() for auc in by_seed)
