@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -84,17 +83,6 @@ def base_name(encoder: str, folder: Path) -> str | None:
     path, folder = Path(encoder).resolve(), folder.resolve()
     has_way = path.anchor == folder.anchor and not path.is_relative_to(folder)
     return pinned_name(encoder) or (Path(os.path.relpath(path, folder)).as_posix() if has_way else None)
-
-
-def base_of(model: str) -> str | None:
-    """The encoder that a trained model started from, if it is known. A card tells it too, if it is on the hub."""
-    if not is_saved(model):
-        return None
-    manifest, card = read_manifest(model), Path(model) / CARD
-    if name := manifest.base or manifest.encoder:
-        return str((Path(model) / name).resolve()) if name.startswith("..") else short_name(name)
-    row = card.is_file() and re.search(r"^\| encoder \| (.+/.+) \|", card.read_text("utf-8", "replace"), re.MULTILINE)
-    return row[1] if row else None
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from transformers import AutoModelForSequenceClassification
 
 from claimgraph import InputError, lab
 from claimgraph.models.nodes import Node
-from claimgraph.models.saved import base_name, base_of
+from claimgraph.models.saved import base_name
 from claimgraph.studies.verdicts.drift.attention import divergences, shares
 
 
@@ -67,7 +67,7 @@ def test_real_claims_and_sentence_tasks_are_probed(trained, checker_of, tmp_path
     assert (list(results_of(tmp_path / "out")["probes"]), study.pairs["read"]) == (["Label", "BShift"], 150)
 
 
-def test_a_base_is_found_from_the_folder_or_from_a_card_that_names_one_on_the_hub(trained, tmp_path):
+def test_a_base_that_has_moved_or_is_not_recorded_must_be_named(trained, tmp_path):
     folder = shutil.copytree(trained("kgat"), tmp_path / "moved")
     with pytest.raises(InputError, match="Name it as the second model"):
         lab.drift(folder)
@@ -75,10 +75,8 @@ def test_a_base_is_found_from_the_folder_or_from_a_card_that_names_one_on_the_hu
     manifest = json.loads((folder / "claimgraph-model.json").read_text())
     assert manifest.pop("base") == "../base"
     (folder / "claimgraph-model.json").write_text(json.dumps(manifest))
-    assert base_of(str(folder)) is None
-    card = (folder / "README.md").read_text(encoding="utf-8")
-    (folder / "README.md").write_text(card.replace("| base |", "| someone/base |"), encoding="utf-8")
-    assert base_of(str(folder)) == "someone/base"
+    with pytest.raises(InputError, match="does not record an encoder"):
+        lab.drift(folder)
 
 
 def test_models_that_cannot_be_compared_are_refused(tiny_folder, tmp_path):

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from claimgraph.core.errors import InputError
-from claimgraph.models import saved
+from claimgraph.models.hub import short_name
+from claimgraph.models.saved import is_saved, read_manifest
 from claimgraph.studies.model import Model
 
 _SAMPLE = "The Café's 2 mills weren't  open."
@@ -21,9 +22,12 @@ def load_both(
 
 
 def _base(name: str) -> str:
-    base = saved.base_of(name)
-    if base is None:
+    """The encoder that a trained model started from."""
+    manifest = read_manifest(name) if is_saved(name) else None
+    recorded = manifest and (manifest.base or manifest.encoder)
+    if not recorded:
         raise InputError(f"{name} does not record an encoder that it was trained from. Name a second model.")
+    base = str((Path(name) / recorded).resolve()) if recorded.startswith("..") else short_name(recorded)
     if Path(base).is_absolute() and not Path(base).is_dir():
         raise InputError(f"{name} was trained from a folder that is not at {base}. Name it as the second model.")
     return base
