@@ -60,13 +60,13 @@ def test_a_locked_index_is_searched_but_not_written(index, stalled_writer, cli):
     assert cli("search", "purple", "--index", "index", "--json").rows
 
 
-@pytest.mark.parametrize(("step", "word"), [(1, "newer"), (-1, "older")])
-def test_another_format_is_refused_and_left_alone(index, cli, step, word):
-    Path("index", INDEX_MARKER).write_text(json.dumps({"format": FORMAT_VERSION + step}))
+@pytest.mark.parametrize(("version", "words"), [(FORMAT_VERSION + 1, "newer claimgraph"), (0, "is damaged")])
+def test_another_format_is_refused_and_left_alone(index, cli, version, words):
+    Path("index", INDEX_MARKER).write_text(json.dumps({"format": version}))
     before = snapshot("index")
     for command in (["index", "add", "index", "rows.jsonl"], ["search", "barge", "--index", "index"]):
         run = cli(*command)
-        assert (run.code, f"{word} claimgraph" in run.err) == (2, True)
+        assert (run.code, words in run.err) == (2, True)
     assert snapshot("index") == before
 
 

@@ -62,13 +62,10 @@ def _check_marker(path: Path, *, create: bool) -> None:
         version = int(json.loads((path / INDEX_MARKER).read_bytes())["format"])
     except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise damaged(path, f"{INDEX_MARKER} cannot be read") from error
+    if version < 1:
+        raise damaged(path, f"{INDEX_MARKER} gives format {version}")
     if version > FORMAT_VERSION:
         raise InputError(
             f"The index {path} has format {version}, from a newer claimgraph; version {__version__} reads format "
             f"{FORMAT_VERSION}. Upgrade claimgraph. The index was not changed."
-        )
-    if version < FORMAT_VERSION:
-        raise InputError(
-            f"The index {path} has format {version}, from an older claimgraph; version {__version__} reads format "
-            f"{FORMAT_VERSION}. Index its sources into a new folder. The index was not changed."
         )
