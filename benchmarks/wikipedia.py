@@ -1,38 +1,21 @@
-"""Wikipedia retrieval without Wikipedia: page recall on a local index, and agreement with recorded replies."""
+"""Wikipedia retrieval without Wikipedia: page recall on a local index."""
 
 import argparse
-import gzip
 import json
-import os
-import sys
-import tempfile
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-import httpx2
-
-from claimgraph import Index, UnavailableError
+from claimgraph import Index
 from claimgraph.evaluation.analysis import intervals
 from claimgraph.evaluation.fever import parse_gold
 from claimgraph.text.terms import terms
-from claimgraph.wikipedia.access import Access
 from claimgraph.wikipedia.choice import PAGES, SEARCHES, WHOLE_ARTICLES, find_pages, worth_reading
-from claimgraph.wikipedia.documents import page_document
-from claimgraph.wikipedia.queries import TITLES_PER_MENTION, Queries
+from claimgraph.wikipedia.queries import TITLES_PER_MENTION
 from claimgraph.wikipedia.replies import Hit, Page
 
-sys.path.append(str(Path(__file__).parents[1] / "tests/wikipedia"))
-from stand_in import Answer, StandIn
-
 EVERY_MENTION = 1000
-# Fields that the client never reads, and the stand-in never writes.
-UNREAD = """
-    canonicalurl contentmodel editurl fullurl length pagelanguage pagelanguagedir pagelanguagehtmlcode parentid
-    searchinfo touched
-"""
 
 
 def fever_id(title: str) -> str:
@@ -106,85 +89,11 @@ def recall(options: argparse.Namespace) -> dict[str, object]:
     return report
 
 
-def stand_in_agrees(parameters: dict[str, Any], reply: dict[str, Any]) -> bool:
-    """Given the recorded pages and ranking, whether the stand-in makes the recorded reply of the recorded request."""
-    query = reply["query"]
-    with StandIn() as site:
-        if "search" in query:
-            titles = [hit["title"] for hit in query["search"]]
-            site.rankings[parameters["srsearch"]] = titles + ["One more"] * ("continue" in reply)
-        for page in query.get("pages", {}).values():
-            if "missing" not in page:
-                more = {"id": page["pageid"], "revision": revision(page), "disambiguation": "pageprops" in page}
-                site.add(page["title"], page.get("extract", ""), **more)
-        for move in query.get("redirects", ()):
-            site.add(move["from"], id=parameters["pageids"], redirect=f"{move['to']}#{move.get('tofragment', '')}")
-        return httpx2.get(site.url + site.path, params=parameters, trust_env=False).json() == without_unread(reply)
-
-
-def client_agrees(parameters: dict[str, Any], reply: dict[str, Any]) -> bool:
-    """Sent the recorded reply as it is, whether the client reads in it what it holds."""
-    with StandIn() as site, tempfile.TemporaryDirectory() as os.environ["CLAIMGRAPH_CACHE"]:
-        site.script = [Answer(reply)]
-        queries = Queries(Access.parse(site.url, "", None), print)
-        if "error" in reply:
-            try:
-                queries.search("anything")
-            except UnavailableError as error:
-                return reply["error"]["code"] in str(error)
-            return False
-        query = reply["query"]
-        if "search" in query:
-            titles = [hit["title"] for hit in query["search"]][:TITLES_PER_MENTION]
-            return [hit.title for hit in queries.search(parameters["srsearch"])] == titles and len(site.requests) == 1
-        (page,) = query["pages"].values()
-        title = parameters.get("titles") or query.get("redirects", [{"from": "Missing"}])[0]["from"]
-        expected = Page(page.get("title", ""), revision(page))
-        if "extract" not in page:
-            return queries.look_up([title]) == ({} if page.keys() & {"missing", "pageprops"} else {title: expected})
-        document = page_document(queries.read([expected], whole=True)[expected])
-        return (
-            page["extract"].startswith(document.sentences[0].text)
-            and document.source.endswith(f"oldid={expected.revision}" if expected.revision else title)
-            and all(f"= {one.location} =" in page["extract"] for one in document.sentences if one.location)
-            and not any("==" in one.text or "displaystyle" in one.text for one in document.sentences)
-        )
-
-
-def revision(page: dict[str, Any]) -> int:
-    return page["revisions"][0]["revid"] if "revisions" in page else page.get("lastrevid", 0)
-
-
-def without_unread(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: without_unread(item) for name, item in value.items() if name not in UNREAD.split()}
-    return [without_unread(item) for item in value] if isinstance(value, list) else value
-
-
-def agreement(options: argparse.Namespace) -> dict[str, object]:
-    with gzip.open(options.replies, "rt", encoding="utf-8") as stream:
-        rows = [(row["params"], row["reply"]) for row in map(json.loads, stream)]
-    queries = [row for row in rows if row[0]["action"] == "query"]
-    modelled = [row for row in queries if row[0].get("list", "search") == "search"]
-    return {
-        "recorded": len(rows),
-        "stand_in": {"compared": len(modelled), "differs": [row[0] for row in modelled if not stand_in_agrees(*row)]},
-        "client": {"compared": len(queries), "differs": [row[0] for row in queries if not client_agrees(*row)]},
-    }
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    commands = parser.add_subparsers(required=True)
-    command = commands.add_parser("recall", help="page recall of the mentions, on an index of FEVER pages")
-    command.add_argument("index", type=Path)
-    command.add_argument("claims", type=Path)
-    command.set_defaults(run=recall)
-    command = commands.add_parser("replies", help="compare the stand-in and the client with recorded replies")
-    command.add_argument("replies", type=Path, help="gzipped JSON Lines of `params` and `reply`, in format version 1")
-    command.set_defaults(run=agreement)
-    options = parser.parse_args()
-    print(json.dumps(options.run(options), indent=2))
+    parser.add_argument("index", type=Path, help="an index of FEVER pages")
+    parser.add_argument("claims", type=Path)
+    print(json.dumps(recall(parser.parse_args()), indent=2))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,4 @@
-"""A MediaWiki Action API on loopback, written from its documentation. benchmarks/wikipedia.py compares it with
-recorded replies of the real one.
-"""
+"""A MediaWiki Action API on loopback, written from its documentation."""
 
 import gzip
 import json
@@ -40,15 +38,12 @@ def error(code, **headers):
 
 
 class StandIn:
-    """Attributes:
-    script: Answers to give before any true one. None lets one request through.
-    rankings: By query, the titles to find in place of a search.
-    """
+    """`script` has answers to give before any true one. None lets one request through."""
 
     def __init__(self):
-        self.pages, self.rankings, self.script = {}, {}, []
+        self.pages, self.script = {}, []
         self.requests, self.agents = [], []
-        self.path, self.newest_format, self.has_extracts, self.extracts_per_reply = "/w/api.php", 2, True, 20
+        self.path, self.has_extracts, self.extracts_per_reply = "/w/api.php", True, 20
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.site = self
@@ -74,11 +69,10 @@ class StandIn:
         self.requests.append(parameters)
         if self.script and (scripted := self.script.pop(0)):
             return scripted
-        if parameters.get("action") != "query" or parameters.get("format") != "json":
+        if [parameters.get(name) for name in ("action", "format", "formatversion")] != ["query", "json", "2"]:
             return error("badvalue")
-        is_new = self.newest_format == 2 and parameters.get("formatversion") == "2"
         reply = self._search(parameters) if parameters.get("list") == "search" else self._describe(parameters)
-        return reply if isinstance(reply, Answer) else Answer(reply if is_new else _version_1(reply))
+        return reply if isinstance(reply, Answer) else Answer(reply)
 
     def _search(self, parameters):
         query, limit = parameters.get("srsearch", ""), int(parameters.get("srlimit", 10))
@@ -89,7 +83,7 @@ class StandIn:
         reply = {"batchcomplete": True}
         if limit > 500:
             reply["warnings"] = {"search": {"warnings": f"srlimit may not be over 500 (set to {limit}) for users"}}
-        hits = [{"title": title} for title in self.rankings[query]] if query in self.rankings else self._hits(query)
+        hits = self._hits(query)
         start = int(parameters.get("sroffset", 0))
         end = start + min(limit, 500)
         if end < len(hits):
@@ -111,16 +105,13 @@ class StandIn:
         return list(hits.values())
 
     def _describe(self, parameters):
-        by_id = {str(page.id): page.title for page in self.pages.values()}
-        ids = parameters["pageids"].split("|") if "pageids" in parameters else []
         titles = parameters["titles"].split("|") if parameters.get("titles") else []
         if len(titles) > 50:
             return error("toomanyvalues")
         query, reply = {"normalized": [], "redirects": []}, {}
-        ends = {self._resolve(title, query, parameters) for title in titles + [by_id[id] for id in ids if id in by_id]}
+        ends = {self._resolve(title, query, parameters) for title in titles}
         pages = sorted((self.pages[title] for title in ends & self.pages.keys()), key=lambda page: page.id)
-        query["pages"] = [{"pageid": int(id), "missing": True} for id in ids if id not in by_id]
-        query["pages"] += [_unknown(title) for title in sorted(ends - self.pages.keys())]
+        query["pages"] = [_unknown(title) for title in sorted(ends - self.pages.keys())]
         query["pages"] += (described := [_properties(page, parameters) for page in pages])
         if "extracts" in parameters.get("prop", ""):
             reply = self._extracts(pages, described, parameters)
@@ -181,15 +172,6 @@ def _properties(page, parameters):
         content = {"slots": {"main": content}} if "rvslots" in parameters else content
         row["revisions"] = [{"revid": page.revision} | (content if "content" in parameters["rvprop"] else {})]
     return row
-
-
-def _version_1(value, name=""):
-    if name == "pages":
-        return {str(page.get("pageid", -number)): _version_1(page) for number, page in enumerate(value, start=1)}
-    if isinstance(value, dict):
-        starred = {key for key in ("content", "warnings") if isinstance(value.get(key), str)}
-        return {"*" if key in starred else key: _version_1(item, key) for key, item in value.items()}
-    return [_version_1(item) for item in value] if isinstance(value, list) else "" if value is True else value
 
 
 class _Handler(BaseHTTPRequestHandler):

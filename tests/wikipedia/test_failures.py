@@ -79,6 +79,23 @@ def test_a_lasting_failure_at_any_step_is_an_error_and_is_not_cached(site, monke
     assert (failed, len(wikipedia.documents(CLAIM))) == ([step], 1)
 
 
+@pytest.mark.parametrize(
+    ("step", "pages"),
+    [
+        ("ppprop", {"1": {"title": "Venn mill"}}),
+        ("ppprop", [{"title": "Venn mill", "missing": ""}]),
+        ("explaintext", {"1": {"title": "Venn mill", "extract": CLAIM}}),
+        ("rvslots", [{"title": "Venn mill", "revisions": [{"content": CLAIM}]}]),
+        ("rvslots", [{"title": "Venn mill", "revisions": [{"slots": {"main": {"*": CLAIM}}}]}]),
+    ],
+)
+def test_pages_of_another_shape_are_an_error(site, titles, step, pages):
+    site.has_extracts, true_answer = False, site.answer
+    site.answer = lambda asked: Answer({"query": {"pages": pages}}) if step in asked else true_answer(asked)
+    with pytest.raises(UnavailableError, match="not in the MediaWiki API's format"):
+        titles(CLAIM)
+
+
 def test_an_endless_continuation_ends(site, titles):
     site.script = [None] + [Answer({"continue": {"continue": "||"}, "query": {}})] * 100
     with pytest.raises(UnavailableError, match="did not finish its reply in 20 requests"):

@@ -5,11 +5,6 @@ from claimgraph.wikipedia.site import Wikipedia
 CLAIM = "The Venn mill opened in 1902."
 
 
-@pytest.fixture(autouse=True, params=[1, 2])
-def format_version(request, site):
-    site.newest_format = request.param
-
-
 def cited(document):
     return [(sentence.location, sentence.text) for sentence in document.sentences]
 

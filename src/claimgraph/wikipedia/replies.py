@@ -1,4 +1,4 @@
-"""What the API's replies say, in format version 1 or 2. One of another shape raises an error in MALFORMED."""
+"""What the API's replies say, with formatversion=2. One of another shape raises an error in MALFORMED."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -40,8 +40,7 @@ def articles(titles: Sequence[str], replies: Iterable[Mapping[str, Any]]) -> dic
         query = reply["query"]
         normalised |= {item["from"]: item["to"] for item in query.get("normalized", ())}
         redirects |= {item["from"]: item["to"] for item in query.get("redirects", ())}
-        listed = query.get("pages", ())
-        for page in listed.values() if isinstance(listed, dict) else listed:
+        for page in query.get("pages", ()):
             pages.setdefault(page.get("title", ""), {}).update(page)
     found = {title: pages.get(_followed(_followed(title, normalised), redirects)) for title in titles}
     return {title: page for title, page in found.items() if page and _is_article(page)}
@@ -53,10 +52,9 @@ def revision(page: Mapping[str, Any]) -> int:
 
 
 def wikitext(page: Mapping[str, Any]) -> str:
-    newest = page["revisions"][0]
-    slot = newest["slots"]["main"] if "slots" in newest else newest
-    is_wikitext = slot.get("contentmodel", "wikitext") == "wikitext"
-    text: str = slot.get("content", slot.get("*", "")) if is_wikitext else ""
+    slot = page["revisions"][0]["slots"]["main"]
+    is_withheld = slot.get("texthidden") or slot.get("textmissing")
+    text: str = slot["content"] if slot.get("contentmodel", "wikitext") == "wikitext" and not is_withheld else ""
     return text
 
 
@@ -69,6 +67,7 @@ def _followed(title: str, moves: Mapping[str, str]) -> str:
 
 
 def _is_article(page: Mapping[str, Any]) -> bool:
-    # In version 1, a flag that is set holds an empty string.
-    flagged = any(page.get(flag, False) is not False for flag in ("missing", "invalid", "redirect"))
-    return not flagged and page.get("ns", 0) == 0 and "disambiguation" not in (page.get("pageprops") or ())
+    flags = [page.get(flag, False) for flag in ("missing", "invalid", "redirect")]
+    if not all(isinstance(flag, bool) for flag in flags):
+        raise TypeError(f"the flags are {flags!r}")
+    return not any(flags) and page.get("ns", 0) == 0 and "disambiguation" not in (page.get("pageprops") or ())
