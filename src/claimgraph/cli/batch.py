@@ -19,33 +19,30 @@ from claimgraph.cli import console
 from claimgraph.core.errors import InputError
 from claimgraph.core.extras import require_extra
 
-EngineName = Annotated[
-    Literal["local", "ray"] | None,
-    typer.Option("--engine", metavar="local|ray", help="Run in this process (the default), or on Ray Data."),
-]
-RayAddress = Annotated[
-    str | None, typer.Option(metavar="HOST:PORT", help="Join this Ray cluster, in place of starting a local one.")
-]
-Workers = Annotated[
-    int | None, typer.Option(metavar="N", min=1, max=sys.maxsize, help="Ray's workers; by default one for each core.")
-]
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Placement:
-    engine: str | None
-    address: str | None
-    workers: int | None
+    engine: Annotated[
+        Literal["local", "ray"] | None,
+        typer.Option(metavar="local|ray", help="Run in this process (the default), or on Ray Data."),
+    ] = None
+    ray_address: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Join this Ray cluster, in place of starting a local one.")
+    ] = None
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=sys.maxsize, help="Ray's workers; by default one for each core."),
+    ] = None
 
     def __post_init__(self) -> None:
         if self.on_ray:
             require_extra("ray", "ray", "pyarrow", "pandas")
-        elif self.workers or self.address:
+        elif self.workers or self.ray_address:
             raise InputError("--workers and --ray-address are for Ray. Add --engine ray, or leave them out.")
 
     @property
     def on_ray(self) -> bool:
-        return self.engine == "ray" or (self.engine is None and self.address is not None)
+        return self.engine == "ray" or (self.engine is None and self.ray_address is not None)
 
 
 @contextmanager
@@ -73,5 +70,6 @@ def open_batch(
         if placement.on_ray:
             from claimgraph.batch.cluster import open_ray
 
-            batch.engine = stack.enter_context(open_ray(placement.address, placement.workers, checker.settings.threads))
+            ray = open_ray(placement.ray_address, placement.workers, checker.settings.threads)
+            batch.engine = stack.enter_context(ray)
         yield batch

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
@@ -16,15 +17,15 @@ from claimgraph.checker import Checker
 from claimgraph.claims.claims import split_claims
 from claimgraph.claims.draft import Draft, read_draft
 from claimgraph.cli import console, options
-from claimgraph.cli.batch import EngineName, Placement, RayAddress, Workers, open_batch
-from claimgraph.cli.options import DEFAULTS
+from claimgraph.cli.batch import Placement, open_batch
+from claimgraph.cli.groups import with_groups
+from claimgraph.cli.options import EvidenceOptions, ModelOptions
 from claimgraph.core.errors import InputError
 from claimgraph.core.files import identity
 from claimgraph.index.stores.without import without_file
 from claimgraph.readers.claims import TEXTS, read_claims
 from claimgraph.readers.own import is_own_report
 from claimgraph.reports.terminal import print_report, summary
-from claimgraph.settings import Settings
 
 
 class _Outputs(NamedTuple):
@@ -34,6 +35,7 @@ class _Outputs(NamedTuple):
     claim_review: Path | None
 
 
+@with_groups
 def check(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="The text, in any format; - for stdin.")] = None,
     texts_file: Annotated[
@@ -41,15 +43,8 @@ def check(
         typer.Option("--texts", metavar="FILE", help="Rows of text, evidence and question, as CSV, TSV or JSON."),
     ] = None,
     question: Annotated[str | None, typer.Option(metavar="TEXT", help="What the text answers.")] = None,
-    sources: options.Sources = None,
-    folders: options.Indexes = None,
-    opensearch: options.OpenSearch = None,
-    texts: options.Texts = None,
-    use_wikipedia: options.UseWikipedia = False,
-    wikipedia_url: options.WikipediaUrl = None,
-    contact: options.Contact = None,
-    wikipedia_rate: options.WikipediaRate = None,
-    encoding: options.Encoding = None,
+    *,
+    evidence: EvidenceOptions,
     as_json: options.AsJson = False,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a line of JSON for each text.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained report.")] = None,
@@ -65,55 +60,27 @@ def check(
     min_supported: Annotated[
         float | None, typer.Option(metavar="SHARE", help="Exit with 1 if a smaller share of all claims is supported.")
     ] = None,
-    min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
-    quality: options.Quality = DEFAULTS.quality,
-    verifier: options.Verifier = DEFAULTS.verifier,
-    labels: options.Labels = None,
-    ranker: options.Ranker = DEFAULTS.ranker,
-    candidates: options.Candidates = DEFAULTS.candidates,
-    threshold: options.Threshold = DEFAULTS.threshold,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
-    engine: EngineName = None,
-    ray_address: RayAddress = None,
-    workers: Workers = None,
+    models: ModelOptions,
+    placement: Placement,
 ) -> None:
     """Split a text into claims, and say which of them the evidence bears out.
 
     With no other evidence, each row of --texts is checked against its own "evidence".
     """
-    settings = Settings(
-        quality=quality,
-        verifier=verifier,
-        labels=options.split_labels(labels),
-        ranker=ranker,
-        candidates=candidates,
-        threshold=threshold,
-        min_confidence=min_confidence,
-        device=device,
-        precision=precision,
-        threads=threads,
-    )
-    placement = Placement(engine, ray_address, workers)
-    indexes = options.index_places(folders, opensearch)
-    wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
-    own_evidence = not (sources or indexes or texts or wikipedia)
+    settings = models.settings()
+    own_evidence = evidence.is_empty
     outputs = _Outputs(output, html, csv, claim_review)
     path = _input(file, texts_file, question, outputs, min_supported)
     if file and own_evidence:
         raise InputError(options.NO_EVIDENCE)
     if file and placement.on_ray:
         raise InputError("Ray shares out many texts. Give them with --texts, or leave out --engine ray.")
-    draft = read_draft(file, encoding=encoding) if file else None
-    rows = read_claims(path, encoding=encoding, kind=TEXTS)
+    draft = read_draft(file, encoding=evidence.encoding) if file else None
+    rows = read_claims(path, encoding=evidence.encoding, kind=TEXTS)
     first = [] if draft else [next(rows)]  # A file of no use is refused before any source is read.
     path = Path("/dev/stdin") if path == Path("-") else path
-    written = _written(outputs, [path, *(sources or [])], overwrite=overwrite)
-    sources = _without(path, sources or [], is_all=not (indexes or texts or wikipedia))
-    checker = options.make_checker(
-        sources, indexes, texts, encoding=encoding, settings=settings, leave_out=[path, *written], wikipedia=wikipedia
-    )
+    written = _written(outputs, [path, *(evidence.sources or [])], overwrite=overwrite)
+    checker = _without(path, evidence).checker(settings, leave_out=[path, *written])
     if draft:
         tally = _emit([_check_draft(checker, draft, path, question)], outputs, as_json=as_json)
     else:
@@ -153,12 +120,14 @@ def _is_report(path: Path) -> bool:
         return is_own_report(stream.read(4096))
 
 
-def _without(path: Path, sources: list[Path], *, is_all: bool) -> list[Path]:
-    """The sources but for the text itself, which `--source *.md` takes in."""
+def _without(path: Path, evidence: EvidenceOptions) -> EvidenceOptions:
+    """The evidence but for the text itself, which `--source *.md` takes in."""
+    sources = evidence.sources or []
     others = [source for source in sources if identity(source) is None or identity(source) != identity(path)]
-    if sources and is_all and not others:
+    rest = replace(evidence, sources=others)
+    if sources and rest.is_empty:
         raise InputError(f"{path} cannot be evidence for itself. Give --source another file or folder.")
-    return others
+    return rest
 
 
 def _check_draft(checker: Checker, draft: Draft, path: Path, question: str | None) -> CheckedText:

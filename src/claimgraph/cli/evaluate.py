@@ -10,21 +10,21 @@ import typer
 from claimgraph.batch.output import check_output, open_output, partial_path
 from claimgraph.batch.run import Batch
 from claimgraph.cli import console, options
-from claimgraph.cli.batch import EngineName, Placement, RayAddress, Workers, open_batch
-from claimgraph.cli.options import DEFAULTS
+from claimgraph.cli.batch import Placement, open_batch
+from claimgraph.cli.groups import Only, with_groups
+from claimgraph.cli.options import EvidenceOptions, ModelOptions
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Verdict
 from claimgraph.evaluation import evaluate as evaluation
-from claimgraph.settings import Settings
 
 
+@with_groups
 def evaluate(
     benchmark: Annotated[Literal["fever", "scifact", "given"], typer.Argument(metavar="fever|scifact|given")],
     claims: Annotated[Path, typer.Argument(metavar="CLAIMS", help="The benchmark's claims.")],
     output: Annotated[Path, typer.Option(metavar="FILE", help="Where the official prediction rows go.")],
-    folders: options.Indexes = None,
-    opensearch: options.OpenSearch = None,
-    sources: options.Sources = None,
+    *,
+    corpus: Annotated[EvidenceOptions, Only("folders", "opensearch", "sources")],
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Use only the first N claims.")] = None,
     retrieved: options.Retrieved = None,
     gold_evidence: Annotated[
@@ -32,48 +32,24 @@ def evaluate(
     ] = False,
     as_json: options.AsJson = False,
     overwrite: options.Overwrite = False,
-    min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
-    quality: options.Quality = DEFAULTS.quality,
-    verifier: options.Verifier = DEFAULTS.verifier,
-    labels: options.Labels = None,
-    ranker: options.Ranker = DEFAULTS.ranker,
-    candidates: options.Candidates = DEFAULTS.candidates,
-    threshold: options.Threshold = DEFAULTS.threshold,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
-    engine: EngineName = None,
-    ray_address: RayAddress = None,
-    workers: Workers = None,
+    models: ModelOptions,
+    placement: Placement,
 ) -> None:
     """Run the checker on a benchmark, and report its scores and speed.
 
     fever and scifact search an index of their corpus. given takes rows of claim, evidence and label.
     """
-    settings = Settings(
-        quality=quality,
-        verifier=verifier,
-        labels=options.split_labels(labels),
-        ranker=ranker,
-        candidates=candidates,
-        threshold=threshold,
-        min_confidence=min_confidence,
-        device=device,
-        precision=precision,
-        threads=threads,
-    )
-    placement = Placement(engine, ray_address, workers)
-    indexes = options.index_places(folders, opensearch)
-    if benchmark == "given" and (indexes or sources or retrieved or gold_evidence):
+    settings = models.settings()
+    if benchmark == "given" and (not corpus.is_empty or retrieved or gold_evidence):
         raise InputError(
             "`evaluate given` uses each row's own evidence. Leave out --index and --source, "
             "--retrieved and --gold-evidence."
         )
-    if benchmark != "given" and not (indexes or sources):
+    if benchmark != "given" and corpus.is_empty:
         raise InputError(f"`evaluate {benchmark}` needs its corpus. Run `claimgraph index add`, then give --index DIR.")
-    options.check_threshold(threshold, retrieved)
+    options.check_threshold(settings.threshold, retrieved)
     inputs = [claims, retrieved] if retrieved else [claims]
-    check_output(output, overwrite=overwrite, inputs=[*inputs, *(sources or [])])
+    check_output(output, overwrite=overwrite, inputs=[*inputs, *(corpus.sources or [])])
     broken = 0
 
     def on_broken(message: str) -> None:
@@ -83,7 +59,7 @@ def evaluate(
 
     examples: Iterable[evaluation.Example] = evaluation.read_examples(benchmark, claims, limit, on_broken)
     leave_out = [*inputs, output, partial_path(output)]
-    checker = options.make_checker(sources, indexes, None, encoding=None, settings=settings, leave_out=leave_out)
+    checker = corpus.checker(settings, leave_out=leave_out)
     led: list[evaluation.Example] = []
     if retrieved:
         examples = evaluation.with_retrieved(checker._stores, list(examples), retrieved)

@@ -1,38 +1,36 @@
 """`claimgraph models`"""
 
+from typing import Annotated
+
 import typer
 
 from claimgraph.cli import console, options
-from claimgraph.cli.options import DEFAULTS
+from claimgraph.cli.groups import Only, with_groups
+from claimgraph.cli.options import ModelOptions
 from claimgraph.models.hub import describe, local_folder, model_folder
-from claimgraph.settings import Settings, encoder_names
+from claimgraph.settings import encoder_names
 
 app = typer.Typer(help="Download the models, or see where they are.", no_args_is_help=True, rich_markup_mode=None)
 
+Choice = Annotated[ModelOptions, Only("quality", "verifier", "ranker")]
+
 
 @app.command()
-def download(
-    quality: options.Quality = DEFAULTS.quality,
-    verifier: options.Verifier = DEFAULTS.verifier,
-    ranker: options.Ranker = DEFAULTS.ranker,
-) -> None:
+@with_groups
+def download(choice: Choice) -> None:
     """Fetch the models now, so that later runs need no network."""
-    for role, model in encoder_names(Settings(quality=quality, verifier=verifier, ranker=ranker)).items():
+    for role, model in encoder_names(choice.settings()).items():
         console.print_line(f"The {role} {model} is in {model_folder(model)}")
 
 
 @app.command("list")
-def list_models(
-    quality: options.Quality = DEFAULTS.quality,
-    verifier: options.Verifier = DEFAULTS.verifier,
-    ranker: options.Ranker = DEFAULTS.ranker,
-    as_json: options.AsJson = False,
-) -> None:
+@with_groups
+def list_models(choice: Choice, as_json: options.AsJson = False) -> None:
     """Show each model's revision, and its folder if it is on this machine."""
     absent = None if as_json else "not downloaded"
     models = {
         role: {**describe(model), "folder": str(local_folder(model) or "") or absent}
-        for role, model in encoder_names(Settings(quality=quality, verifier=verifier, ranker=ranker)).items()
+        for role, model in encoder_names(choice.settings()).items()
     }
     console.print_figures(models, as_json=as_json)
 

@@ -3,8 +3,10 @@
 import os
 import sys
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -37,48 +39,106 @@ Sources = Annotated[
 Indexes = Annotated[
     list[Path] | None, typer.Option("--index", metavar="DIR", help="An index made by `index add`. Repeatable.")
 ]
-OpenSearch = Annotated[
-    list[str] | None, typer.Option(metavar="URL", help="An index on an OpenSearch server. Repeatable.")
-]
-Texts = Annotated[list[str] | None, typer.Option("--evidence", metavar="TEXT", help="Evidence as text. Repeatable.")]
-UseWikipedia = Annotated[
-    bool, typer.Option("--wikipedia", help="Search the live Wikipedia. The claims' words are sent to it.")
-]
-WikipediaUrl = Annotated[str | None, typer.Option(metavar="URL", help="Search another MediaWiki site in its place.")]
-Contact = Annotated[
-    str | None, typer.Option(metavar="EMAIL|URL", help="How the site can reach you. Also CLAIMGRAPH_CONTACT.")
-]
-WikipediaRate = Annotated[float | None, typer.Option(metavar="N", help="The most requests to the site in a minute.")]
 Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", callback=_known_encoding, help="The encoding of text files, if it is misjudged."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output file.")]
-Quality = Annotated[
-    str, typer.Option(metavar="NAME", help="fast, balanced or best. fast downloads 290 MB more, and best 880 MB.")
-]
-Verifier = Annotated[
-    str, typer.Option(metavar="NAME|DIR", help="graph-head, nli, a trained verifier, or another NLI model.")
-]
-Labels = Annotated[
-    str | None, typer.Option(metavar="A,B,C", help="What the verifier's outputs mean, if its config does not say.")
-]
-Ranker = Annotated[
-    str, typer.Option(metavar="NAME|DIR", help="A trained ranker, or a cross-encoder, to rank sentences.")
-]
-Candidates = Annotated[int, typer.Option(metavar="N", help="The most sentences that the ranker reads for a claim.")]
-Threshold = Annotated[
-    float, typer.Option(metavar="P", help="Drop a sentence with a smaller share of the ranker's probability.")
-]
 Limit = Annotated[int | None, typer.Option(metavar="N", min=1, max=sys.maxsize, help="Use only the first N claims.")]
 Retrieved = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Each claim's sentences, as prediction rows, in place of a search.")
 ]
-MinConfidence = Annotated[float, typer.Option(metavar="P", help="Turn a less probable verdict into not enough info.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
-Precision = Annotated[str, typer.Option(metavar="NAME", help="auto, float32, bfloat16 or int8.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="CPU threads; by default the cores or the CPU quota.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    min_confidence: Annotated[
+        float, typer.Option(metavar="P", help="Turn a less probable verdict into not enough info.")
+    ] = DEFAULTS.min_confidence
+    quality: Annotated[
+        str, typer.Option(metavar="NAME", help="fast, balanced or best. fast downloads 290 MB more, and best 880 MB.")
+    ] = DEFAULTS.quality
+    verifier: Annotated[
+        str, typer.Option(metavar="NAME|DIR", help="graph-head, nli, a trained verifier, or another NLI model.")
+    ] = DEFAULTS.verifier
+    labels: Annotated[
+        str | None, typer.Option(metavar="A,B,C", help="What the verifier's outputs mean, if its config does not say.")
+    ] = None
+    ranker: Annotated[
+        str, typer.Option(metavar="NAME|DIR", help="A trained ranker, or a cross-encoder, to rank sentences.")
+    ] = DEFAULTS.ranker
+    candidates: Annotated[
+        int, typer.Option(metavar="N", help="The most sentences that the ranker reads for a claim.")
+    ] = DEFAULTS.candidates
+    threshold: Annotated[
+        float, typer.Option(metavar="P", help="Drop a sentence with a smaller share of the ranker's probability.")
+    ] = DEFAULTS.threshold
+    device: Device = DEFAULTS.device
+    precision: Annotated[str, typer.Option(metavar="NAME", help="auto, float32, bfloat16 or int8.")] = (
+        DEFAULTS.precision
+    )
+    threads: Threads = None
+
+    def settings(self) -> Settings:
+        values: dict[str, Any] = {**vars(self), "labels": split_labels(self.labels)}
+        return Settings(**values)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvidenceOptions:
+    sources: Sources = None
+    folders: Indexes = None
+    opensearch: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="An index on an OpenSearch server. Repeatable.")
+    ] = None
+    texts: Annotated[
+        list[str] | None, typer.Option("--evidence", metavar="TEXT", help="Evidence as text. Repeatable.")
+    ] = None
+    use_wikipedia: Annotated[
+        bool, typer.Option("--wikipedia", help="Search the live Wikipedia. The claims' words are sent to it.")
+    ] = False
+    wikipedia_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Search another MediaWiki site in its place.")
+    ] = None
+    contact: Annotated[
+        str | None, typer.Option(metavar="EMAIL|URL", help="How the site can reach you. Also CLAIMGRAPH_CONTACT.")
+    ] = None
+    wikipedia_rate: Annotated[
+        float | None, typer.Option(metavar="N", help="The most requests to the site in a minute.")
+    ] = None
+    encoding: Encoding = None
+
+    @property
+    def indexes(self) -> list[Path | str]:
+        return [*(self.folders or ()), *(self.opensearch or ())]
+
+    @property
+    def has_wikipedia(self) -> bool:
+        return self.use_wikipedia or self.wikipedia_url is not None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.sources or self.indexes or self.texts or self.has_wikipedia)
+
+    @cached_property
+    def wikipedia(self) -> "Wikipedia | None":
+        if not self.has_wikipedia:
+            return None
+        from claimgraph.wikipedia.site import Wikipedia
+
+        return Wikipedia(url=self.wikipedia_url, contact=self.contact, rate=self.wikipedia_rate)
+
+    def checker(self, settings: Settings = DEFAULTS, *, leave_out: Collection[Path] = ()) -> Checker:
+        """The files of `leave_out` are no evidence, even if they lie in a source."""
+        wikipedia = self.wikipedia  # A bad address is refused before any source is read.
+        unread: list[str] = []
+        stores = open_stores(
+            self.sources, self.indexes, self.texts, encoding=self.encoding, leave_out=leave_out, unread=unread
+        )
+        return Checker._from_stores(stores, settings, wikipedia=wikipedia, unread=unread)
 
 
 def check_threshold(threshold: float, retrieved: Path | None) -> None:
@@ -95,36 +155,9 @@ def names_a_path(text: str) -> bool:
     return any(map(str.isalnum, text)) and any(mark in text[1:] for mark in "./\\") and os.path.exists(text)  # noqa: PTH110
 
 
-def index_places(folders: list[Path] | None, urls: list[str] | None) -> list[Path | str]:
-    return [*(folders or ()), *(urls or ())]
-
-
 def open_index(place: Path | str, *, create: bool = False) -> Index:
     """A string is an OpenSearch URL."""
     return Index.open(place, create=create) if isinstance(place, Path) else Index.opensearch(place, create=create)
-
-
-def make_checker(
-    sources: list[Path] | None,
-    indexes: Sequence[Path | str] | None,
-    texts: list[str] | None,
-    *,
-    encoding: str | None,
-    settings: Settings = DEFAULTS,
-    leave_out: Collection[Path] = (),
-    wikipedia: "Wikipedia | None" = None,
-) -> Checker:
-    unread: list[str] = []
-    stores = open_stores(sources, indexes, texts, encoding=encoding, leave_out=leave_out, unread=unread)
-    return Checker._from_stores(stores, settings, wikipedia=wikipedia, unread=unread)
-
-
-def open_wikipedia(use: bool, url: str | None, contact: str | None, rate: float | None) -> "Wikipedia | None":
-    if not use and url is None:
-        return None
-    from claimgraph.wikipedia.site import Wikipedia
-
-    return Wikipedia(url=url, contact=contact, rate=rate)
 
 
 def open_stores(

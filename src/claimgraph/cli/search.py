@@ -6,30 +6,23 @@ from typing import Annotated
 import typer
 
 from claimgraph.cli import console, options
+from claimgraph.cli.groups import with_groups
+from claimgraph.cli.options import EvidenceOptions
 from claimgraph.core.errors import InputError
 from claimgraph.reports.terminal import print_evidence
 
 
+@with_groups
 def search(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="Words or a claim; there is no query syntax.")],
-    sources: options.Sources = None,
-    folders: options.Indexes = None,
-    opensearch: options.OpenSearch = None,
-    texts: options.Texts = None,
-    use_wikipedia: options.UseWikipedia = False,
-    wikipedia_url: options.WikipediaUrl = None,
-    contact: options.Contact = None,
-    wikipedia_rate: options.WikipediaRate = None,
-    encoding: options.Encoding = None,
+    evidence: EvidenceOptions,
     k: Annotated[int, typer.Option("-k", metavar="N", help="How many sentences to show.")] = 10,
     as_json: options.AsJson = False,
 ) -> None:
     """Find the sentences that best match a query, without a model."""
-    indexes = options.index_places(folders, opensearch)
-    wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
-    if not (sources or indexes or texts or wikipedia):
+    if evidence.is_empty:
         raise InputError(options.NO_EVIDENCE)
-    found = options.make_checker(sources, indexes, texts, encoding=encoding, wikipedia=wikipedia).search(query, k=k)
+    found = evidence.checker().search(query, k=k)
     screen = console.stdout()
     for item in found:
         if as_json:

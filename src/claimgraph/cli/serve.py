@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from claimgraph.cli import console, options
-from claimgraph.cli.options import DEFAULTS
+from claimgraph.cli import console
+from claimgraph.cli.groups import with_groups
+from claimgraph.cli.options import EvidenceOptions, ModelOptions
 from claimgraph.cli.serving import exit_now
 from claimgraph.core.errors import InputError
 from claimgraph.core.extras import require_extra
-from claimgraph.settings import Settings
 
 _SHORT_TOKEN = 16
 # The models take the interpreter's lock again after every operator. Beside a thread that is splitting a long text,
@@ -20,16 +20,10 @@ _SHORT_TOKEN = 16
 _SWITCH_SECONDS = 0.0002
 
 
+@with_groups
 def serve(
-    sources: options.Sources = None,
-    folders: options.Indexes = None,
-    opensearch: options.OpenSearch = None,
-    texts: options.Texts = None,
-    use_wikipedia: options.UseWikipedia = False,
-    wikipedia_url: options.WikipediaUrl = None,
-    contact: options.Contact = None,
-    wikipedia_rate: options.WikipediaRate = None,
-    encoding: options.Encoding = None,
+    *,
+    evidence: EvidenceOptions,
     host: Annotated[str, typer.Option(metavar="H", help="Any address but loopback needs a token.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000,
     token: Annotated[
@@ -39,16 +33,7 @@ def serve(
     queue: Annotated[
         int, typer.Option(metavar="N", min=1, max=1024, help="The most requests in hand. Further ones get 429.")
     ] = 64,
-    min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
-    quality: options.Quality = DEFAULTS.quality,
-    verifier: options.Verifier = DEFAULTS.verifier,
-    labels: options.Labels = None,
-    ranker: options.Ranker = DEFAULTS.ranker,
-    candidates: options.Candidates = DEFAULTS.candidates,
-    threshold: options.Threshold = DEFAULTS.threshold,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: ModelOptions,
 ) -> None:
     """Serve a web page and an HTTP API.
 
@@ -60,25 +45,10 @@ def serve(
     from claimgraph.server.service import Service
 
     _check_token(token)
-    settings = Settings(
-        quality=quality,
-        verifier=verifier,
-        labels=options.split_labels(labels),
-        ranker=ranker,
-        candidates=candidates,
-        threshold=threshold,
-        min_confidence=min_confidence,
-        device=device,
-        precision=precision,
-        threads=threads,
-    )
-    indexes = options.index_places(folders, opensearch)
-    wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
+    settings = models.settings()
     with bind(host, port, token) as listener:
-        checker = options.make_checker(
-            sources, indexes, texts, encoding=encoding, settings=settings, wikipedia=wikipedia
-        )
-        server = Server(Service(checker, own_texts=len(texts or ()), threads=queue), queue=queue, token=token)
+        service = Service(evidence.checker(settings), own_texts=len(evidence.texts or ()), threads=queue)
+        server = Server(service, queue=queue, token=token)
         for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again when it has drained.
             signal.signal(stop, lambda *_: server.stop())
         sys.setswitchinterval(_SWITCH_SECONDS)

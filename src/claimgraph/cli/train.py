@@ -11,9 +11,9 @@ import typer
 
 from claimgraph.batch.output import partial_path
 from claimgraph.cli import console, options
-from claimgraph.cli.options import DEFAULTS
+from claimgraph.cli.groups import Only, with_groups
+from claimgraph.cli.options import ModelOptions
 from claimgraph.core.errors import InputError, UnavailableError
-from claimgraph.settings import Settings
 from claimgraph.training.folder import check_folder
 from claimgraph.training.recipe import Preset, Recipe, preset
 from claimgraph.verdict.papers.architecture import Aggregator, Attention, Supervision
@@ -56,9 +56,11 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a model, o
 
 
 @app.command()
+@with_groups
 def verifier(
     claims: Claims,
     output: Output,
+    *,
     model: Annotated[
         Literal["kgat", "gear", "pair", "concat", "graph-head"],
         typer.Option(metavar="NAME", help="kgat, gear, pair, concat or graph-head."),
@@ -93,12 +95,7 @@ def verifier(
     save_every: SaveEvery = 300,
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    ranker: options.Ranker = DEFAULTS.ranker,
-    candidates: options.Candidates = DEFAULTS.candidates,
-    threshold: options.Threshold = DEFAULTS.threshold,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: Annotated[ModelOptions, Only("ranker", "candidates", "threshold", "device", "precision", "threads")],
 ) -> None:
     """Train a verifier, for use with --verifier DIR.
 
@@ -118,14 +115,7 @@ def verifier(
         limit=limit,
         skip_missing=skip_missing,
         seed=seed,
-        settings=Settings(
-            ranker=ranker,
-            candidates=candidates,
-            threshold=threshold,
-            device=device,
-            precision=precision,
-            threads=threads,
-        ),
+        settings=models.settings(),
         **preset(model, preset_name, frozen=frozen) | _given(encoder=encoder),
     )
     if graph_rate:
@@ -137,9 +127,11 @@ def verifier(
 
 
 @app.command()
+@with_groups
 def ranker(
     claims: Claims,
     output: Output,
+    *,
     model: Annotated[Literal["bert", "esim"], typer.Option(metavar="NAME", help="bert or esim.")] = "bert",
     indexes: options.Indexes = None,
     sources: options.Sources = None,
@@ -160,10 +152,7 @@ def ranker(
     save_every: SaveEvery = 300,
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    candidates: options.Candidates = DEFAULTS.candidates,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: Annotated[ModelOptions, Only("candidates", "device", "precision", "threads")],
 ) -> None:
     """Train a ranker of sentences, for use with --ranker DIR.
 
@@ -180,7 +169,7 @@ def ranker(
         limit=limit,
         skip_missing=skip_missing,
         seed=seed,
-        settings=Settings(candidates=candidates, device=device, precision=precision, threads=threads),
+        settings=models.settings(),
         **preset(model, preset_name, frozen=frozen) | _given(encoder=encoder, members=members, negatives=negatives),
     )
     schedule = _given(epochs=epochs, batch_size=batch_size, micro_batch=micro_batch, learning_rate=learning_rate)

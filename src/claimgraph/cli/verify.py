@@ -13,81 +13,49 @@ import typer
 from claimgraph.batch.claims import result_row, verifying
 from claimgraph.batch.output import check_output, open_output, partial_path
 from claimgraph.cli import console, options
-from claimgraph.cli.batch import EngineName, Placement, RayAddress, Workers, open_batch
-from claimgraph.cli.options import DEFAULTS
+from claimgraph.cli.batch import Placement, open_batch
+from claimgraph.cli.groups import with_groups
+from claimgraph.cli.options import EvidenceOptions, ModelOptions
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Verdict
 from claimgraph.readers.claims import ClaimRow, read_claims
 from claimgraph.reports.terminal import print_verdict, summary
-from claimgraph.settings import Settings
 
 
+@with_groups
 def verify(
     claims: Annotated[list[str] | None, typer.Argument(metavar="[CLAIM]...", help="Claims, each in quotes.")] = None,
     claims_file: Annotated[
         Path | None,
         typer.Option("--claims", metavar="FILE", help="Claims as text, CSV, TSV, JSON or JSON Lines; - for stdin."),
     ] = None,
-    sources: options.Sources = None,
-    folders: options.Indexes = None,
-    opensearch: options.OpenSearch = None,
-    texts: options.Texts = None,
-    use_wikipedia: options.UseWikipedia = False,
-    wikipedia_url: options.WikipediaUrl = None,
-    contact: options.Contact = None,
-    wikipedia_rate: options.WikipediaRate = None,
-    encoding: options.Encoding = None,
+    *,
+    evidence: EvidenceOptions,
     as_json: options.AsJson = False,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as JSON Lines.")] = None,
     overwrite: options.Overwrite = False,
-    min_confidence: options.MinConfidence = DEFAULTS.min_confidence,
-    quality: options.Quality = DEFAULTS.quality,
-    verifier: options.Verifier = DEFAULTS.verifier,
-    labels: options.Labels = None,
-    ranker: options.Ranker = DEFAULTS.ranker,
-    candidates: options.Candidates = DEFAULTS.candidates,
-    threshold: options.Threshold = DEFAULTS.threshold,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
-    engine: EngineName = None,
-    ray_address: RayAddress = None,
-    workers: Workers = None,
+    models: ModelOptions,
+    placement: Placement,
 ) -> None:
     """Say whether the evidence supports or refutes each claim.
 
     With no other evidence, each row of the claims file is checked against its own "evidence".
     """
-    settings = Settings(
-        quality=quality,
-        verifier=verifier,
-        labels=options.split_labels(labels),
-        ranker=ranker,
-        candidates=candidates,
-        threshold=threshold,
-        min_confidence=min_confidence,
-        device=device,
-        precision=precision,
-        threads=threads,
-    )
-    placement = Placement(engine, ray_address, workers)
-    indexes = options.index_places(folders, opensearch)
-    wikipedia = options.open_wikipedia(use_wikipedia, wikipedia_url, contact, wikipedia_rate)
-    own_evidence = not (sources or indexes or texts or wikipedia)
+    settings = models.settings()
+    own_evidence = evidence.is_empty
     if own_evidence and claims:
         raise InputError(options.NO_EVIDENCE)
-    rows = _rows(claims or [], claims_file, encoding)
+    rows = _rows(claims or [], claims_file, evidence.encoding)
     leave_out = [Path("/dev/stdin") if claims_file == Path("-") else claims_file] if claims_file else []
     if output:
-        check_output(output, overwrite=overwrite, inputs=[*leave_out, *(sources or [])])
+        check_output(output, overwrite=overwrite, inputs=[*leave_out, *(evidence.sources or [])])
         leave_out += [output, partial_path(output)]
-    checker = options.make_checker(
-        sources, indexes, texts, encoding=encoding, settings=settings, leave_out=leave_out, wikipedia=wikipedia
-    )
+    checker = evidence.checker(settings, leave_out=leave_out)
     inputs: list[str | Path] = [*(claims or ()), *filter(None, [claims_file])]
     with open_batch(checker, placement, "verify", inputs, output, overwrite=overwrite) as batch:
         results = batch.run(verifying(own_evidence=own_evidence), rows)
-        labels_given = _emit(results, output, as_json=as_json, total=_count(claims or [], claims_file, encoding))
+        total = _count(claims or [], claims_file, evidence.encoding)
+        labels_given = _emit(results, output, as_json=as_json, total=total)
     if output or labels_given.total() > 1:
         console.print_note(summary(labels_given) + (f". Written to {output}" if output else ""))
     if labels_given[None]:

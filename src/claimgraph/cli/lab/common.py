@@ -1,16 +1,16 @@
 """The options, and the first and last steps, that the lab's commands share."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from claimgraph.checker import Checker
-from claimgraph.cli import console, options
+from claimgraph.cli import console
+from claimgraph.cli.groups import Only
+from claimgraph.cli.options import EvidenceOptions, ModelOptions
 from claimgraph.readers.single import open_single
-from claimgraph.settings import Settings
 from claimgraph.studies import defaults
 from claimgraph.studies.folder import REPORT, check_folder
 
@@ -27,6 +27,8 @@ Claims = Annotated[
 ]
 MaxTokens = Annotated[int | None, typer.Option(metavar="N", min=8, help="The most tokens in an input (128).")]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Sets all that is drawn at random.")]
+Corpus = Annotated[EvidenceOptions, Only("folders", "sources")]
+Models = Annotated[ModelOptions, Only("verifier", "labels", "device", "precision", "threads")]
 
 
 def limit_option(help: str) -> object:
@@ -43,30 +45,9 @@ def check_paths(output: Path, *inputs: Path | None, overwrite: bool) -> None:
     defaults.require_extra()
 
 
-def open_checker(
-    sources: list[Path] | None,
-    indexes: list[Path] | None,
-    claims: Sequence[Path | None],
-    verifier: str,
-    labels: str | None,
-    device: str,
-    precision: str,
-    threads: int | None,
-    *,
-    threshold: float = 0.0,
-    texts: list[str] | None = None,
-) -> Checker:
+def open_checker(corpus: EvidenceOptions, models: ModelOptions, *claims: Path | None) -> Checker:
     """The files of `claims` are no evidence, even if they lie in a source."""
-    settings = Settings(
-        verifier=verifier,
-        labels=options.split_labels(labels),
-        threshold=threshold,
-        device=device,
-        precision=precision,
-        threads=threads,
-    )
-    leave_out = [path for path in claims if path]
-    return options.make_checker(sources, indexes, texts, encoding=None, settings=settings, leave_out=leave_out)
+    return corpus.checker(models.settings(), leave_out=[path for path in claims if path])
 
 
 def finish(study: "Study", output: Path, *, overwrite: bool, as_json: bool) -> None:

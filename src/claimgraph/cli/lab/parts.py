@@ -6,8 +6,20 @@ from typing import Annotated
 import typer
 
 from claimgraph.cli import console, options
-from claimgraph.cli.lab.common import Claims, Output, Overwrite, Seed, check_paths, finish, limit_option, open_checker
-from claimgraph.cli.options import DEFAULTS
+from claimgraph.cli.groups import Only, with_groups
+from claimgraph.cli.lab.common import (
+    Claims,
+    Corpus,
+    Models,
+    Output,
+    Overwrite,
+    Seed,
+    check_paths,
+    finish,
+    limit_option,
+    open_checker,
+)
+from claimgraph.cli.options import ModelOptions
 from claimgraph.core.errors import InputError
 from claimgraph.studies import defaults
 
@@ -22,26 +34,23 @@ Seeds = Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="The head
 
 
 @app.command()
+@with_groups
 def kernels(
     claims: Claims,
     output: Output,
     train: Train = None,
-    indexes: options.Indexes = None,
-    sources: options.Sources = None,
-    verifier: options.Verifier = DEFAULTS.verifier,
+    *,
+    corpus: Corpus,
     limit: Scored = None,
     train_limit: TrainLimit = defaults.TRAINING_CLAIMS,
     seeds: Seeds = defaults.SEEDS,
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    labels: options.Labels = None,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: Models,
 ) -> None:
     """Whether kernels are more focused than dot products, and whether that helps."""
     check_paths(output, claims, train, overwrite=overwrite)
-    checker = open_checker(sources, indexes, [claims, train], verifier, labels, device, precision, threads)
+    checker = open_checker(corpus, models, claims, train)
     from claimgraph.studies.verdicts.attention.kernels import study_kernels
     from claimgraph.studies.verdicts.examples import Files
 
@@ -51,13 +60,13 @@ def kernels(
 
 
 @app.command()
+@with_groups
 def supervision(
     claims: Claims,
     output: Output,
     train: Train = None,
-    indexes: options.Indexes = None,
-    sources: options.Sources = None,
-    verifier: options.Verifier = DEFAULTS.verifier,
+    *,
+    corpus: Corpus,
     limit: Scored = None,
     train_limit: TrainLimit = defaults.TRAINING_CLAIMS,
     seeds: Seeds = defaults.SEEDS,
@@ -66,14 +75,11 @@ def supervision(
     ] = defaults.POOL,
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    labels: options.Labels = None,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: Models,
 ) -> None:
     """Whether supervised attention on five nodes carries over to 10 and 20."""
     check_paths(output, claims, train, overwrite=overwrite)
-    checker = open_checker(sources, indexes, [claims, train], verifier, labels, device, precision, threads)
+    checker = open_checker(corpus, models, claims, train)
     from claimgraph.studies.verdicts.attention.supervision import study_supervision
     from claimgraph.studies.verdicts.examples import Files
 
@@ -83,34 +89,28 @@ def supervision(
 
 
 @app.command()
+@with_groups
 def ablate(
     claims: Claims,
     output: Output,
     train: Train = None,
-    indexes: options.Indexes = None,
-    sources: options.Sources = None,
-    verifier: options.Verifier = DEFAULTS.verifier,
+    *,
+    corpus: Corpus,
     limit: Scored = defaults.ABLATED_CLAIMS,
     train_limit: TrainLimit = defaults.TRAINING_CLAIMS,
     parts: Annotated[str | None, typer.Option(metavar="A,B", help=f"Of {', '.join(defaults.PARTS)}.")] = None,
     confirm: Annotated[
         int, typer.Option(metavar="N", min=0, help="The heads at each end of the ranking to remove one by one.")
     ] = defaults.CONFIRMED_HEADS,
-    threshold: options.Threshold = DEFAULTS.threshold,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    labels: options.Labels = None,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: Annotated[ModelOptions, Only("verifier", "labels", "threshold", "device", "precision", "threads")],
 ) -> None:
     """The accuracy lost without each head, upper layer and other part of a verifier."""
     chosen = defaults.chosen_parts(parts)
     check_paths(output, claims, train, overwrite=overwrite)
-    checker = open_checker(
-        sources, indexes, [claims, train], verifier, labels, device, precision, threads, threshold=threshold
-    )
+    checker = open_checker(corpus, models, claims, train)
     from claimgraph.studies.verdicts.ablation.study import study_ablation
     from claimgraph.studies.verdicts.examples import Files
 
@@ -120,6 +120,7 @@ def ablate(
 
 
 @app.command()
+@with_groups
 def drift(
     first: Annotated[str, typer.Argument(metavar="MODEL_A", help="A trained verifier, or any encoder.")],
     output: Output,
@@ -129,8 +130,8 @@ def drift(
     claims: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Labelled claims to read, in place of generated ones.")
     ] = None,
-    indexes: options.Indexes = None,
-    sources: options.Sources = None,
+    *,
+    corpus: Corpus,
     sentences: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="Files for the tasks of `lab probe`. Repeatable.")
     ] = None,
@@ -139,19 +140,18 @@ def drift(
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    device: options.Device = DEFAULTS.device,
-    threads: options.Threads = None,
+    models: Annotated[ModelOptions, Only("device", "threads")],
 ) -> None:
     """What training changed in an encoder's attention, and in what each layer knows."""
     check_paths(output, claims, *(path for path in sentences or () if not path.is_dir()), overwrite=overwrite)
-    if (indexes or sources) and not claims:
+    if not corpus.is_empty and not claims:
         raise InputError("--index and --source hold the evidence of claims. Give those with --claims FILE.")
-    checker = open_checker(sources, indexes, [claims], DEFAULTS.verifier, None, device, DEFAULTS.precision, threads)
+    checker = open_checker(corpus, models, claims)
     from claimgraph.studies.verdicts.drift.models import load_both
     from claimgraph.studies.verdicts.drift.study import study_drift
 
     study = study_drift(
-        *load_both(first, second, device=device, threads=threads),
+        *load_both(first, second, device=models.device, threads=models.threads),
         checker,
         claims=claims,
         limit=limit,

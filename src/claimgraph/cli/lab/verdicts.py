@@ -2,14 +2,16 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from claimgraph.cli import console, options
-from claimgraph.cli.lab.common import Claims, Output, Overwrite, Seed, check_paths, finish, open_checker
-from claimgraph.cli.options import DEFAULTS
+from claimgraph.cli.groups import Only, with_groups
+from claimgraph.cli.lab.common import Claims, Corpus, Models, Output, Overwrite, Seed, check_paths, finish, open_checker
+from claimgraph.cli.options import EvidenceOptions
 from claimgraph.core.errors import InputError
 from claimgraph.studies import defaults
 
@@ -24,30 +26,26 @@ def _is_path(evidence: str) -> bool:
 
 
 @app.command()
+@with_groups
 def explain(
     claim: Annotated[str, typer.Argument(metavar="CLAIM", help="One claim, in quotes.")],
     output: Output,
     evidence: Annotated[
         list[str] | None, typer.Argument(metavar="[EVIDENCE]...", help="Texts in quotes, or files and folders.")
     ] = None,
-    texts: options.Texts = None,
-    indexes: options.Indexes = None,
-    sources: options.Sources = None,
-    verifier: options.Verifier = DEFAULTS.verifier,
+    *,
+    corpus: Annotated[EvidenceOptions, Only("texts", "folders", "sources")],
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    labels: options.Labels = None,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: Models,
 ) -> None:
     """One verdict opened up: its graph, and how it changes without each sentence and word."""
     check_paths(output, overwrite=overwrite)
-    if not (evidence or texts or indexes or sources):
+    if not evidence and corpus.is_empty:
         raise InputError("There is no evidence. Give texts or files after the claim, or --source PATH or --index DIR.")
-    sources = [*(sources or ()), *(Path(given) for given in evidence or () if _is_path(given))]
-    texts = [*(given for given in evidence or () if not _is_path(given)), *(texts or ())]
-    checker = open_checker(sources, indexes, [], verifier, labels, device, precision, threads, texts=texts)
+    sources = [*(corpus.sources or ()), *(Path(given) for given in evidence or () if _is_path(given))]
+    texts = [*(given for given in evidence or () if not _is_path(given)), *(corpus.texts or ())]
+    checker = open_checker(replace(corpus, sources=sources, texts=texts), models)
     from claimgraph.studies.verdicts.explanation.study import study_explanation
 
     study = study_explanation(checker, claim, None, progress=console.TrainingObserver().progress)
@@ -55,12 +53,12 @@ def explain(
 
 
 @app.command()
+@with_groups
 def robustness(
     claims: Claims,
     output: Output,
-    indexes: options.Indexes = None,
-    sources: options.Sources = None,
-    verifier: options.Verifier = DEFAULTS.verifier,
+    *,
+    corpus: Corpus,
     limit: options.Limit = None,
     plant: Annotated[bool, typer.Option(help="Add pages that say the opposite of the truth.")] = True,
     compare: Annotated[bool, typer.Option(help="Also judge each sentence alone, and five jointly.")] = True,
@@ -70,14 +68,11 @@ def robustness(
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    labels: options.Labels = None,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: Models,
 ) -> None:
     """What a fabricated page, or unrelated sentences, do to verdicts."""
     check_paths(output, claims, overwrite=overwrite)
-    checker = open_checker(sources, indexes, [claims], verifier, labels, device, precision, threads)
+    checker = open_checker(corpus, models, claims)
     from claimgraph.studies.verdicts.robustness.study import study_robustness
 
     study = study_robustness(
@@ -94,23 +89,20 @@ def robustness(
 
 
 @app.command()
+@with_groups
 def weights(
     claims: Claims,
     output: Output,
-    indexes: options.Indexes = None,
-    sources: options.Sources = None,
-    verifier: options.Verifier = DEFAULTS.verifier,
+    *,
+    corpus: Corpus,
     limit: options.Limit = None,
     overwrite: Overwrite = False,
     as_json: options.AsJson = False,
-    labels: options.Labels = None,
-    device: options.Device = DEFAULTS.device,
-    precision: options.Precision = DEFAULTS.precision,
-    threads: options.Threads = None,
+    models: Models,
 ) -> None:
     """Whether a verdict rests most on the sentence with the most weight."""
     check_paths(output, claims, overwrite=overwrite)
-    checker = open_checker(sources, indexes, [claims], verifier, labels, device, precision, threads)
+    checker = open_checker(corpus, models, claims)
     from claimgraph.studies.verdicts.weights.study import study_weights
 
     study = study_weights(checker, claims, limit=limit, progress=console.TrainingObserver().progress)
