@@ -126,7 +126,7 @@ class Study:
         fitted, held, test = (self.graphs(examples, PAIR) for examples in (self.training, self.validation, self.test))
         nodes = list(dict.fromkeys(graph.nodes[0] for graph in (*fitted, *held, *test)))
         vectors = torch.stack(self.trainer.shared(lambda part: [n.vector for n in self.backbone(part)], nodes, 256))
-        logits = encoder._classify.head(vectors)[:, label_columns(encoder.name, encoder.labels, None)]
+        logits = encoder.classify.head(vectors)[:, label_columns(encoder.name, encoder.labels, None)]
         outputs = dict(zip(nodes, logits.log_softmax(1), strict=True))
         yield "NLI alone", Result([self.right(Logistic(outputs), PAIR)], self.tokens(PAIR), 0.0, 0)
         schedule = replace(preset("gear", "laptop", frozen=True)["schedule"], learning_rate=0.01)
@@ -176,7 +176,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     accelerator, runtime = start_processes("cpu", "auto", None)
-    stores, settings = [Index.open(options.index)._store], Settings(threshold=options.threshold)
+    stores, settings = [Index.open(options.index).store], Settings(threshold=options.threshold)
     trainer, ranker = Trainer(accelerator, Silent(), 0), load_ranker(settings.ranker, runtime)
 
     def examples(items: Sequence[Labelled]) -> list[Example]:

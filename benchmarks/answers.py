@@ -83,7 +83,7 @@ def main() -> None:
     options = parser.parse_args()
     read = ragtruth if options.benchmark == "ragtruth" else factcheck_bench
     checker, results, seconds = Checker(settings=Settings(threads=options.threads)), [], []
-    checker._load()
+    checker.load()
     for _, row in read_json_rows(options.answers):
         answer, start = read(row), time.perf_counter()
         if answer.evidence:

@@ -62,16 +62,16 @@ class Watched:
 def calibration(name: str, pairs: Sequence[Pair]) -> dict[str, Tensor]:
     encoder = Encoder.load(name, choose_runtime("cpu", "float32"))
     watched, layers, length = {}, [], 0
-    for number, layer in enumerate(encoder._classify.stack.layers):
+    for number, layer in enumerate(encoder.classify.stack.layers):
         own = {}
         for role in filter(lambda role, layer=layer: getattr(layer, role), ROLES):
             reads_all = role == "project" or layer.cls_query is None
             own[role] = Watched(getattr(layer, role), lambda reads_all=reads_all: length if reads_all else 1)
             watched[f"{number}.{role}"] = own[role]
         layers.append(replace(layer, **own))
-    classify = replace(encoder._classify, stack=replace(encoder._classify.stack, layers=layers))
+    classify = replace(encoder.classify, stack=replace(encoder.classify.stack, layers=layers))
     for pair in pairs:
-        tokens = encoder._windows(*pair, claim_first=name == DEFAULT_RANKER)[0]
+        tokens = encoder.windows(*pair, claim_first=name == DEFAULT_RANKER)[0]
         length = len(tokens.ids)
         classify([tokens])
     return {key: linear.channels().half() for key, linear in watched.items()}

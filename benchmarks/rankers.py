@@ -75,7 +75,7 @@ def main() -> None:
     rows = [row for _, row in read_json_rows(options.claims)]
     settled = [row for row in rows if row["label"] != NOT_ENOUGH_INFO]
     claims, gold = [row["claim"] for row in settled], [fever.parse_gold(row) for row in settled]
-    retriever = Retriever([Index.open(options.index)._store])
+    retriever = Retriever([Index.open(options.index).store])
     cut = [lexical_cut(claim, retriever.retrieve(claim), Settings().candidates) for claim in claims]
 
     print("| Ranker | Recall at 5 | Recall at 1 |\n|---|---|---|")

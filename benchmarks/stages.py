@@ -43,7 +43,7 @@ def operations_per_second() -> float:
 
 def watched(encoder: Encoder) -> Counter[str]:
     """Counts what the encoder does from now on. Its last layer projects only keys and values for every token."""
-    classify, width, counts = encoder._classify, encoder.width, Counter[str]()
+    classify, width, counts = encoder.classify, encoder.width, Counter[str]()
     for_a_token = 2 * width**2 * (12 * (len(classify.stack.layers) - 1) + 2)
 
     def counting(batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -53,19 +53,19 @@ def watched(encoder: Encoder) -> Counter[str]:
         counts.update(operations=tokens * for_a_token)
         return result
 
-    encoder._classify = counting
+    encoder.classify = counting
     return counts
 
 
 def stages(checker: Checker, claims: Sequence[str]) -> dict[str, object]:
     """Times are in milliseconds a claim."""
-    models, each = checker._load(), 1000 / len(claims)
+    models, each = checker.load(), 1000 / len(claims)
     counts = {"rank": watched(models.ranker.encoder), "verify": watched(models.verifier.cascade.encoder)}
     start = time.perf_counter()
     list(checker.verify_many(claims))
     total, rate = time.perf_counter() - start, operations_per_second()
     report: dict[str, object] = {"giga_operations_per_second": rate / 1e9, "total": total * each}
-    report |= {stage: checker._seconds[stage] * each for stage in ("retrieve", "hop")}
+    report |= {stage: checker.seconds[stage] * each for stage in ("retrieve", "hop")}
     for stage, own in counts.items():
         report[stage] = {"model": own["seconds"] * each, "limit": own["operations"] / rate * each}
         report[stage] |= {name: own[name] / len(claims) for name in ("pairs", "tokens")}

@@ -27,7 +27,7 @@ class LocalSite:
     """An index of FEVER pages in the site's place. A search wants every word, and ranks by BM25. Nothing redirects."""
 
     def __init__(self, index: Index) -> None:
-        self._store = index._store
+        self._store = index.store
         self._hits: dict[str, list[Hit]] = {}
         self.searches = 0
 

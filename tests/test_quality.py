@@ -183,7 +183,7 @@ def test_best_keeps_a_conflict_that_either_model_finds():
 
 @pytest.mark.models
 def test_best_asks_both_of_its_verifiers(checker):
-    default, small = checker._load(), Checker(settings=Settings(quality="fast"))._load().verifier
+    default, small = checker.load(), Checker(settings=Settings(quality="fast"))._load().verifier
     cases = find_cases([Job(CLAIMS[0], Retriever([text_store([MILL])]))], default.ranker, Settings())
     (both,) = AveragingVerifier(small, default.verifier).verify(cases)
     ((one,), (other,)) = GraphHeadVerifier.verify(small, cases), default.verifier.verify(cases)
@@ -202,11 +202,11 @@ def test_fast_verifies_claims_and_checks_texts(cli):
 @pytest.mark.models
 def test_only_with_the_kernel_does_each_lane_get_claims_of_its_own(checker):
     plain = Checker(settings=Settings(precision="float32"))._load()
-    kernel, before = checker._load().ranker.encoder.kernel, torch.get_num_threads()
+    kernel, before = checker.load().ranker.encoder.kernel, torch.get_num_threads()
     torch.set_num_threads(2)
     try:
         assert plain.in_parts(len, range(12)) == [12]
-        assert checker._load().in_parts(len, range(12)) == ([3, 2, 2, 2, 2, 1] if kernel else [12])
+        assert checker.load().in_parts(len, range(12)) == ([3, 2, 2, 2, 2, 1] if kernel else [12])
     finally:
         torch.set_num_threads(before)
 

@@ -2,11 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from claimgraph.core.effort import EFFORTS, THOROUGH, Effort
 from claimgraph.core.errors import InputError
-from claimgraph.models.hub import DEFAULT_NLI, DEFAULT_RANKER, NLI_MODELS
-from claimgraph.models.saved import encoder_of
+from claimgraph.models.hub import DEFAULT_RANKER, READERS, STOCK
+from claimgraph.models.saved import encoder_of, is_saved, read_manifest, reading
 
 GRAPH_HEAD = "graph-head"
 SECOND_VERIFIER = "second verifier"
@@ -15,14 +15,36 @@ BUILT_IN_VERIFIERS = (GRAPH_HEAD, "nli")
 _PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 
 
+class Quality(NamedTuple):
+    """Which models read, and how much doubt the first passes up to the second.
+
+    Attributes:
+        stock: The model that the verifier "nli" takes by itself.
+        patience: The doubt above which the second is asked.
+        long_claim: The doubt of a claim with fewer terms counts for less. The large model gains little on those.
+    """
+
+    readers: tuple[str, str]
+    stock: str
+    patience: float
+    long_claim: int
+
+
+QUALITIES = {
+    "fast": Quality(("small", "base"), "small", patience=0.4, long_claim=1),
+    "balanced": Quality(("base", "large"), "base", patience=0.1, long_claim=12),
+    "best": Quality(("base", "large"), "large", patience=0.0, long_claim=1),
+}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """How a `Checker` works.
 
     Attributes:
-        quality: "fast", "balanced" or "best": how much the built-in verifiers read, and with how large a model.
-        verifier: "graph-head" for the shipped head on the default NLI model, "nli" for that model by itself, the folder
-            of a trained verifier, or the folder or Hugging Face name of another NLI model.
+        quality: "fast", "balanced" or "best": which models read, and how much doubt is passed up to the larger.
+        verifier: "graph-head" for the built-in models with their adapters, "nli" for one of them as it was published,
+            the folder of a trained verifier, or the folder or Hugging Face name of another NLI model.
         labels: What the verifier's outputs mean, in order, if its config does not say.
         ranker: The folder of a trained ranker, or the folder or Hugging Face name of a cross-encoder.
         candidates: The most sentences that the ranker reads for a claim.
@@ -62,24 +84,38 @@ class Settings:
             raise InputError(f"The number of candidates is {self.candidates!r}. Give 1 or more.")
         if self.threads is not None and not (isinstance(self.threads, int) and 1 <= self.threads <= 1024):
             raise InputError(f"The number of threads is {self.threads!r}. Give 1 to 1024.")
-        if self.quality not in tuple(EFFORTS):
-            raise InputError(f"Unknown quality {self.quality!r}. Choose one of {', '.join(EFFORTS)}.")
+        if self.quality not in tuple(QUALITIES):
+            raise InputError(f"Unknown quality {self.quality!r}. Choose one of {', '.join(QUALITIES)}.")
         if self.quality != Settings.quality and self.verifier not in BUILT_IN_VERIFIERS:
             raise InputError(f"The quality {self.quality} is for the built-in verifiers. Leave it or the verifier out.")
         if self.precision not in _PRECISIONS:
             raise InputError(f"Unknown precision {self.precision!r}. Choose one of {', '.join(_PRECISIONS)}.")
 
 
-def effort_of(settings: Settings) -> Effort:
-    """Whoever names a model, a threshold or more candidates gets all that those allow."""
+def is_thrifty(settings: Settings) -> bool:
+    """Whether the ranker may skip candidates. Whoever names a model, a threshold or more of them gets all ranked."""
     has_own_cut = settings.threshold or settings.ranker != DEFAULT_RANKER or settings.candidates > Settings.candidates
-    return THOROUGH if has_own_cut or settings.verifier not in BUILT_IN_VERIFIERS else EFFORTS[settings.quality]
+    is_graph_head = not is_saved(settings.verifier) or read_manifest(settings.verifier).model == GRAPH_HEAD
+    return is_graph_head and not has_own_cut
+
+
+def reader_models(settings: Settings) -> dict[str, str]:
+    """The NLI model of each of a graph head's readers, the first one first."""
+    name, quality = settings.verifier, QUALITIES[settings.quality]
+    if name == GRAPH_HEAD:
+        return {reader: READERS[reader] for reader in quality.readers}
+    if not is_saved(name):
+        return {STOCK: READERS[quality.stock] if name in BUILT_IN_VERIFIERS else name}
+    with reading(name):
+        first, *others = read_manifest(name).options.get("readers", [STOCK])
+        return {first: encoder_of(name), **{reader: READERS[reader] for reader in others}}
 
 
 def model_names(settings: Settings) -> dict[str, str]:
-    """By role. In "fast" and "best", the default NLI model is the second verifier."""
-    verifier = NLI_MODELS[settings.quality] if settings.verifier in BUILT_IN_VERIFIERS else settings.verifier
-    second = {SECOND_VERIFIER: DEFAULT_NLI} if settings.verifier == GRAPH_HEAD and verifier != DEFAULT_NLI else {}
+    """By role."""
+    first, *others = reader_models(settings).values()
+    verifier = first if settings.verifier in BUILT_IN_VERIFIERS else settings.verifier
+    second = {SECOND_VERIFIER: others[0]} if others else {}
     return {"ranker": settings.ranker, "verifier": verifier, **second}
 
 

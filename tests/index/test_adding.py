@@ -21,7 +21,7 @@ def reopened(index):
 
 
 def held(index):
-    passages = reopened(index)._store.passages()
+    passages = reopened(index).store.passages()
     return sorted((passage.document, passage.sentences[0].text) for passage in passages)
 
 

@@ -26,7 +26,7 @@ def corpus(monkeypatch):
 
 
 def held(folder):
-    return sorted(Index.open(folder)._store.passages(), key=lambda passage: passage.document)
+    return sorted(Index.open(folder).store.passages(), key=lambda passage: passage.document)
 
 
 def build(cli, *paths):

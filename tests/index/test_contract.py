@@ -20,7 +20,7 @@ PAGES = {
 @pytest.fixture
 def store(any_index):
     any_index.add(write_rows(Path("a.jsonl"), [{"id": name, "title": name, "text": PAGES[name]} for name in PAGES]))
-    return any_index._store
+    return any_index.store
 
 
 def key(title):
@@ -77,7 +77,7 @@ def test_retrieval_finds_what_it_finds_in_the_embedded_index(any_index):
     reference = Index.open("reference", create=True)
     for index in (any_index, reference):
         index.add(write_rows(Path("pages.jsonl"), pages))
-    assert len(any_index._store.passages()) == 1100
+    assert len(any_index.store.passages()) == 1100
     for row in claims[::250]:
         ours, theirs = (Checker.from_index(index).search(row["claim"], k=3) for index in (any_index, reference))
         assert ours == theirs

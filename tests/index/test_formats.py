@@ -20,7 +20,7 @@ def test_an_index_of_format_1_is_searched_and_changed(tmp_path):
         "History",
     )
     assert (found.sentence, found.text, found.start, found.end) == (1, "It closed in 1950.", 30, 48)
-    assert [hit.passage.document for hit in index._store.search(["zoe"], 5, required=["4960"], title="brandt zoe")] == [
+    assert [hit.passage.document for hit in index.store.search(["zoe"], 5, required=["4960"], title="brandt zoe")] == [
         "a-1_x"
     ]
 

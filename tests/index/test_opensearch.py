@@ -60,9 +60,9 @@ def test_somebody_elses_index_is_left_alone(opensearch_url):
 
 @pytest.mark.opensearch
 def test_of_two_writers_the_later_wins_and_the_earlier_is_told(opensearch_url):
-    first, second = (Index.opensearch(opensearch_url, create=True)._store for _ in range(2))
+    first, second = (Index.opensearch(opensearch_url, create=True).store for _ in range(2))
     with pytest.raises(UnavailableError, match="Another process"), first.write() as earlier:
         earlier.add(text_document(MILL, id="earlier"))
         with second.write() as later:
             later.add(text_document(MILL, id="later"))
-    assert [passage.document for passage in Index.opensearch(opensearch_url)._store.passages()] == ["later"]
+    assert [passage.document for passage in Index.opensearch(opensearch_url).store.passages()] == ["later"]

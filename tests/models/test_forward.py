@@ -47,7 +47,7 @@ def backend(request, monkeypatch):
 def test_the_fast_pass_gives_the_logits_of_transformers(model, backend, runtime, tolerance):
     pairs = random_pairs(60)
     fast, reference = Encoder.load(model, runtime), logits(Encoder.load(model, FLOAT32, fast=False), pairs)
-    assert isinstance(fast._classify, FastClassifier)
+    assert isinstance(fast.classify, FastClassifier)
     assert reference.std(0).min() > 0.02
     torch.testing.assert_close(logits(fast, pairs), reference, atol=tolerance, rtol=0)
 
@@ -80,14 +80,14 @@ def test_without_onednn_the_automatic_precision_is_float32(monkeypatch):
 )
 def test_other_architectures_run_on_transformers(tmp_path, architecture, options):
     encoder = Encoder.load(save_tiny(tmp_path, architecture, **options), FLOAT32)
-    assert not isinstance(encoder._classify, FastClassifier)
+    assert not isinstance(encoder.classify, FastClassifier)
     assert logits(encoder, [("abc", "x" * 122), ("a", "b")]).shape == (2, 3)
 
 
 @pytest.mark.parametrize("evidence", [" ".join(f"w{number}" for number in range(200)), string.ascii_letters * 9])
 def test_long_evidence_is_windowed_and_none_of_it_or_of_the_claim_is_lost(model, evidence):
     encoder = Encoder.load(model, FLOAT32)
-    windows = encoder._windows("the claim", evidence, claim_first=True)
+    windows = encoder.windows("the claim", evidence, claim_first=True)
     texts = ["".join(map(encoder._tokenizer.id_to_token, window.ids)).split("[SEP]") for window in windows]
     assert len(windows) > 1
     assert all(len(window.ids) <= 128 for window in windows)
@@ -137,7 +137,7 @@ def test_cuda_gives_the_logits_of_the_cpu(model):
 def test_the_default_models_match_transformers(name, backend):
     pairs = [("The mill opened in 1920.", MILL), ("Zoë rows.", "Zoë saw 東京 🙂"), ("It shut.", " ".join([MILL] * 15))]
     fast = Encoder.load(name, FLOAT32)
-    assert isinstance(fast._classify, FastClassifier)
+    assert isinstance(fast.classify, FastClassifier)
     reference = logits(Encoder.load(name, FLOAT32, fast=False), pairs)
     torch.testing.assert_close(logits(fast, pairs), reference, atol=1e-3, rtol=0)
     torch.testing.assert_close(logits(Encoder.load(name, choose_runtime()), pairs), reference, atol=0.5, rtol=0)

@@ -21,7 +21,7 @@ SPREAD = "Quenby park has a bandstand, a rose garden and a pond where herons nes
 
 def case_of(claim, evidence):
     checker = Checker()
-    return find_cases([checker._job(claim, [text_store(evidence)])], checker._load().ranker, checker.settings)[0]
+    return find_cases([checker._job(claim, [text_store(evidence)])], checker.load().ranker, checker.settings)[0]
 
 
 @pytest.fixture

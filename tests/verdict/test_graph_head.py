@@ -72,7 +72,7 @@ def test_an_untrained_head_gives_the_mean_of_the_readings():
 
 @pytest.mark.models
 def test_an_easy_claim_costs_one_pass(checker, monkeypatch):
-    encoder, pairs = checker._load().verifier.cascade.encoder, []
+    encoder, pairs = checker.load().verifier.cascade.encoder, []
     read = encoder.read
     monkeypatch.setattr(encoder, "read", lambda new, **options: pairs.extend(new) or read(new, **options))
     assert checker.verify("The Venn mill opened in 1902.", MILL).label == "SUPPORTS"

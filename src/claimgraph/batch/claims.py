@@ -8,7 +8,7 @@ from typing import Any
 
 from claimgraph.batch.run import Task
 from claimgraph.checker import Checker, unchecked
-from claimgraph.core.records import Evidence, Verdict
+from claimgraph.core.records import Difference, Evidence, Span, Verdict
 from claimgraph.readers.claims import ClaimRow
 
 RESULT_FORMAT = 1
@@ -37,4 +37,10 @@ def result_row(row: ClaimRow, verdict: Verdict) -> dict[str, Any]:
 
 
 def revive_verdict(fields: Mapping[str, Any]) -> Verdict:
-    return Verdict(**{**fields, "evidence": tuple(Evidence(**item) for item in fields["evidence"])})
+    return Verdict(**revived_fields(fields))
+
+
+def revived_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A verdict's fields from their JSON values."""
+    records = {"evidence": Evidence, "differences": Difference, "unbacked": Span}
+    return {**fields, **{name: tuple(record(**item) for item in fields[name]) for name, record in records.items()}}

@@ -103,15 +103,15 @@ class _Ray:
 
     def __call__(self, work: Work[Item, Result], checker: Checker, items: Iterable[Item]) -> Iterator[Result]:
         settings = replace(checker.settings, threads=self.threads, device="cpu")
-        setup = pickle.dumps((work, checker._stores, settings, checker._unread))
+        setup = pickle.dumps((work, checker.corpus, settings))
         items = iter(items)
         while shards := _next_round(items):
             for reply in self._replies(setup, shards):
                 if isinstance(reply, ClaimgraphError):
                     raise reply
                 results, seconds, runtime = reply
-                checker._count(seconds)
-                checker._elsewhere |= runtime
+                checker.count(seconds)
+                checker.elsewhere |= runtime
                 yield from results
 
     def _replies(self, setup: bytes, shards: list[bytes]) -> Iterator[Any]:
@@ -130,7 +130,7 @@ class _Ray:
         except ray.exceptions.RayError as error:
             raise UnavailableError(
                 f"Ray's workers failed ({str(error).strip()[-300:]}). Check that each machine has this version of "
-                "claimgraph, and 2 GB for each worker, or 3 with --quality best. "
+                "claimgraph, and 2.2 GB for each worker. "
                 "Then repeat the command to resume."
             ) from error
 
@@ -158,8 +158,8 @@ class _Worker:
 
     def _results(self, items: list[Any]) -> tuple[list[Any], dict[str, float], dict[str, str | int]]:
         if self._checker is None:
-            self._work, stores, settings, unread = pickle.loads(self._setup)
-            self._checker = Checker._from_stores(stores, settings, unread=unread)
-        self._checker._seconds.clear()
+            self._work, corpus, settings = pickle.loads(self._setup)
+            self._checker = Checker(settings=settings, corpus=corpus)
+        self._checker.seconds.clear()
         results = list(self._work(self._checker, items))
-        return results, dict(self._checker._seconds), self._checker._runtime()
+        return results, dict(self._checker.seconds), self._checker.runtime()

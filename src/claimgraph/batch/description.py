@@ -18,13 +18,13 @@ _PACKAGE = Path(__file__).parents[1]  # It holds the built-in heads and calibrat
 
 def describe_run(checker: Checker, command: str, inputs: Sequence[str | Path]) -> dict[str, Any]:
     """`inputs` are typed claims and files of them. A pipe cannot be read twice, so the journal checks it row by row."""
-    settings, site = checker.settings, checker._wikipedia
+    settings, site = checker.settings, checker.corpus.wikipedia
     models = dict.fromkeys([*model_names(settings).values(), *encoder_names(settings).values()])
     return {
         "claimgraph's version": __version__,
         "the command": command,
         "the input": digest(map(_content, inputs)),
-        "the evidence": [*(store.stamp() for store in checker._stores), site and site.host],
+        "the evidence": [*(store.stamp() for store in checker.corpus.stores), site and site.host],
         "the models": digest([*map(_weights, models), *map(_content, sorted(_PACKAGE.rglob("*.safetensors")))]),
         **{f"--{name.replace('_', '-')}": value for name, value in asdict(settings).items() if name != "threads"},
     }

@@ -5,38 +5,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from claimgraph.batch.texts import CheckedText
-from claimgraph.core.records import REFUTES
 
 
 @dataclass
 class Tally:
-    labels: Counter[str | None] = field(default_factory=Counter)
+    outcomes: Counter[str] = field(default_factory=Counter)
     texts: int = 0
     broken: int = 0
     flagged: int = 0
     without_claims: int = 0
-    unsupported: int = 0
-    conflicts: int = 0
     skipped: int = 0
 
     def add(self, text: CheckedText) -> None:
         report = text.report
-        self.labels.update(claim.label for claim in report.claims)
+        self.outcomes.update(claim.outcome for claim in report.claims)
         self.texts += 1
         self.broken += text.error is not None
         self.flagged += bool(report.flagged)
         self.without_claims += not report.claims and not text.error
-        self.unsupported += sum(claim.unsupported for claim in report.claims)
-        self.conflicts += sum(claim.conflict for claim in report.claims)
         self.skipped += len(report.skipped)
 
     def tripped(self, fail_on: str | None, min_supported: float | None) -> Iterator[str]:
         """A message for each gate that fails."""
-        failing = {"refuted": self.labels[REFUTES], "unsupported": self.unsupported}.get(fail_on or "")
+        refuted = self.outcomes["refuted"] + self.outcomes["conflict"]  # In a conflict, one source refutes.
+        failing = {"refuted": refuted, "unsupported": refuted + self.outcomes["unsettled"]}.get(fail_on or "")
         if failing:
             yield f"--fail-on {fail_on}: {failing:,} claim{' is' if failing == 1 else 's are'} {fail_on}."
-        total = self.labels.total()
+        total = self.outcomes.total()
         if min_supported and not total:
             yield f"--min-supported {min_supported:g}: there is no claim, so none is supported."
-        elif min_supported and (share := (total - self.unsupported - self.labels[None]) / total) < min_supported:
+        elif min_supported and (share := self.outcomes["supported"] / total) < min_supported:
             yield f"--min-supported {min_supported:g}: the share of supported claims is {share:.3f}."

@@ -1,20 +1,18 @@
 """Reports for the rows of a file of texts. Claims of neighbouring texts share a batch."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
-from itertools import islice, tee
+from itertools import tee
 from typing import Any, NamedTuple
 
+from claimgraph.batch.claims import revived_fields
 from claimgraph.batch.run import Task
 from claimgraph.checker import Checker
-from claimgraph.claims.claims import Claim, split_claims
+from claimgraph.claims.claims import Split, split_claims
 from claimgraph.claims.draft import Draft, text_draft
 from claimgraph.core.errors import InputError
-from claimgraph.core.records import Evidence
-from claimgraph.core.results import CheckedClaim, Context, Difference, Report, Skipped
-from claimgraph.index.sources import text_store
-from claimgraph.index.stores.protocol import Store
+from claimgraph.core.results import CheckedClaim, Context, Report, Skipped
 from claimgraph.readers.claims import ClaimRow
 
 
@@ -30,43 +28,30 @@ class CheckedText(NamedTuple):
         return row if self.error is None else {**row, "flagged": None, "error": self.error}
 
 
-class _Split(NamedTuple):
-    row: ClaimRow
-    draft: Draft
-    claims: Sequence[Claim] = ()
-    skipped: Sequence[Skipped] = ()
-    error: str | None = None
-
-
 def checking(*, own_evidence: bool) -> Task[ClaimRow, CheckedText]:
     return Task(partial(_check_rows, own_evidence=own_evidence), lambda row: row, _store, _revive)
 
 
 def _check_rows(checker: Checker, rows: Iterable[ClaimRow], *, own_evidence: bool) -> Iterator[CheckedText]:
-    texts, ahead = tee(_split(row, own_evidence) for row in rows)
-
-    def claims() -> Iterator[tuple[Claim, Sequence[Store]]]:
-        for text in ahead:
-            stores = [text_store(text.row.evidence or ())] if own_evidence and text.claims else checker._stores
-            yield from ((claim, stores) for claim in text.claims)
-
-    checked = checker._check_many(claims())
-    for text in texts:
-        report = checker._report(text.draft, list(islice(checked, len(text.claims))), text.skipped)
-        yield CheckedText(text.row.id, report, text.error)
+    texts, ahead = tee((row, *_split(row, own_evidence)) for row in rows)
+    reports = checker.reports(
+        (text, checker.corpus.with_texts(row.evidence if own_evidence and text.claims else None))
+        for row, text, _ in ahead
+    )
+    return (CheckedText(row.id, next(reports), error) for row, _, error in texts)
 
 
-def _split(row: ClaimRow, own_evidence: bool) -> _Split:
+def _split(row: ClaimRow, own_evidence: bool) -> tuple[Split, str | None]:
+    """The row's claims, or none and an error."""
     error = row.error
     if not error and own_evidence and row.evidence is None:
         error = f'{row.place}: the text has no evidence. Put it under "evidence", or give --source or --index.'
     if not error:
         try:
-            draft = text_draft(row.claim, row.place)
-            return _Split(row, draft, *split_claims(draft, row.question))
+            return split_claims(text_draft(row.claim, row.place), row.question), None
         except InputError as problem:
             error = str(problem)
-    return _Split(row, Draft(row.place, "", ()), error=error)
+    return Split(Draft(row.place, "", ())), error
 
 
 def _store(text: CheckedText) -> dict[str, Any]:
@@ -85,10 +70,5 @@ def _revive(stored: Mapping[str, Any]) -> CheckedText:
 
 
 def _revive_claim(claim: dict[str, Any]) -> CheckedClaim:
-    parts: dict[str, Any] = {
-        "evidence": tuple(Evidence(**item) for item in claim["evidence"]),
-        "differences": tuple(Difference(**difference) for difference in claim["differences"]),
-        "missing": tuple(claim["missing"]),
-        "contexts": tuple(map(Context._make, claim["contexts"])),
-    }
-    return CheckedClaim(**claim | parts)
+    own: dict[str, Any] = {"missing": tuple(claim["missing"]), "contexts": tuple(map(Context._make, claim["contexts"]))}
+    return CheckedClaim(**revived_fields(claim) | own)

@@ -1,14 +1,17 @@
 """From a draft to its claims, each worded to stand alone, and the spans that make none."""
 
 import re
+from collections import deque
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from claimgraph.claims import answers, lists, titles
-from claimgraph.claims.draft import CODE, HEADING, ROW, Draft, Piece
+from claimgraph.claims.draft import CODE, HEADING, ROW, Draft, Piece, text_draft
 from claimgraph.claims.framing import unframed
 from claimgraph.claims.referents import Referents
 from claimgraph.claims.skipping import NO_STATEMENT, QUESTION, is_code, past_refusal, skip_reason
+from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.results import Skipped
 from claimgraph.text.normalise import plain
 from claimgraph.text.subject import refers_back
@@ -17,31 +20,54 @@ from claimgraph.text.verbs import has_verb
 
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
 _MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
+_EARLIER_SENTENCES = 2
 _LINE_REACH = 40
 _LONGEST_BARE_ANSWER = 4
 
 
 class Claim(NamedTuple):
-    """A sentence as it was written, and the `wording` to check."""
+    """A sentence as it was written, the `wording` to check, and the heading, question and sentences before it."""
 
     start: int
     end: int
     text: str
     wording: str
+    context: str = ""
 
 
-def split_claims(draft: Draft, question: str | None = None) -> tuple[list[Claim], list[Skipped]]:
+class Split(NamedTuple):
+    draft: Draft
+    claims: Sequence[Claim] = ()
+    skipped: Sequence[Skipped] = ()
+
+
+def split_claims(draft: Draft, question: str | None = None) -> Split:
     """`question` is what the draft answers. It completes a short answer, and is never checked or cited."""
-    reader = _Reader(draft, unframed(question or ""))
-    claims, skipped = [], []
+    question = unframed(question or "")
+    reader, heading = _Reader(draft, question), ""
+    claims: list[Claim] = []
+    skipped, earlier = [], deque[str](maxlen=_EARLIER_SENTENCES)
     for piece, following in zip_longest(draft.pieces, draft.pieces[1:]):
         wording, reason = reader.read(piece, following)
         text = draft.text[piece.start : piece.end]
         if reason:
             skipped.append(Skipped(start=piece.start, end=piece.end, text=text, reason=reason))
         else:
-            claims.append(Claim(piece.start, piece.end, text, wording))
-    return claims, skipped
+            context = " ".join(filter(None, (question, heading, *earlier)))[-MAX_CLAIM_CHARACTERS:]
+            claims.append(Claim(piece.start, piece.end, text, plain(wording), context))
+            earlier.append(wording)
+        if reason == HEADING:
+            heading = plain(text.strip("#="))
+            earlier.clear()
+    return Split(draft, claims, skipped)
+
+
+def lone_claim(text: str) -> Claim:
+    """A claim that is given by itself. If it is one sentence, it is worded as it would be in a text."""
+    if len(text) > MAX_CLAIM_CHARACTERS:
+        return Claim(0, len(text), text, text)
+    _, claims, skipped = split_claims(text_draft(text))
+    return Claim(0, len(text), text, claims[0].wording if len(claims) == 1 and not skipped else plain(text))
 
 
 class _Reader:

@@ -56,7 +56,7 @@ def open_batch(
     overwrite: bool,
 ) -> Iterator[Batch]:
     """Finish `output` inside the block."""
-    if placement.on_ray and checker._wikipedia:
+    if placement.on_ray and checker.corpus.wikipedia:
         raise InputError("Ray's workers would outrun the site's rate limit. Index a dump, or leave out --engine ray.")
     if placement.on_ray and checker.settings.device not in ("auto", "cpu"):
         raise InputError("Ray's workers run on CPUs. Leave out --device, or --engine ray.")

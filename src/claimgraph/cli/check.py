@@ -22,7 +22,6 @@ from claimgraph.cli.groups import with_groups
 from claimgraph.cli.options import EvidenceOptions, ModelOptions
 from claimgraph.core.errors import InputError
 from claimgraph.core.files import identity
-from claimgraph.index.stores.without import without_file
 from claimgraph.readers.claims import TEXTS, read_claims
 from claimgraph.readers.own import is_own_report
 from claimgraph.reports.terminal import print_report, summary
@@ -133,15 +132,12 @@ def _without(path: Path, evidence: EvidenceOptions) -> EvidenceOptions:
 def _check_draft(checker: Checker, draft: Draft, path: Path, question: str | None) -> CheckedText:
     for message in draft.unread:
         console.print_warning(message)
-    claims, skipped = split_claims(draft, question)
-    if claims:
-        _ = checker._load().text_verifier  # Before the progress bar, since a download shows its own.
-    checked, stores = [], without_file(checker._stores, path)
-    with console.claims_progress(len(claims)) as advance:
-        for claim in checker._check_many((claim, stores) for claim in claims):
-            checked.append(claim)
-            advance()
-    return CheckedText(None, checker._report(draft, checked, skipped))
+    text = split_claims(draft, question)
+    if text.claims:
+        checker.load()  # Before the progress bar, since a download shows its own.
+    with console.claims_progress(len(text.claims)) as advance:
+        (report,) = checker.reports([(text, checker.corpus.without(path))], advance)
+    return CheckedText(None, report)
 
 
 def _with_progress(results: Iterator[CheckedText], output: Path | None, as_json: bool) -> Iterator[CheckedText]:
@@ -196,8 +192,7 @@ def _placed(source: str, start: int, error: str | None) -> str | None:
 
 
 def _conclude(tally: Tally, outputs: _Outputs, tripped: list[str], *, many: bool) -> None:
-    lines = [summary(tally.labels) if tally.labels else "No claim was checked"]
-    lines += [f"The sources conflict on {tally.conflicts:,}"] if tally.conflicts else []
+    lines = [summary(tally.outcomes) if tally.outcomes else "No claim was checked"]
     lines += [f"{tally.skipped:,} skipped"] if tally.skipped else []
     if many:
         lines.append(f"{tally.flagged:,} of {tally.texts:,} texts flagged")
@@ -207,7 +202,7 @@ def _conclude(tally: Tally, outputs: _Outputs, tripped: list[str], *, many: bool
         lines.append(f"Written to {', '.join(str(path) for path in outputs if path)}")
     for line in (". ".join(lines) + ".", *tripped):
         console.print_note(line)
-    if tally.broken or tally.labels[None]:
+    if tally.broken or tally.outcomes["unchecked"]:
         raise typer.Exit(console.BAD_INPUT)
     if tripped:
         raise typer.Exit(console.GATE_TRIPPED)

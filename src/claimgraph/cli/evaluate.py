@@ -62,15 +62,15 @@ def evaluate(
     checker = corpus.checker(settings, leave_out=leave_out)
     led: list[evaluation.Example] = []
     if retrieved:
-        examples = evaluation.with_retrieved(checker._stores, list(examples), retrieved)
+        examples = evaluation.with_retrieved(checker.corpus.stores, list(examples), retrieved)
     if gold_evidence:
         examples = list(examples)
-        led = evaluation.with_gold_evidence(benchmark, checker._stores, examples, console.print_warning)
+        led = evaluation.with_gold_evidence(benchmark, checker.corpus.stores, examples, console.print_warning)
     total = _count(benchmark, claims, limit)
     command = f"evaluate {benchmark} --limit {limit}"
     with open_batch(checker, placement, command, inputs, output, overwrite=overwrite) as batch:
         if not placement.on_ray:
-            checker._load()  # Before the clock, and before the progress bar, since a download shows its own.
+            checker.load()  # Before the clock, and before the progress bar, since a download shows its own.
         with open_output(output) as write, console.claims_progress(total and total + len(led)) as advance:
 
             def on_prediction(row: Mapping[str, Any], verdict: Verdict) -> None:

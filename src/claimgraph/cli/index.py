@@ -32,7 +32,7 @@ def add(
     with console.reading_progress() as listener:
         files = list_files(list(map(Path, paths)), listener)
         index = options.open_index(place, create=True)
-        update = add_files(index._store, files, listener, encoding)
+        update = add_files(index.store, files, listener, encoding)
     if not update.added:
         raise InputError(f"No document could be read from {', '.join(paths)}, so nothing was added or replaced.")
     if as_json:

@@ -30,7 +30,7 @@ def mcp(evidence: EvidenceOptions, models: ModelOptions) -> None:
     wikipedia = evidence.wikipedia  # A bad address is refused at the start, not at the first call.
 
     def open_service() -> Service:
-        return Service(evidence.checker(settings), own_texts=len(evidence.texts or ()))
+        return Service(evidence.checker(settings))
 
     server = make_server(open_service, has_evidence=not evidence.is_empty, wikipedia=bool(wikipedia))
 

@@ -13,6 +13,7 @@ import typer
 from claimgraph.checker import Checker
 from claimgraph.cli.console import print_warning, reading_progress
 from claimgraph.core.errors import InputError
+from claimgraph.corpus import Corpus
 from claimgraph.index.index import Index
 from claimgraph.index.sources import source_stores, text_store
 from claimgraph.index.stores.protocol import KeptStore
@@ -59,7 +60,7 @@ class ModelOptions:
         float, typer.Option(metavar="P", help="Turn a less probable verdict into not enough info.")
     ] = DEFAULTS.min_confidence
     quality: Annotated[
-        str, typer.Option(metavar="NAME", help="fast, balanced or best. fast downloads 290 MB more, and best 880 MB.")
+        str, typer.Option(metavar="NAME", help="fast, balanced or best. fast downloads a smaller model of 290 MB.")
     ] = DEFAULTS.quality
     verifier: Annotated[
         str, typer.Option(metavar="NAME|DIR", help="graph-head, nli, a trained verifier, or another NLI model.")
@@ -138,7 +139,7 @@ class EvidenceOptions:
         stores = open_stores(
             self.sources, self.indexes, self.texts, encoding=self.encoding, leave_out=leave_out, unread=unread
         )
-        return Checker._from_stores(stores, settings, wikipedia=wikipedia, unread=unread)
+        return Checker(settings=settings, corpus=Corpus(stores, wikipedia, unread, len(self.texts or ())))
 
 
 def check_threshold(threshold: float, retrieved: Path | None) -> None:
@@ -170,7 +171,7 @@ def open_stores(
     unread: list[str] | None = None,
 ) -> list[KeptStore]:
     """What could not be read is shown, and added to `unread`."""
-    stores = [open_index(place)._store for place in indexes or ()]
+    stores = [open_index(place).store for place in indexes or ()]
     for store in stores:
         if not store.size():
             print_warning(f"The index {store.path} is empty. Fill it with `claimgraph index add`.")

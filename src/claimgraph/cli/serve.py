@@ -47,7 +47,7 @@ def serve(
     _check_token(token)
     settings = models.settings()
     with bind(host, port, token) as listener:
-        service = Service(evidence.checker(settings), own_texts=len(evidence.texts or ()), threads=queue)
+        service = Service(evidence.checker(settings), threads=queue)
         server = Server(service, queue=queue, token=token)
         for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again when it has drained.
             signal.signal(stop, lambda *_: server.stop())

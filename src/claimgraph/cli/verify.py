@@ -55,10 +55,10 @@ def verify(
     with open_batch(checker, placement, "verify", inputs, output, overwrite=overwrite) as batch:
         results = batch.run(verifying(own_evidence=own_evidence), rows)
         total = _count(claims or [], claims_file, evidence.encoding)
-        labels_given = _emit(results, output, as_json=as_json, total=total)
-    if output or labels_given.total() > 1:
-        console.print_note(summary(labels_given) + (f". Written to {output}" if output else ""))
-    if labels_given[None]:
+        outcomes = _emit(results, output, as_json=as_json, total=total)
+    if output or outcomes.total() > 1:
+        console.print_note(summary(outcomes) + (f". Written to {output}" if output else ""))
+    if outcomes["unchecked"]:
         raise typer.Exit(console.BAD_INPUT)
 
 
@@ -90,8 +90,8 @@ def _count(claims: list[str], path: Path | None, encoding: str | None) -> int | 
 
 def _emit(
     results: Iterable[tuple[ClaimRow, Verdict]], output: Path | None, *, as_json: bool, total: int | None
-) -> Counter[str | None]:
-    labels: Counter[str | None] = Counter()
+) -> Counter[str]:
+    outcomes: Counter[str] = Counter()
     screen = console.stdout()
     with ExitStack() as stack:
         write = stack.enter_context(open_output(output)) if output else None
@@ -100,7 +100,7 @@ def _emit(
         fills_terminal = sys.stdout.isatty() and (as_json or not output)
         advance = stack.enter_context(console.claims_progress(total, hidden=fills_terminal))
         for row, verdict in chain([first], results):
-            labels[verdict.label] += 1
+            outcomes[verdict.outcome] += 1
             if verdict.error:
                 console.print_error(verdict.error)
             if write:
@@ -110,4 +110,4 @@ def _emit(
             elif not write:
                 print_verdict(screen, verdict)
             advance()
-    return labels
+    return outcomes

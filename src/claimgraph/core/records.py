@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
-from claimgraph.core.effort import THOROUGH, Effort
-
 SUPPORTS = "SUPPORTS"
 REFUTES = "REFUTES"
 NOT_ENOUGH_INFO = "NOT ENOUGH INFO"
 LABELS = (SUPPORTS, REFUTES, NOT_ENOUGH_INFO)
+LABEL_OUTCOMES = {SUPPORTS: "supported", REFUTES: "refuted", NOT_ENOUGH_INFO: "unsettled"}
 MAX_EVIDENCE = 5
 
 Key = tuple[str, str, int]
@@ -118,13 +117,14 @@ class Case:
 
     Attributes:
         candidates: Best first, and then those of the second hop.
-        searched: Whether a search picked them out of a corpus, rather than the user handing over a few passages.
+        context: What the writer said before. It tells what the claim's words refer to, and is never evidence.
+        widens: Whether the sentences around the candidates may be read too.
     """
 
     claim: str
     candidates: tuple[Candidate, ...]
-    searched: bool
-    effort: Effort = THOROUGH
+    context: str = ""
+    widens: bool = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -158,6 +158,38 @@ class Evidence:
     label: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Some words, and where they start and end."""
+
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Difference:
+    """Words of a claim, and what a source has in their place.
+
+    Attributes:
+        text: The claim's words.
+        start: Where they start in the verdict's `claim`.
+        end: Where they end.
+        evidence: The place, from 0, of the sentence in the verdict's evidence.
+        evidence_text: The source's words.
+        evidence_start: Where they start in that sentence's `text`.
+        evidence_end: Where they end.
+    """
+
+    text: str
+    start: int
+    end: int
+    evidence: int
+    evidence_text: str
+    evidence_start: int
+    evidence_end: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict:
     """What the evidence says about one claim.
@@ -168,6 +200,9 @@ class Verdict:
         probabilities: The probability of each label; empty if the claim could not be checked.
         conflict: Whether one document supports the claim and another refutes it. `label` is the stronger side.
         evidence: The cited sentences, most decisive first.
+        differences: The words that the evidence contradicts.
+        unbacked: The words that the evidence does not mention, where it bears on the others. Not enough info with
+            none of these means that nothing on the claim was found.
         error: Why the claim could not be checked.
     """
 
@@ -176,6 +211,8 @@ class Verdict:
     probabilities: Mapping[str, float]
     conflict: bool = False
     evidence: tuple[Evidence, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    unbacked: tuple[Span, ...] = ()
     error: str | None = None
 
     @property
@@ -183,13 +220,23 @@ class Verdict:
         """The probability of `label`; 0 if the claim could not be checked."""
         return self.probabilities[self.label] if self.label else 0.0
 
+    @property
+    def outcome(self) -> str:
+        """The headline: "supported", "refuted", "unsettled", "unchecked", or whatever the label, "conflict"."""
+        if self.label is None:
+            return "unchecked"
+        return "conflict" if self.conflict else LABEL_OUTCOMES[self.label]
+
     def to_dict(self) -> dict[str, Any]:
         """The verdict as plain JSON values, as `claimgraph verify --json` prints it."""
         row = {
             "claim": self.claim,
+            "outcome": self.outcome,
             "label": self.label,
             "probabilities": dict(self.probabilities),
             "conflict": self.conflict,
             "evidence": [asdict(item) for item in self.evidence],
+            "differences": [asdict(words) for words in self.differences],
+            "unbacked": [asdict(words) for words in self.unbacked],
         }
         return row if self.error is None else {**row, "error": self.error}

@@ -17,29 +17,6 @@ class Context(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Difference:
-    """Words of a claim, and what a source has in their place.
-
-    Attributes:
-        text: The claim's words.
-        start: Where they start in the wording that was checked.
-        end: Where they end.
-        evidence: The place, from 0, of the sentence in the verdict's evidence.
-        evidence_text: The source's words.
-        evidence_start: Where they start in that sentence's `text`.
-        evidence_end: Where they end.
-    """
-
-    text: str
-    start: int
-    end: int
-    evidence: int
-    evidence_text: str
-    evidence_start: int
-    evidence_end: int
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class CheckedClaim(Verdict):
     """The verdict on one sentence of a text. `claim` is the wording that was checked.
 
@@ -47,7 +24,7 @@ class CheckedClaim(Verdict):
         start: Where the sentence starts in the report's text, in characters.
         end: Where it ends.
         text: The sentence as it was written.
-        differences: Where it departs from its evidence, if it is refuted or misquotes.
+        unbacked: As a verdict's, but the spans are in the report's text.
         missing: For not enough info, its figures that the passages found do not have.
         contexts: One for each item of the evidence.
     """
@@ -55,7 +32,6 @@ class CheckedClaim(Verdict):
     start: int
     end: int
     text: str
-    differences: tuple[Difference, ...] = ()
     missing: tuple[str, ...] = ()
     contexts: tuple[Context, ...] = ()
 
@@ -68,9 +44,8 @@ class CheckedClaim(Verdict):
         row = Verdict.to_dict(self)
         for item, context in zip(row["evidence"], self.contexts, strict=False):
             item.update(context._asdict())
-        differences = [asdict(difference) for difference in self.differences]
         span = {"start": self.start, "end": self.end, "text": self.text}
-        return {**row, **span, "differences": differences, "missing": list(self.missing)}
+        return {**row, **span, "missing": list(self.missing)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -136,8 +136,8 @@ def evaluate(
         "unchecked": unchecked,
         **({"resumed": batch.resumed} if batch.resumed else {}),
         "claims_per_second": (claims - batch.resumed) / seconds,
-        "seconds": {stage: round(value, 3) for stage, value in checker._seconds.items()},
-        **checker._made_with(),
+        "seconds": {stage: round(value, 3) for stage, value in checker.seconds.items()},
+        **checker.made_with(),
     }
 
 
@@ -189,7 +189,7 @@ def _analysis(name: str, outcomes: Sequence[Outcome]) -> dict[str, Any]:
 
 def _document_ranking(checker: Checker, claims: Sequence[tuple[str, frozenset[str]]]) -> dict[str, float]:
     """nDCG of the documents in the order of their best sentences, as retrieval hands them to the ranker."""
-    retriever = Retriever(checker._stores)
+    retriever = Retriever(checker.corpus.stores)
     gains = [
         scifact.ndcg(list(dict.fromkeys(c.passage.document for c in retriever.retrieve(claim))), cited)
         for claim, cited in claims

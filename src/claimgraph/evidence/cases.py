@@ -3,17 +3,22 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from itertools import tee
 from typing import NamedTuple, Protocol
 
-from claimgraph.core.effort import THOROUGH, Effort
 from claimgraph.core.records import Candidate, Case, distinct
-from claimgraph.evidence.ranking.lexical import contenders, lexical_cut, unranked, with_unranked
+from claimgraph.evidence.ranking.lexical import lexical_cut, rivals
 from claimgraph.evidence.ranking.threshold import above_threshold
 from claimgraph.evidence.search.retriever import Retriever
-from claimgraph.settings import Settings
-from claimgraph.text.context import is_named_by
+from claimgraph.settings import Settings, is_thrifty
 from claimgraph.text.terms import terms
-from claimgraph.text.topic import has_other_subject
+
+# A short claim is settled by a sentence or two, which its words find. A long one may draw on many, in other words.
+_FEWEST_RANKED = 3
+_UNRANKED_TERMS = 3
+_GOOD_MATCH = 0.5
+_UNRANKED = 4
+_FAR = 6.0
 
 
 class Ranker(Protocol):
@@ -38,6 +43,14 @@ class Job(NamedTuple):
     claim: str
     retriever: Retriever
     chosen: Chosen = NOTHING_CHOSEN
+    context: str = ""
+
+
+class _Cut(NamedTuple):
+    """The ranker reads `first`, and the `rest` only if none of those is a good match."""
+
+    first: list[Candidate]
+    rest: list[Candidate]
 
 
 def find_cases(
@@ -45,53 +58,43 @@ def find_cases(
     ranker: Ranker,
     settings: Settings,
     timed: Callable[[str], AbstractContextManager[object]] = nullcontext,
-    effort: Effort = THOROUGH,
 ) -> list[Case]:
-    """`effort` holds where a search picks the sentences. A few passages that were handed over are read thoroughly."""
     with timed("retrieve"):
-        cuts = [_candidates(job, settings.candidates) for job in jobs]
-        efforts = [_effort(job, cut, effort) for job, cut in zip(jobs, cuts, strict=True)]
+        cuts = [_cut(job, settings) for job in jobs]
     with timed("rank"):
-        ranked = _ranked(ranker, [job.claim for job in jobs], cuts, efforts)
+        ranked = _ranked(ranker, [job.claim for job in jobs], cuts)
     with timed("hop"):
-        return [_case(*each, settings.threshold) for each in zip(jobs, ranked, efforts, strict=True)]
+        return [_case(job, own, settings.threshold) for job, own in zip(jobs, ranked, strict=True)]
 
 
-def _candidates(job: Job, limit: int) -> list[Candidate]:
-    found = lexical_cut(job.claim, job.retriever.best_first(job.claim), limit) if job.chosen.search else []
-    return distinct([*found, *job.chosen.sentences])
+def _cut(job: Job, settings: Settings) -> _Cut:
+    found, again = tee(job.retriever.best_first(job.claim, job.context) if job.chosen.search else ())
+    best = lexical_cut(job.claim, found, settings.candidates)
+    if not is_thrifty(settings):
+        return _Cut(distinct([*best, *job.chosen.sentences]), [])
+    most = max(_FEWEST_RANKED, len(set(terms(job.claim))) - _UNRANKED_TERMS)
+    first = distinct([*best[:most], *rivals(job.claim, again), *job.chosen.sentences])
+    return _Cut(first, distinct([*first, *best])[len(first) :])
 
 
-def _effort(job: Job, cut: Sequence[Candidate], effort: Effort) -> Effort:
-    if job.retriever.is_exhaustive() or job.chosen.sentences or not cut:
-        return THOROUGH
-    return THOROUGH if effort.needs_name and not is_named_by(cut[0].passage, set(terms(job.claim))) else effort
-
-
-def _ranked(
-    ranker: Ranker, claims: Sequence[str], cuts: Sequence[Sequence[Candidate]], efforts: Sequence[Effort]
-) -> list[list[Candidate]]:
-    """The contenders are ranked first, and the rest of a cut only if none of them is a good match."""
-    first = ranker.rank(claims, list(map(contenders, claims, cuts, efforts)))
-    rests = [
-        [] if any(_settles(claim, found, effort) for found in ranked) else unranked(cut, ranked)
-        for claim, cut, ranked, effort in zip(claims, cuts, first, efforts, strict=True)
-    ]
+def _ranked(ranker: Ranker, claims: Sequence[str], cuts: Sequence[_Cut]) -> list[list[Candidate]]:
+    """A few that were not ranked follow the others. They can fill a gap in the claim or be cited, but not lead."""
+    firsts = ranker.rank(claims, [cut.first for cut in cuts])
+    settled = [any(found.relevance >= _GOOD_MATCH for found in first) for first in firsts]
+    rests = ranker.rank(claims, [[] if done else cut.rest for cut, done in zip(cuts, settled, strict=True)])
     return [
-        with_unranked(sorted([*ranked, *more], key=lambda found: -found.score), cut)
-        for cut, ranked, more in zip(cuts, first, ranker.rank(claims, rests), strict=True)
+        [*first, *(replace(own, score=first[-1].score - _FAR, relevance=0.0) for own in cut.rest[:_UNRANKED])]
+        if done
+        else sorted([*first, *rest], key=lambda found: -found.score)
+        for cut, first, rest, done in zip(cuts, firsts, rests, settled, strict=True)
     ]
 
 
-def _settles(claim: str, found: Candidate, effort: Effort) -> bool:
-    return found.relevance >= effort.settling and not has_other_subject(claim, found)
-
-
-def _case(job: Job, ranked: Sequence[Candidate], effort: Effort, threshold: float) -> Case:
+def _case(job: Job, ranked: Sequence[Candidate], threshold: float) -> Case:
     best = _led_by(job.chosen.sentences, ranked, above_threshold(ranked, threshold))
-    # What a hop finds has no score from the ranker, so a threshold leaves it out.
-    hops = job.retriever.hop(job.claim, best) if effort.hops and job.chosen.search and not threshold else []
-    return Case(job.claim, (*best, *hops), searched=not job.retriever.is_exhaustive(), effort=effort)
+    # What the ranker has not scored, a threshold leaves out.
+    widens = job.chosen.search and not threshold
+    return Case(job.claim, (*best, *(job.retriever.hop(job.claim, best) if widens else ())), job.context, widens)
 
 
 def _led_by(chosen: Sequence[Candidate], ranked: Sequence[Candidate], kept: Sequence[Candidate]) -> list[Candidate]:

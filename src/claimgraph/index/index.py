@@ -22,9 +22,9 @@ class Index:
     Each `add` and `remove` is one atomic commit. To see what another process has written since, open it again.
     """
 
-    def __init__(self, _path: Path | str, _store: KeptStore) -> None:
-        self.path = _path
-        self._store = _store
+    def __init__(self, path: Path | str, store: KeptStore) -> None:
+        self.path = path
+        self.store = store
 
     @classmethod
     def open(cls, path: StrPath, *, create: bool = False) -> "Index":
@@ -46,13 +46,13 @@ class Index:
         A file or row that cannot be read is left out, with a `SourceWarning`.
         """
         listener = Listener()
-        return add_files(self._store, list_files([Path(path) for path in paths], listener), listener, encoding)
+        return add_files(self.store, list_files([Path(path) for path in paths], listener), listener, encoding)
 
     def remove(self, *ids: str) -> int:
         """Remove documents by id, and return how many went. If an id is unknown, none is removed."""
         names = dict.fromkeys(printable(str(id)) for id in ids)
-        with self._store.write() as writer:
-            if unknown := [name for name in names if not self._store.files_holding(name)]:
+        with self.store.write() as writer:
+            if unknown := [name for name in names if not self.store.files_holding(name)]:
                 raise InputError(
                     f"The index {self.path} has no document {', '.join(map(repr, unknown))}, so nothing was removed. "
                     "An id is a row's id, or a file's path from the folder that was added; `search` shows ids."
@@ -68,12 +68,12 @@ class Index:
             "path": str(self.path),
             "format": FORMAT_VERSION,
             "documents": len(self),
-            "passages": self._store.size(),
-            "bytes": self._store.count_bytes(),
+            "passages": self.store.size(),
+            "bytes": self.store.count_bytes(),
         }
 
     def __len__(self) -> int:
-        return self._store.count_documents()
+        return self.store.count_documents()
 
     def __repr__(self) -> str:
         return f"Index.{'open' if isinstance(self.path, Path) else 'opensearch'}({str(self.path)!r})"

@@ -56,10 +56,10 @@ def as_texts(evidence: object) -> list[str]:
 
 def text_store(texts: Sequence[str], *, first: int = 1) -> EmbeddedStore:
     """Each text is a document, with the ids "evidence-1", "evidence-2" and so on."""
-    return EmbeddedStore.in_memory(_document(text, f"evidence-{n}") for n, text in enumerate(texts, start=first))
+    return EmbeddedStore.in_memory(given_document(text, f"evidence-{n}") for n, text in enumerate(texts, start=first))
 
 
-def _document(text: str, id: str) -> Document:
+def given_document(text: str, id: str) -> Document:
     """A JSON object, such as a tool's output, is read by its keys, like a JSON file."""
     builder = DocumentBuilder()
     with suppress(ValueError, RecursionError):

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import safe_open
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
+from claimgraph.models.adapter import Adapter
 from claimgraph.models.attention import position_buckets
 from claimgraph.models.forward import FastClassifier
 from claimgraph.models.kernel.binding import KernelLayer, KernelStack, fills_tiles, find_kernel
@@ -44,15 +46,17 @@ _DEBERTA = {
 }
 
 
-def fast_classifier(folder: Path, config: Mapping[str, Any], runtime: Runtime) -> FastClassifier | None:
+def fast_classifier(
+    folder: Path, config: Mapping[str, Any], runtime: Runtime, adapter: Adapter
+) -> FastClassifier | None:
     """The model's fast pass, or None if it has another architecture."""
     weights = folder / "model.safetensors"
     if not weights.is_file():
         return None
     if config.get("architectures") == ["BertForSequenceClassification"] and _has(config, _BERT):
-        return _bert(_Checkpoint(weights, config, runtime))
+        return _bert(_Checkpoint(weights, config, runtime, adapter))
     if config.get("architectures") == ["DebertaV2ForSequenceClassification"] and _is_deberta_v3(config):
-        return _deberta(_Checkpoint(weights, config, runtime))
+        return _deberta(_Checkpoint(weights, config, runtime, adapter))
     return None
 
 
@@ -70,11 +74,11 @@ def _is_deberta_v3(config: Mapping[str, Any]) -> bool:
 
 
 class _Checkpoint:
-    """Weights by name, mapped from disk. What is built from them is a copy, so that the mapping can be let go."""
+    """Weights by name. Each is mapped from disk by itself, and so takes memory only while it is in use."""
 
-    def __init__(self, path: Path, config: Mapping[str, Any], runtime: Runtime) -> None:
+    def __init__(self, path: Path, config: Mapping[str, Any], runtime: Runtime, adapter: Adapter) -> None:
         self.path = path
-        self.tensors = load_file(path)
+        self.adapter = adapter
         self.config = config
         calibration = CALIBRATIONS / f"{path.parent.name}.safetensors"
         self.limit = weight_limit() if runtime.int8 and calibration.is_file() else None
@@ -84,11 +88,11 @@ class _Checkpoint:
         self.head_width: int = config["hidden_size"] // self.heads
 
     def affine(self, name: str) -> Affine:
-        return self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]
+        return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
 
-    def table(self, name: str) -> Tensor:
-        """An embedding table in a mapping of its own, where rows that go unused take no memory."""
-        return load_file(self.path)[f"{name}.weight"]
+    def tensor(self, name: str) -> Tensor:
+        with safe_open(self.path, "pt") as file:
+            return self.adapter.adapted(name, file.get_tensor(name))
 
     def norm(self, name: str) -> TensorFunction:
         return layer_norm(self.affine(name), self.config["layer_norm_eps"], _FLOAT32)
@@ -132,7 +136,7 @@ class _Checkpoint:
 
 
 def _bert(checkpoint: _Checkpoint) -> FastClassifier:
-    tables = [checkpoint.table(f"bert.embeddings.{n}_embeddings") for n in ("word", "token_type", "position")]
+    tables = [checkpoint.tensor(f"bert.embeddings.{n}_embeddings.weight") for n in ("word", "token_type", "position")]
     norm = checkpoint.norm("bert.embeddings.LayerNorm")
 
     def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:
@@ -143,12 +147,12 @@ def _bert(checkpoint: _Checkpoint) -> FastClassifier:
         return checkpoint.layer(name, checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width)))
 
     head = checkpoint.head("bert.pooler.dense", torch.tanh)
-    return FastClassifier(embed, checkpoint.stack(layer), head, checkpoint.runtime)
+    return FastClassifier(embed, checkpoint.stack(layer), head, checkpoint.runtime, checkpoint.adapter.tagger)
 
 
 def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
     runtime, config = checkpoint.runtime, checkpoint.config
-    words = checkpoint.table("deberta.embeddings.word_embeddings")
+    words = checkpoint.tensor("deberta.embeddings.word_embeddings.weight")
     norm = checkpoint.norm("deberta.embeddings.LayerNorm")
 
     def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:
@@ -156,7 +160,7 @@ def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
 
     longest = config["max_position_embeddings"]
     buckets = position_buckets(longest - 1, config["position_buckets"], longest).to(runtime.device)
-    relative = checkpoint.tensors["deberta.encoder.rel_embeddings.weight"].float()
+    relative = checkpoint.tensor("deberta.encoder.rel_embeddings.weight").float()
     relative = checkpoint.norm("deberta.encoder.LayerNorm")(relative).to(runtime.device, runtime.dtype)
 
     def layer(number: int) -> LayerWeights:
@@ -167,4 +171,4 @@ def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
         return checkpoint.layer(name, projections, Positions(queries, keys, buckets))
 
     head = checkpoint.head("pooler.dense", functional.gelu)
-    return FastClassifier(embed, checkpoint.stack(layer), head, runtime)
+    return FastClassifier(embed, checkpoint.stack(layer), head, runtime, checkpoint.adapter.tagger)

@@ -4,14 +4,16 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from torch import Tensor
 
 from claimgraph.core.errors import InputError
+from claimgraph.models.adapter import Adapter
 from claimgraph.models.architectures import fast_classifier
 from claimgraph.models.forward import FastClassifier
 from claimgraph.models.hub import model_folder
@@ -19,6 +21,7 @@ from claimgraph.models.kernel.binding import KernelStack
 from claimgraph.models.runtime import Runtime
 from claimgraph.models.tokens import (
     BATCH_TOKENS,
+    Classified,
     Tokens,
     batches_by_length,
     max_tokens,
@@ -28,14 +31,27 @@ from claimgraph.models.tokens import (
 
 _FAST_BATCH_TOKENS = 32_768
 
-Classify = Callable[[Sequence[Tokens]], tuple[Tensor, Tensor]]
+Classify = Callable[[Sequence[Tokens]], list[Classified]]
+
+
+class Window(NamedTuple):
+    """A claim with as much of its evidence as the model takes. That part begins at the character `start`."""
+
+    encoding: Encoding
+    start: int
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(self.encoding.ids, self.encoding.type_ids)
 
 
 class Output(NamedTuple):
-    """`state` is [CLS] in the last layer."""
+    """As `Classified`, with the window that was read."""
 
     logits: list[float]
     state: Tensor
+    tags: Tensor
+    window: Window
 
 
 class Encoder:
@@ -62,14 +78,14 @@ class Encoder:
         self.labels = tuple(labels)
         self.runtime = classify.runtime if isinstance(classify, FastClassifier) else replace(runtime, int8=False)
         self._tokenizer = tokenizer
-        self._classify = classify
+        self.classify = classify
         self._max_tokens = max_tokens
         self._batch_tokens = batch_tokens
 
     @property
     def kernel(self) -> str | None:
         """The build of the compiled kernel that runs its layers, and so leaves Python free for other work."""
-        stack = self._classify.stack if isinstance(self._classify, FastClassifier) else None
+        stack = self.classify.stack if isinstance(self.classify, FastClassifier) else None
         return stack.kernel.name if isinstance(stack, KernelStack) else None
 
     @cached_property
@@ -78,12 +94,12 @@ class Encoder:
         return len(self.read([("a", "a")], claim_first=False)[0][0].state)
 
     @classmethod
-    def load(cls, name: str, runtime: Runtime, *, fast: bool = True) -> "Encoder":
+    def load(cls, name: str, runtime: Runtime, *, fast: bool = True, adapter: Path | None = None) -> "Encoder":
         """Load a folder or a Hugging Face model, on the fast pass if its architecture has one."""
         folder = model_folder(name)
         try:
             config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-            tokenizer, classify = _load_parts(folder, config, runtime, fast=fast)
+            tokenizer, classify = _load_parts(folder, config, runtime, Adapter.load(adapter), fast=fast)
             names = config.get("id2label") or {str(n): f"LABEL_{n}" for n in range(config.get("num_labels", 2))}
             labels = [str(names[str(number)]) for number in range(len(names))]
         except Exception as error:  # safetensors and tokenizers raise bare exceptions.
@@ -107,34 +123,40 @@ class Encoder:
 
     def read(self, pairs: Sequence[tuple[str, str]], *, claim_first: bool) -> list[list[Output]]:
         """For each (claim, evidence), the output for each window of the evidence. Most evidence is one window."""
-        owners, sequences = [], []
-        unique = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
-        for (claim, evidence), number in unique.items():
-            for tokens in self._windows(claim, evidence, claim_first=claim_first):
-                owners.append(number)
-                sequences.append(tokens)
-        results: list[list[Output]] = [[] for _ in unique]
+        windows = {pair: self.windows(*pair, claim_first=claim_first) for pair in dict.fromkeys(pairs)}
+        sequences = [window.tokens for own in windows.values() for window in own]
+        read: dict[int, Classified] = {}
         with torch.inference_mode():
             for batch in batches_by_length(sequences, self._batch_tokens):
-                logits, states = self._classify([sequences[position] for position in batch])
-                for position, row, state in zip(batch, logits.tolist(), states, strict=True):
-                    results[owners[position]].append(Output(row, state))
-        return [results[unique[pair]] for pair in pairs]
+                read |= zip(batch, self.classify([sequences[position] for position in batch]), strict=True)
+        rows = (
+            Output(logits.tolist(), state, tags, window)
+            for (_, (logits, state, tags)), window in zip(sorted(read.items()), chain(*windows.values()), strict=True)
+        )
+        outputs = {pair: list(islice(rows, len(own))) for pair, own in windows.items()}
+        return [outputs[pair] for pair in pairs]
 
-    def _windows(self, claim: str, evidence: str, *, claim_first: bool) -> list[Tokens]:
+    def windows(self, claim: str, evidence: str, *, claim_first: bool, start: int = 0) -> list[Window]:
         encoding = self._tokenizer.encode(*((claim, evidence) if claim_first else (evidence, claim)))
         if len(encoding) <= self._max_tokens:
-            return [Tokens(encoding.ids, encoding.type_ids)]
+            return [Window(encoding, start)]
         if len(evidence) <= 1:
             raise InputError(f"A claim is too long for {self.name}. Split it into shorter claims.")
-        halves = overlapping_halves(evidence)
-        return [window for half in halves for window in self._windows(claim, half, claim_first=claim_first)]
+        first, last = overlapping_halves(evidence)
+        halves = (first, start), (last, start + len(evidence) - len(last))
+        return [own for half, at in halves for own in self.windows(claim, half, claim_first=claim_first, start=at)]
 
 
-def _load_parts(folder: Path, config: dict[str, Any], runtime: Runtime, *, fast: bool) -> tuple[Tokenizer, Classify]:
-    if fast and (folder / "tokenizer.json").is_file() and (classifier := fast_classifier(folder, config, runtime)):
+def _load_parts(
+    folder: Path, config: dict[str, Any], runtime: Runtime, adapter: Adapter, *, fast: bool
+) -> tuple[Tokenizer, Classify]:
+    if (
+        fast
+        and (folder / "tokenizer.json").is_file()
+        and (classifier := fast_classifier(folder, config, runtime, adapter))
+    ):
         return Tokenizer.from_file(str(folder / "tokenizer.json")), classifier
     from claimgraph.models.plain import PlainClassifier  # Importing transformers takes seconds.
 
-    plain = PlainClassifier(folder, runtime)
+    plain = PlainClassifier(folder, runtime, adapter)
     return plain.tokenizer.backend_tokenizer, plain

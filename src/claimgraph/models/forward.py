@@ -6,14 +6,16 @@ the same to the last bit whatever else is in its batch.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
 from torch import Tensor
 
+from claimgraph.models.adapter import Tagger
 from claimgraph.models.kernel.binding import KernelStack
 from claimgraph.models.lanes import even_parts, in_lanes
 from claimgraph.models.runtime import Runtime
-from claimgraph.models.tokens import Tokens
+from claimgraph.models.tokens import Classified, Tokens
 from claimgraph.models.torch_stack import TensorFunction, TorchStack
 
 # A lane's states should stay in its core's cache.
@@ -28,25 +30,23 @@ class FastClassifier:
     stack: KernelStack | TorchStack
     head: TensorFunction
     runtime: Runtime
+    tagger: Tagger
 
-    def __call__(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
-        """Logits and last [CLS] states, a row for each sequence."""
+    def __call__(self, batch: Sequence[Tokens]) -> list[Classified]:
         if self.runtime.device.type != "cpu":
-            states = self._states(batch)
-            return self.head(states), states
+            return self._read(batch)
         parts = even_parts([len(tokens.ids) for tokens in batch], _LANE_TOKENS)
+        read = in_lanes(lambda part: self._read([batch[position] for position in part]), parts)
+        outputs = dict(zip(chain(*parts), chain(*read), strict=True))
+        return [outputs[position] for position in range(len(batch))]
 
-        def read(part: Sequence[int]) -> tuple[Tensor, Tensor]:
-            states = self._states([batch[position] for position in part])
-            return torch.cat([self.head(state[None]) for state in states]), states
-
-        logits, states = map(torch.cat, zip(*in_lanes(read, parts), strict=True))
-        order = torch.tensor([position for part in parts for position in part]).argsort()
-        return logits[order], states[order]
-
-    def _states(self, batch: Sequence[Tokens]) -> Tensor:
+    def _read(self, batch: Sequence[Tokens]) -> list[Classified]:
         lengths = [len(tokens.ids) for tokens in batch]
         ids = torch.tensor([token for tokens in batch for token in tokens.ids])
         types = torch.tensor([kind for tokens in batch for kind in tokens.types])
         positions = torch.cat([torch.arange(length) for length in lengths])
-        return self.stack(self.embed(ids, types, positions), lengths)
+        cls, states = self.stack(self.embed(ids, types, positions), lengths)
+        return [
+            Classified(self.head(state[None])[0], state, self.tagger(own))
+            for state, own in zip(cls, states.split(lengths), strict=True)
+        ]

@@ -2,8 +2,9 @@
 
 import errno
 import json
+import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from claimgraph.core.errors import ClaimgraphError, InputError, UnavailableError
@@ -12,7 +13,10 @@ DEFAULT_RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SMALL_NLI = "cross-encoder/nli-deberta-v3-xsmall"
 LARGE_NLI = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-NLI_MODELS = {"fast": SMALL_NLI, "balanced": DEFAULT_NLI, "best": LARGE_NLI}
+READERS = {"small": SMALL_NLI, "base": DEFAULT_NLI, "large": LARGE_NLI}
+STOCK = "stock"
+"""The name of a reader that has no adapter, whatever its model."""
+_MEGABYTES = {DEFAULT_RANKER: 90, SMALL_NLI: 290, DEFAULT_NLI: 380, LARGE_NLI: 880}
 PINNED_REVISIONS: Mapping[str, str] = {
     DEFAULT_RANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     DEFAULT_NLI: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
@@ -36,6 +40,19 @@ def model_folder(model: str) -> Path:
             "Save it again with `save_pretrained` and give that folder."
         )
     return folder
+
+
+def announce_downloads(models: Sequence[str], later: str | None = None) -> None:
+    """Says how much of the built-in models is about to be downloaded, and how much more may be `later`."""
+
+    def megabytes(model: str | None) -> int:
+        return _MEGABYTES[model] if model in _MEGABYTES and not local_folder(model) else 0
+
+    if now := sum(map(megabytes, models)):
+        more = (
+            f" A larger model, of {then} MB, follows when a claim first needs it." if (then := megabytes(later)) else ""
+        )
+        logging.getLogger("claimgraph").warning("Downloading %d MB of models, this once.%s", now, more)
 
 
 def local_folder(model: str) -> Path | None:
@@ -123,8 +140,7 @@ def _explained(model: str, error: Exception) -> ClaimgraphError:
 
 
 def _unreachable(model: str) -> UnavailableError:
-    quality = next((name for name, own in NLI_MODELS.items() if own == model != DEFAULT_NLI), None)
-    command = "claimgraph models download" + (f" --quality {quality}" if quality else "")
+    command = "claimgraph models download" + (" --quality fast" if model == SMALL_NLI else "")
     return UnavailableError(
         f"The model {model} is not on this machine and could not be downloaded. Connect to huggingface.co and run "
         f"`{command}`, or copy the Hugging Face cache (HF_HOME) from a machine that has it."

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import cache
 from heapq import heapreplace
+from itertools import chain
 from typing import TypeVar
 
 import torch
@@ -54,6 +55,12 @@ def even_parts(sizes: Sequence[int], budget: int) -> list[list[int]]:
         size, part = parts[0]
         heapreplace(parts, (size + sizes[position], [*part, position]))
     return [part for _, part in sorted(parts, reverse=True)]
+
+
+def in_parts(work: Callable[[Sequence[_Item]], list[_Result]], items: Sequence[_Item]) -> list[_Result]:
+    """Each lane takes items of its own. Where a model leaves Python free, one prepares while another reads."""
+    parts = shrinking_parts(items)
+    return list(chain(*in_lanes(work, parts))) if len(parts) > 1 else work(items)
 
 
 def shrinking_parts(items: Sequence[_Item]) -> list[Sequence[_Item]]:

@@ -9,23 +9,27 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from claimgraph.models.adapter import Adapter
 from claimgraph.models.runtime import Runtime
-from claimgraph.models.tokens import Tokens
+from claimgraph.models.tokens import Classified, Tokens
 
 
 class PlainClassifier:
-    def __init__(self, folder: Path, runtime: Runtime) -> None:
+    def __init__(self, folder: Path, runtime: Runtime, adapter: Adapter) -> None:
         options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         model, report = AutoModelForSequenceClassification.from_pretrained(
             folder, dtype=runtime.dtype, use_safetensors=True, output_loading_info=True, **options
         )
         if report["missing_keys"]:
             raise ValueError(f"it has no weights for {', '.join(sorted(report['missing_keys'])[:3])}")
-        self._model = model.to(runtime.device).eval()
+        for name, parameter in model.named_parameters():
+            parameter.data = adapter.adapted(name, parameter.data).to(parameter.dtype)
+        self.model = model.to(runtime.device).eval()
+        self._tagger = adapter.tagger
         self._device = runtime.device
         self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, **options)
 
-    def __call__(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+    def __call__(self, batch: Sequence[Tokens]) -> list[Classified]:
         def padded(rows: Sequence[list[int]], value: int) -> Tensor:
             return pad_sequence([torch.tensor(row) for row in rows], True, value).to(self._device)
 
@@ -35,6 +39,13 @@ class PlainClassifier:
         }
         if "token_type_ids" in self.tokenizer.model_input_names:
             inputs["token_type_ids"] = padded([tokens.types for tokens in batch], 0)
-        output = self._model(**inputs, output_hidden_states=True)
+        output = self.model(**inputs, output_hidden_states=True)
         layers = getattr(output, "hidden_states", None) or output.encoder_hidden_states
-        return output.logits.cpu().float(), layers[-1][:, 0].to("cpu", torch.float32, copy=True)
+        return [
+            Classified(
+                logits.cpu().float(),
+                last[0].to("cpu", torch.float32, copy=True),
+                self._tagger(before[: len(tokens.ids)].cpu().float()),
+            )
+            for tokens, logits, last, before in zip(batch, output.logits, layers[-1], layers[-2], strict=True)
+        ]

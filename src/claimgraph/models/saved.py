@@ -12,13 +12,14 @@ from claimgraph.core.errors import ClaimgraphError, InputError
 from claimgraph.core.version import __version__
 from claimgraph.models.hub import pinned_name, short_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "claimgraph-model.json"
 WEIGHTS = "head.safetensors"
 ENCODER = "encoder"
+ADAPTERS = "adapters"
 CARD = "README.md"
 CURVE = "curve.jsonl"
-FILES = (MANIFEST, WEIGHTS, ENCODER, CARD, CURVE)
+FILES = (MANIFEST, WEIGHTS, ENCODER, ADAPTERS, CARD, CURVE)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,10 @@ def encoder_of(model: str) -> str:
     if not is_saved(model):
         return model
     return short_name(read_manifest(model).encoder or str(Path(model) / ENCODER))
+
+
+def adapter_path(folder: Path, reader: str) -> Path:
+    return folder / ADAPTERS / f"{reader}.safetensors"
 
 
 def base_name(encoder: str, folder: Path) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from tokenizers import Tokenizer
+from torch import Tensor
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384, "mps": 4096}
 _MAX_TOKENS = 512
@@ -12,6 +13,14 @@ _MAX_TOKENS = 512
 class Tokens(NamedTuple):
     ids: list[int]
     types: list[int]
+
+
+class Classified(NamedTuple):
+    """`state` is [CLS] in the last layer. `tags` is [tokens, tags], and has no columns without an adapter."""
+
+    logits: Tensor
+    state: Tensor
+    tags: Tensor
 
 
 class _HasIds(Protocol):

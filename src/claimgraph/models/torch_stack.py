@@ -67,16 +67,17 @@ class TorchStack:
     layers: Sequence[Layer]
     runtime: Runtime
 
-    def __call__(self, embeddings: Tensor, lengths: Sequence[int]) -> Tensor:
-        """The last [CLS] states of the sequences whose tokens lie end to end in `embeddings`."""
+    def __call__(self, embeddings: Tensor, lengths: Sequence[int]) -> tuple[Tensor, Tensor]:
+        """Of sequences that lie end to end: the last [CLS] states, and every token's state before the last layer."""
         step = BLOCK_ROWS if needs_blocks(self.runtime) else _ROW_STEP
         states = functional.pad(embeddings, (0, 0, 0, -len(embeddings) % step))
         states = states.to(self.runtime.device, self.runtime.dtype)
         starts = [0, *accumulate(lengths[:-1])] + [0] * (-len(lengths) % step)
         cls_rows = torch.tensor(starts, device=states.device)
-        for layer in self.layers:
+        for layer in self.layers[:-1]:
             states = layer(states, lengths, cls_rows)
-        return states[: len(lengths)].cpu().float()
+        cls = self.layers[-1](states, lengths, cls_rows)
+        return cls[: len(lengths)].cpu().float(), states[: len(embeddings)].cpu().float()
 
 
 def torch_layer(runtime: Runtime, limit: int | None, weights: LayerWeights, *, packed: bool) -> Layer:

@@ -7,7 +7,7 @@ from typing import Any
 from claimgraph.core.records import Evidence
 from claimgraph.core.results import CheckedClaim, Report
 from claimgraph.core.version import __version__
-from claimgraph.reports.wording import OUTCOMES, is_web_address, outcome, percent
+from claimgraph.reports.wording import OUTCOMES, finding, is_web_address, percent
 
 _DRAFT = (
     "A draft made by a program, which no person has reviewed. Read each claim against its sources, "
@@ -45,7 +45,7 @@ def _review(claim: CheckedClaim, source: str) -> dict[str, Any]:
         # No ratingValue: "not enough info" is no point on a scale from false to true.
         "reviewRating": {
             "@type": "Rating",
-            "alternateName": OUTCOMES[outcome(claim)],
+            "alternateName": OUTCOMES[claim.outcome],
             "ratingExplanation": _explanation(claim),
         },
         "citation": [_quotation(item) for item in claim.evidence if item.weight],
@@ -54,13 +54,13 @@ def _review(claim: CheckedClaim, source: str) -> dict[str, Any]:
 
 def _explanation(claim: CheckedClaim) -> str:
     if not claim.evidence:
-        return "Nothing in the sources speaks of this."
+        return finding(claim)
     shares = ", ".join(f"{label.lower()} {percent(share)}" for label, share in claim.probabilities.items())
     differences = (
         f'The claim has "{difference.text}" where a source has "{difference.evidence_text}".'
         for difference in claim.differences
     )
-    return " ".join([*differences, f"Probabilities: {shares}."])
+    return " ".join(filter(None, [*differences, finding(claim), f"Probabilities: {shares}."]))
 
 
 def _quotation(item: Evidence) -> dict[str, Any]:

@@ -22,11 +22,13 @@ from typing import Any, NamedTuple, Protocol
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from claimgraph.core.records import LABEL_OUTCOMES
 from claimgraph.core.results import CheckedClaim, Context, Report
 from claimgraph.core.version import __version__
 from claimgraph.reports import wording
 from claimgraph.reports.graph import lay_out
 from claimgraph.reports.marking import cut
+from claimgraph.text.spans import moved
 
 
 class Span(Protocol):
@@ -76,7 +78,7 @@ def script() -> str:
 
 
 def _view(report: Report, pending: Sequence[Span]) -> dict[str, Any]:
-    outcomes = [*map(wording.outcome, report.claims), *["pending"] * len(pending)]
+    outcomes = [*(claim.outcome for claim in report.claims), *["pending"] * len(pending)]
     claims: list[Span] = [*report.claims, *pending]
     marks = [(span.start, span.end, _Mark(outcomes[place], place + 1)) for place, span in enumerate(claims)]
     marks += [(span.start, span.end, _Mark("skipped", reason=span.reason)) for span in report.skipped]
@@ -106,7 +108,10 @@ def _differing(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[st
 
 
 def _claim_stretches(claim: CheckedClaim) -> Iterator[tuple[str, bool | None]]:
-    return _differing(claim.claim, ((found.start, found.end) for found in claim.differences))
+    unbacked = (
+        moved(own.start - claim.start, own.end - claim.start, claim.text, claim.claim) for own in claim.unbacked
+    )
+    return _differing(claim.claim, [*((own.start, own.end) for own in claim.differences), *filter(None, unbacked)])
 
 
 def _evidence_stretches(claim: CheckedClaim, place: int) -> Iterator[tuple[str, bool | None]]:
@@ -130,14 +135,18 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         OUTCOMES=wording.OUTCOMES,
-        LABEL_OUTCOMES=wording.LABEL_OUTCOMES,
+        LABEL_OUTCOMES=LABEL_OUTCOMES,
         NO_CONTEXT=Context(),
         claim_stretches=_claim_stretches,
         evidence_stretches=_evidence_stretches,
         lay_out=lay_out,
     )
     environment.filters.update(
-        outcome=wording.outcome, percent=wording.percent, short_source=wording.short_source, thousands="{:,}".format
+        finding=wording.finding,
+        missing_figures=wording.missing_figures,
+        percent=wording.percent,
+        short_source=wording.short_source,
+        thousands="{:,}".format,
     )
     environment.tests.update(web_address=wording.is_web_address, wikipedia_address=wording.is_wikipedia_address)
     return environment

@@ -15,6 +15,7 @@ COLUMNS = (
     *("skipped", "error", "claim_words", "source_words"),
     *("evidence", "source", "location", "opposing_evidence", "opposing_source", "opposing_location"),
     *("p_supports", "p_refutes", "p_not_enough_info"),
+    *("outcome", "unbacked_words"),
 )
 
 _PROBABILITIES = {"p_supports": SUPPORTS, "p_refutes": REFUTES, "p_not_enough_info": NOT_ENOUGH_INFO}
@@ -44,7 +45,7 @@ def render_csv(reports: Iterable[tuple[int | str | None, Report, str | None]]) -
 
 def _verdict_cells(claim: CheckedClaim) -> Mapping[str, str | None]:
     if claim.label is None:
-        return {"claim": claim.claim, "error": claim.error}
+        return {"claim": claim.claim, "error": claim.error, "outcome": claim.outcome}
     cells = {
         "claim": claim.claim,
         "label": claim.label,
@@ -52,6 +53,8 @@ def _verdict_cells(claim: CheckedClaim) -> Mapping[str, str | None]:
         "conflict": str(claim.conflict).lower(),
         "claim_words": " | ".join(difference.text for difference in claim.differences),
         "source_words": " | ".join(difference.evidence_text for difference in claim.differences),
+        "outcome": claim.outcome,
+        "unbacked_words": " | ".join(span.text for span in claim.unbacked),
         **{column: f"{claim.probabilities[label]:.4f}" for column, label in _PROBABILITIES.items()},
     }
     if not claim.conflict:

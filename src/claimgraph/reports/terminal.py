@@ -9,11 +9,18 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Verdict
+from claimgraph.core.records import LABEL_OUTCOMES, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Verdict
 from claimgraph.core.results import CheckedClaim, Report, Skipped
+from claimgraph.reports.wording import finding, is_held_back, missing_figures
 
-_WORDS = {SUPPORTS: "supported", REFUTES: "refuted", NOT_ENOUGH_INFO: "not enough info", None: "could not check"}
-_COLOURS = {SUPPORTS: "green", REFUTES: "red", NOT_ENOUGH_INFO: "yellow", None: "magenta"}
+_WORDS = {
+    "supported": "supported",
+    "refuted": "refuted",
+    "unsettled": "not enough info",
+    "conflict": "sources conflict",
+    "unchecked": "could not check",
+}
+_COLOURS = {"supported": "green", "refuted": "red", "unsettled": "yellow", "conflict": "cyan", "unchecked": "magenta"}
 _STANCES = {SUPPORTS: "supports", REFUTES: "refutes"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_UNCHECKED = 200
@@ -28,7 +35,7 @@ def inert(text: str) -> str:
 def print_verdict(console: Console, verdict: Verdict) -> None:
     claim = verdict.text if isinstance(verdict, CheckedClaim) else verdict.claim
     claim = _shortened(claim) if verdict.error else claim
-    badge = (_WORDS[verdict.label].upper(), f"bold {_COLOURS[verdict.label]}")
+    badge = (_WORDS[verdict.outcome].upper(), f"bold {_COLOURS[verdict.outcome]}")
     console.print(Text.assemble(badge, _confidence(verdict), "  ", (inert(claim), "bold")))
     for note in _notes(verdict):
         console.print(Padding(Text(note, style="italic"), (0, 0, 0, 2), expand=False))
@@ -61,7 +68,7 @@ def _shortened(text: str) -> str:
 def print_evidence(console: Console, *run: Evidence, with_stance: bool = False) -> None:
     """One sentence, or a few that follow each other, and where they stand."""
     label = run[0].label
-    stance = (f"{_STANCES[label]}: ", _COLOURS[label]) if with_stance and label in _STANCES else ""
+    stance = (f"{_STANCES[label]}: ", _COLOURS[LABEL_OUTCOMES[label]]) if with_stance and label in _STANCES else ""
     words = inert(" ".join(item.text for item in run))
     numbers = f"sentence {run[0].sentence}" if len(run) == 1 else f"sentences {run[0].sentence}-{run[-1].sentence}"
     console.print(Padding(Text.assemble(stance, f'"{words}"'), (0, 0, 0, 2), expand=False))
@@ -79,39 +86,28 @@ def _neighbours(items: Sequence[Evidence]) -> list[list[Evidence]]:
     return sorted(runs, key=lambda run: min(map(items.index, run)))
 
 
-def summary(labels: Counter[str | None]) -> str:
-    counts = ", ".join(f"{labels[label]:,} {word}" for label, word in _WORDS.items() if labels[label])
-    return f"{labels.total():,} claim{'s' * (labels.total() != 1)}: {counts}"
-
-
-def _is_held_back(verdict: Verdict) -> bool:
-    """Whether a minimum confidence turned the verdict into not enough info."""
-    return verdict.label == NOT_ENOUGH_INFO and verdict.confidence < max(verdict.probabilities.values())
+def summary(outcomes: Counter[str]) -> str:
+    words = _WORDS | {"conflict": "with sources in conflict"}
+    counts = ", ".join(f"{outcomes[outcome]:,} {word}" for outcome, word in words.items() if outcomes[outcome])
+    return f"{outcomes.total():,} claim{'s' * (outcomes.total() != 1)}: {counts}"
 
 
 def _confidence(verdict: Verdict) -> str:
-    return f" {verdict.confidence:.0%}" if verdict.label and verdict.evidence and not _is_held_back(verdict) else ""
+    is_shown = verdict.label and verdict.evidence and not verdict.conflict and not is_held_back(verdict)
+    return f" {verdict.confidence:.0%}" if is_shown else ""
 
 
 def _notes(verdict: Verdict) -> Iterator[str]:
     if verdict.error:
         return
-    if isinstance(verdict, CheckedClaim):
-        if inert(verdict.claim) != inert(verdict.text):
-            yield f"Checked as: {inert(verdict.claim)}"
-        for words in verdict.differences:
-            yield f'The text has "{inert(words.text)}" where the source has "{inert(words.evidence_text)}".'
-        for figure in verdict.missing:
-            yield f'The passages found do not have "{inert(figure)}".'
-    if not verdict.evidence:
-        yield "Nothing in the evidence speaks of this."
-    elif _is_held_back(verdict):
-        leaning = max(verdict.probabilities, key=verdict.probabilities.__getitem__)
-        yield f"It leans to {_WORDS[leaning]} at {verdict.probabilities[leaning]:.0%}, below the minimum confidence."
-    elif verdict.label == NOT_ENOUGH_INFO:
-        yield "The closest evidence does not settle it:"
-    if verdict.conflict:
-        yield "CONFLICT: the sources disagree."
+    if isinstance(verdict, CheckedClaim) and inert(verdict.claim) != inert(verdict.text):
+        yield f"Checked as: {inert(verdict.claim)}"
+    for words in verdict.differences:
+        yield f'The text has "{inert(words.text)}" where the source has "{inert(words.evidence_text)}".'
+    for figure in missing_figures(verdict) if isinstance(verdict, CheckedClaim) else ():
+        yield f'The passages found do not have "{inert(figure)}".'
+    if note := finding(verdict):
+        yield inert(note) + " The closest evidence:" * bool(verdict.evidence and verdict.outcome == "unsettled")
 
 
 def _place(item: Evidence) -> str:

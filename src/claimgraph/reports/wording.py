@@ -1,9 +1,10 @@
-"""What the HTML, CSV and ClaimReview outputs call a verdict and its sources."""
+"""What the reports call a verdict and its sources."""
 
 import re
 from pathlib import Path
 
-from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Verdict
+from claimgraph.core.records import LABEL_OUTCOMES, NOT_ENOUGH_INFO, Verdict
+from claimgraph.core.results import CheckedClaim
 
 OUTCOMES = {
     "supported": "Supported",
@@ -12,9 +13,6 @@ OUTCOMES = {
     "conflict": "Sources conflict",
     "unchecked": "Could not check",
 }
-"""Each claim has one outcome. Unlike a label, it tells a conflict and a failure apart from the rest."""
-
-LABEL_OUTCOMES = {SUPPORTS: "supported", REFUTES: "refuted", NOT_ENOUGH_INFO: "unsettled"}
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 _WIKIPEDIA_ADDRESS = re.compile(r"https?://(?:[\w-]+\.)*wikipedia\.org/", re.IGNORECASE)
@@ -22,10 +20,28 @@ _INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _CONTROL_PICTURES = 0x2400
 
 
-def outcome(verdict: Verdict) -> str:
-    if verdict.label is None:
-        return "unchecked"
-    return "conflict" if verdict.conflict else LABEL_OUTCOMES[verdict.label]
+def finding(verdict: Verdict) -> str:
+    """What a reader should know besides the outcome and the differences; empty if nothing."""
+    words = " or ".join(f'"{span.text}"' for span in verdict.unbacked)
+    if verdict.conflict:
+        return "One source supports this and another refutes it."
+    if is_held_back(verdict):
+        leaning = max(verdict.probabilities, key=verdict.probabilities.__getitem__)
+        share = percent(verdict.probabilities[leaning])
+        return f"It leans to {LABEL_OUTCOMES[leaning]} at {share}, below the minimum confidence."
+    if verdict.label != NOT_ENOUGH_INFO:
+        return words and f"Nor does the evidence back {words}."
+    return f"Some of this is backed, but not {words}." if words else "Nothing on this was found."
+
+
+def is_held_back(verdict: Verdict) -> bool:
+    """Whether a minimum confidence turned the verdict into not enough info."""
+    return verdict.label == NOT_ENOUGH_INFO and verdict.confidence < max(verdict.probabilities.values())
+
+
+def missing_figures(claim: CheckedClaim) -> list[str]:
+    """Those that `finding` does not name already."""
+    return [figure for figure in claim.missing if not any(figure in span.text for span in claim.unbacked)]
 
 
 def is_web_address(source: str) -> bool:

@@ -74,8 +74,8 @@ def make_app(service: Service, *, queue: int, token: str | None) -> ASGIApp:
         """The server's evidence, load and limits."""
         return schemas.Info(
             version=__version__,
-            sources=bool(service.checker._stores),
-            wikipedia=service.checker._wikipedia is not None,
+            sources=bool(service.checker.corpus.stores),
+            wikipedia=service.checker.corpus.wikipedia is not None,
             requests=places.taken,
             queue=places.limit,
             claims_checked=service.claims_checked,

@@ -56,8 +56,8 @@ async def _events(service: Service, checking: Checking) -> AsyncIterator[str]:
     claims: list[CheckedClaim] = []
     try:
         waiting = await service.report(checking, ())
-        view = await service.in_thread(partial(html.render_view, waiting, checking.claims))
-        yield _line("start", html=view, claims=len(checking.claims))
+        view = await service.in_thread(partial(html.render_view, waiting, checking.text.claims))
+        yield _line("start", html=view, claims=len(checking.text.claims))
         async with aclosing(service.checked_claims(checking)) as arriving:
             async for claim in arriving:
                 claims.append(claim)

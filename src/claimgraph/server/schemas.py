@@ -61,20 +61,6 @@ class Evidence(BaseModel):
     after: str = Field("", description="In a report, the source's sentence after it.")
 
 
-class _Verdict(BaseModel):
-    claim: str = Field(description="The wording that was checked.")
-    label: Label | None = Field(description="Null if the claim could not be checked.")
-    probabilities: dict[str, float] = Field(description="By label.")
-    conflict: bool = Field(description="Whether one document supports the claim and another refutes it.")
-    evidence: list[Evidence] = Field(description="Most decisive first.")
-    error: str = Field("", description="Why the claim could not be checked. Absent otherwise.")
-
-
-class Verdict(_Verdict):
-    id: int = Field(description="The claim's number in the request, from 1.")
-    format: int = Field(description="The version of this shape.")
-
-
 class Difference(BaseModel):
     text: str = Field(description="The claim's words.")
     start: int = Field(description="Where they start in `claim`.")
@@ -85,18 +71,36 @@ class Difference(BaseModel):
     evidence_end: int
 
 
-class _Span(BaseModel):
-    start: int = Field(description="Where it starts in the report's `text`, in Unicode characters.")
+class Span(BaseModel):
+    start: int = Field(
+        description="Where it starts in the report's `text`, or for a lone verdict in `claim`, in Unicode characters."
+    )
     end: int
     text: str = Field(description="The words as they were written.")
 
 
-class CheckedClaim(_Span, _Verdict):
-    differences: list[Difference] = Field(description="Where it departs from its evidence.")
+class _Verdict(BaseModel):
+    claim: str = Field(description="The wording that was checked.")
+    outcome: str = Field(description="The headline: supported, refuted, unsettled, conflict or unchecked.")
+    label: Label | None = Field(description="Null if the claim could not be checked.")
+    probabilities: dict[str, float] = Field(description="By label.")
+    conflict: bool = Field(description="Whether one document supports the claim and another refutes it.")
+    evidence: list[Evidence] = Field(description="Most decisive first.")
+    differences: list[Difference] = Field(description="The words that the evidence contradicts.")
+    unbacked: list[Span] = Field(description="The words that it does not mention, where it bears on the others.")
+    error: str = Field("", description="Why the claim could not be checked. Absent otherwise.")
+
+
+class Verdict(_Verdict):
+    id: int = Field(description="The claim's number in the request, from 1.")
+    format: int = Field(description="The version of this shape.")
+
+
+class CheckedClaim(Span, _Verdict):
     missing: list[str] = Field(description="For not enough info, its figures that the passages found do not have.")
 
 
-class Skipped(_Span):
+class Skipped(Span):
     reason: str = Field(description="Such as question, heading, code, refusal or opinion.")
 
 

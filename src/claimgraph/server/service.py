@@ -9,20 +9,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar, cast
 
 from claimgraph.batch.claims import RESULT_FORMAT
-from claimgraph.checker import Checker
-from claimgraph.claims.claims import Claim, split_claims
-from claimgraph.claims.draft import Draft, text_draft
+from claimgraph.checker import Checker, Prepared
+from claimgraph.claims.claims import Claim, Split, lone_claim, split_claims
+from claimgraph.claims.draft import text_draft
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
-from claimgraph.core.records import Evidence, Verdict
-from claimgraph.core.results import CheckedClaim, Report, Skipped
-from claimgraph.evidence.cases import Job
-from claimgraph.index.sources import text_store
+from claimgraph.core.records import Evidence
+from claimgraph.core.results import CheckedClaim, Report
+from claimgraph.corpus import Corpus
 from claimgraph.index.stores.embedded import EmbeddedStore
-from claimgraph.index.stores.protocol import Store
 from claimgraph.server import limits
 from claimgraph.server.scheduler import Scheduler
 from claimgraph.server.uploads import Read, Upload, read_uploads
+from claimgraph.verdict.checked import as_given
 
 Value = TypeVar("Value")
 
@@ -43,37 +42,20 @@ class Wanted:
     wikipedia: bool = True
 
 
-class Grounds(NamedTuple):
-    """The evidence, ready to search, and what of it could not be read."""
-
-    stores: Sequence[Store]
-    wikipedia: bool
-    unread: Sequence[str]
-
-
 class Checking(NamedTuple):
-    """A text that is ready for the models."""
+    """A text that is ready for the models, and its evidence."""
 
-    draft: Draft
-    claims: Sequence[Claim]
-    skipped: Sequence[Skipped]
-    grounds: Grounds
-
-
-_Task = tuple[str | Claim, Job | Verdict]
+    text: Split
+    corpus: Corpus
 
 
 class Service:
-    """`own_texts` counts the checker's `--evidence` texts, whose ids a request's must not repeat.
+    """`threads` bounds the requests that can be splitting, indexing or waiting for Wikipedia at one time."""
 
-    `threads` bounds the requests that can be splitting, indexing or waiting for Wikipedia at one time.
-    """
-
-    def __init__(self, checker: Checker, *, own_texts: int = 0, threads: int = 64) -> None:
+    def __init__(self, checker: Checker, *, threads: int = 64) -> None:
         self.checker = checker
         self.is_warm = False
         self.claims_checked = 0
-        self._own_texts = own_texts
         self._scheduler = Scheduler(self._work, _CPU_BATCH_CLAIMS)
         self._threads = ThreadPoolExecutor(threads, "claimgraph-requests")
         self._readers = asyncio.Semaphore(_READERS)
@@ -90,9 +72,10 @@ class Service:
         limits.check_limit(len(claims), limits.MAX_CLAIMS, "The request", "claims", "Send them in several.")
         for number, claim in enumerate(claims, 1):
             limits.check_limit(len(claim), MAX_CLAIM_CHARACTERS, f"Claim {number}", "characters", "Split it.")
-        grounds = await self._grounds(wanted, await self._read(None, wanted))
-        async with aclosing(self._verdicts(claims, grounds)) as verdicts:
-            rows = [verdict.to_dict() async for verdict in verdicts]
+        corpus = await self._corpus(wanted, await self._read(None, wanted))
+        lone = await self.in_thread(lambda: list(map(lone_claim, claims)))
+        async with aclosing(self._verdicts(lone, corpus)) as verdicts:
+            rows = [as_given(verdict).to_dict() async for verdict in verdicts]
         return [{"id": number, **row, "format": RESULT_FORMAT} for number, row in enumerate(rows, 1)]
 
     async def check(
@@ -108,7 +91,7 @@ class Service:
             async for claim in arriving:
                 claims.append(claim)
                 if progress:
-                    await progress(len(claims), len(checking.claims))
+                    await progress(len(claims), len(checking.text.claims))
         return await self.report(checking, claims)
 
     async def begin(self, text: str | Upload, question: str | None, wanted: Wanted) -> Checking:
@@ -118,23 +101,19 @@ class Service:
             limits.check_text(text)
         read = await self._read(None if isinstance(text, str) else text, wanted)
         draft = read.draft or await self.in_thread(lambda: text_draft(cast(str, text)))
-        claims, skipped = await self.in_thread(lambda: split_claims(draft, question))
-        limits.check_limit(len(claims), limits.MAX_CLAIMS, "The text", "claims", "Send it in parts.")
-        return Checking(draft, claims, skipped, await self._grounds(wanted, read))
+        split = await self.in_thread(lambda: split_claims(draft, question))
+        limits.check_limit(len(split.claims), limits.MAX_CLAIMS, "The text", "claims", "Send it in parts.")
+        return Checking(split, await self._corpus(wanted, read))
 
     def checked_claims(self, checking: Checking) -> AsyncGenerator[CheckedClaim, None]:
-        return cast(AsyncGenerator[CheckedClaim, None], self._verdicts(checking.claims, checking.grounds))
+        return self._verdicts(checking.text.claims, checking.corpus)
 
     async def report(self, checking: Checking, claims: Sequence[CheckedClaim]) -> Report:
-        report = await self.in_thread(lambda: self.checker._report(checking.draft, claims, checking.skipped))
-        return replace(report, unread=(*checking.draft.unread, *checking.grounds.unread))
+        return await self.in_thread(lambda: self.checker.report(*checking, claims))
 
     async def search(self, query: str, k: int, wanted: Wanted) -> list[Evidence]:
-        grounds = await self._grounds(wanted, await self._read(None, wanted))
-        site = self.checker._wikipedia if grounds.wikipedia else None
-        return await self.in_thread(
-            lambda: Checker._from_stores(grounds.stores, None, wikipedia=site).search(query, k=k)
-        )
+        corpus = await self._corpus(wanted, await self._read(None, wanted))
+        return await self.in_thread(lambda: Checker(corpus=corpus).search(query, k=k))
 
     async def in_thread(self, function: Callable[[], Value]) -> Value:
         return await asyncio.wrap_future(self._threads.submit(function))
@@ -148,36 +127,33 @@ class Service:
         async with self._readers:
             return await read_uploads(text, wanted.files)
 
-    async def _grounds(self, wanted: Wanted, read: Read) -> Grounds:
-        stores = list(self.checker._stores) if wanted.sources else []
-        if (texts := wanted.texts) is not None:
-            stores.append(await self.in_thread(lambda: text_store(texts, first=self._own_texts + 1)))
+    async def _corpus(self, wanted: Wanted, read: Read) -> Corpus:
+        own = self.checker.corpus if wanted.sources else replace(self.checker.corpus, stores=(), unread=())
+        own = replace(own, wikipedia=own.wikipedia if wanted.wikipedia else None, unread=[*own.unread, *read.unread])
+        corpus = await self.in_thread(lambda: own.with_texts(wanted.texts))
         if read.documents:
-            stores.append(await self.in_thread(lambda: EmbeddedStore.in_memory(read.documents)))
-        wikipedia = wanted.wikipedia and self.checker._wikipedia is not None
-        if not stores and not wikipedia:
+            files = await self.in_thread(lambda: EmbeddedStore.in_memory(read.documents))
+            corpus = replace(corpus, stores=[*corpus.stores, files])
+        if not corpus:
             raise InputError(
                 f"No document could be read. {read.unread[0]}"
                 if read.unread
                 else 'There is no evidence. Send some as "evidence", or start the server with --source, --index or '
                 "--wikipedia."
             )
-        return Grounds(stores, wikipedia, [*(self.checker._unread if wanted.sources else ()), *read.unread])
+        return corpus
 
-    async def _verdicts(self, claims: Sequence[str | Claim], grounds: Grounds) -> AsyncGenerator[Verdict, None]:
+    async def _verdicts(self, claims: Sequence[Claim], corpus: Corpus) -> AsyncGenerator[CheckedClaim, None]:
         """In order. Only two batches' worth are under way at a time, and closing the generator withdraws them."""
         await self.warm()
         request = asyncio.Lock()
 
-        async def verdict(claim: str | Claim) -> Verdict:
-            wording = claim if isinstance(claim, str) else claim.wording
+        async def verdict(claim: Claim) -> CheckedClaim:
             async with request:
-                job = await self.in_thread(
-                    lambda: self.checker._job(wording, grounds.stores, wikipedia=grounds.wikipedia)
-                )
-            return await self._scheduler.submit(request, (claim, job))
+                prepared = await self.in_thread(lambda: self.checker.prepare(claim, corpus))
+            return await self._scheduler.submit(request, prepared)
 
-        under_way: deque[asyncio.Task[Verdict]] = deque()
+        under_way: deque[asyncio.Task[CheckedClaim]] = deque()
         try:
             for claim in claims:
                 under_way.append(asyncio.create_task(verdict(claim)))
@@ -189,19 +165,16 @@ class Service:
             for task in under_way:
                 task.cancel()
 
-    def _work(self, tasks: Sequence[_Task]) -> list[Verdict]:
-        """A claim given by itself is verified; one from a text is checked."""
-        of_texts = [(claim, job) for claim, job in tasks if isinstance(claim, Claim)]
-        checked = iter(self.checker._check([claim for claim, _ in of_texts], [job for _, job in of_texts]))
-        verified = iter(self.checker._verify([job for claim, job in tasks if isinstance(claim, str)]))
-        self.claims_checked += len(tasks)
-        return [next(verified if isinstance(claim, str) else checked) for claim, _ in tasks]
+    def _work(self, batch: Sequence[Prepared]) -> list[CheckedClaim]:
+        checked = self.checker.judge(batch)
+        self.claims_checked += len(batch)
+        return checked
 
     def _warm(self) -> None:
-        if self.checker._load().runtime.device.type != "cpu":
+        """All the models are loaded now, so that no request waits for a download."""
+        models = self.checker.load()
+        models.load_second()
+        if models.runtime.device.type != "cpu":
             self._scheduler.batch_size = _GPU_BATCH_CLAIMS
-        (claim,), _ = split_claims(text_draft(_SAMPLE))
-        job = self.checker._job(_SAMPLE, [text_store([_SAMPLE])], wikipedia=False)
-        self.checker._verify([job])
-        self.checker._check([claim], [job])
+        self.checker.judge([self.checker.prepare(lone_claim(_SAMPLE), Corpus().with_texts(_SAMPLE))])
         self.is_warm = True

@@ -1,18 +1,19 @@
 """What a sentence leaves unsaid: whom "it" stands for, which list it is in, and what its document is about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
 from claimgraph.core.records import Candidate, Passage, Sentence
 from claimgraph.text.normalise import plain
-from claimgraph.text.subject import inner_names, proper_names, refers_back, subject
+from claimgraph.text.subject import inner_names, proper_names, refers_back, subject, subject_terms
 from claimgraph.text.terms import bare_title, terms, terms_of
 
 _LONGEST_NAME = 10
 _LONGEST_ITEM = 4
 _REACH = 2
+_SPEAKER = re.compile(r"\**((?:[A-Z][\w.'-]* ){0,3}[A-Z\d][\w'-]*)(?: \([^()]{1,40}\))?\**:")
 _BULLET = re.compile(r"[-*•–]\s|\(?\w{1,2}[.)]\s")
 
 
@@ -48,6 +49,17 @@ def lead_in(candidate: Candidate) -> Sentence | None:
     return None
 
 
+def speaker(candidate: Candidate) -> str:
+    """The name before the colon that opens the sentence's paragraph, as in a transcript."""
+    follower = candidate.sentence
+    for other in reversed(candidate.earlier):
+        if _SPEAKER.match(follower.text) or other.number + 1 < follower.number or other.end + 1 < follower.start:
+            break
+        follower = other
+    name = _SPEAKER.match(follower.text)
+    return name[1] if name else ""
+
+
 def is_lead_in(text: str) -> bool:
     return text.rstrip("*_").endswith((":", "?"))
 
@@ -72,9 +84,15 @@ def titles(passage: Passage) -> list[str]:
     return list(dict.fromkeys(filter(None, (bare_title(passage.title), opening_name(passage.title, opening)))))
 
 
-def is_named_by(passage: Passage, wanted: set[str]) -> bool:
-    """Whether the terms of a claim hold all of one of the passage's titles."""
-    return any((own := set(terms(title))) and own <= wanted for title in titles(passage))
+def names_subject(claim: str, names: Sequence[str]) -> bool:
+    """Whether the claim holds all of one of the names, and has that for its subject."""
+    wanted, about = set(terms(claim)), subject_terms(claim)
+    return any(own and own <= wanted and (own <= about or about <= own) for own in map(set, map(terms, names)))
+
+
+def is_under_subject(claim: str, candidate: Candidate) -> bool:
+    """Whether the sentence's document or section is about the claim's subject."""
+    return names_subject(claim, [*titles(candidate.passage), candidate.sentence.heading])
 
 
 def local_names(candidate: Candidate) -> list[str]:
@@ -106,12 +124,12 @@ def held_terms(candidate: Candidate) -> set[str]:
     return terms_of([*names(candidate), candidate.sentence.text])
 
 
-def passage_texts(candidates: Sequence[Candidate]) -> list[str]:
+def passage_texts(candidates: Sequence[Candidate]) -> Iterator[str]:
     """The whole passages in which the candidates were found, with their titles and headings."""
-    return [
-        plain(" ".join([p.title, *{s.heading: None for s in p.sentences}, *(s.text for s in p.before + p.sentences)]))
-        for p in dict.fromkeys(candidate.passage for candidate in candidates)
-    ]
+    whole = {(c.document_key, c.passage.sentences[-1].number): c.passage for c in candidates}
+    for passage in whole.values():
+        sentences = passage.before + passage.sentences
+        yield plain(" ".join([passage.title, *{s.heading: None for s in sentences}, *(s.text for s in sentences)]))
 
 
 def useful_names(names: Sequence[str], claim: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from unicodedata import numeric
@@ -43,9 +44,10 @@ _FIGURE = re.compile(
 )
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _BEFORE_YEAR = re.compile(r"\b(?:in|since|by|until|from|before|after|the|[A-Z]\w+|\d\d?,) $")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _RANGE = re.compile(r" ?[-–] ?| to ")
-# How far off a figure may be after "about", by rounding its last digit, and if it ends in zeros.
-_LOOSE, _ROUNDED, _ROUND = 0.1, 0.08, 0.045
+# How far off a figure may be after "about", before a word such as "million", if it ends in zeros, and otherwise.
+_LOOSE, _SCALED, _ROUND, _PLAIN = 0.1, 0.08, 0.045, 0.01
 _LOOSE_YEARS = 5
 # In a shorter figure, such as 400, the zeros count too.
 _ROUND_DIGITS = 4
@@ -154,7 +156,8 @@ def _amount(match: re.Match[str], other_end: re.Match[str] | None = None) -> Qua
     elif bound in ("about", "nearly"):
         margin = _LOOSE * abs(value) + (margin if kind == "temperature" else 0)
     elif kind != "temperature":
-        margin = 0 if named else min(margin, (_ROUND if step > 1 else _ROUNDED) * abs(value))
+        share = _ROUND if step > 1 else _SCALED if scale > 1 else _PLAIN
+        margin = 0 if named else min(margin, share * abs(value))
     return Quantity(*match.span("figure"), value, kind, margin, bound, bool(match["word"]), written, named)
 
 
@@ -180,6 +183,12 @@ def _number(match: re.Match[str]) -> tuple[float, float]:
     return float(digits), 10 ** (len(digits) - len(digits.rstrip("0")))
 
 
+def figures_not_in(figures: Sequence[Quantity], text: str) -> list[Quantity]:
+    """Those that no amount in the text bears out."""
+    theirs = quantities(_ORDINAL.sub("", text)) if figures else []
+    return [ours for ours in figures if not any(map(ours.allows, theirs))]
+
+
 def in_terms_of(claim: str, text: str) -> str:
     """The text with each amount that the claim also gives spelled as the claim spells it. A model cannot convert."""
     ours = quantities(claim)
@@ -187,7 +196,8 @@ def in_terms_of(claim: str, text: str) -> str:
         same = [figure for figure in ours if _can_stand_for(figure, theirs)]
         if figure := min(same, key=lambda figure: abs(figure.value - theirs.value), default=None):
             hedge = f"{figure.bound} " if figure.value != theirs.value and figure.bound and not theirs.bound else ""
-            text = text[: theirs.start] + hedge + claim[figure.start : figure.end] + text[theirs.end :]
+            if (ours_spelled := claim[figure.start : figure.end]).lower() != text[theirs.start : theirs.end].lower():
+                text = text[: theirs.start] + hedge + ours_spelled + text[theirs.end :]
     return text
 
 

@@ -1,7 +1,7 @@
 """Quoted words, which a source must have as they are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from claimgraph.text.normalise import plain
 
@@ -16,6 +16,13 @@ def quotations(text: str) -> Iterator[tuple[int, int]]:
         group = 1 if match[1] else 2
         if len(match[group].split()) > 1:
             yield match.span(group)
+
+
+def misquotations(text: str, sources: Iterable[str]) -> list[tuple[int, int]]:
+    """The quotations that no source has."""
+    spans = list(quotations(text))
+    sources = list(sources) if spans else []
+    return [span for span in spans if not any(is_quoted_from(text[slice(*span)], source) for source in sources)]
 
 
 def is_quoted_from(quotation: str, source: str) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from claimgraph.core.effort import THOROUGH, Effort
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Candidate, Case, distinct
 from claimgraph.evidence.cases import NOTHING_CHOSEN, Chosen, Job, Ranker, find_cases
@@ -24,7 +23,7 @@ class Example(NamedTuple):
 
 
 def find_examples(
-    items: Sequence[Labelled], stores: Sequence[Store], ranker: Ranker, settings: Settings, effort: Effort = THOROUGH
+    items: Sequence[Labelled], stores: Sequence[Store], ranker: Ranker, settings: Settings
 ) -> list[Example]:
     """A row's own evidence stands in for a search, as it does in `verify`."""
     for item in items:
@@ -40,5 +39,5 @@ def find_examples(
     ]
     return [
         Example(item, case, distinct(sentence for group in item.groups for sentence in group))
-        for item, case in zip(items, find_cases(jobs, ranker, settings, effort=effort), strict=True)
+        for item, case in zip(items, find_cases(jobs, ranker, settings), strict=True)
     ]

@@ -1,7 +1,10 @@
-"""Trains the graph head on what the cascade reads. The NLI model stays as it is."""
+"""Trains the graph head on what its readers make of each claim. They stay as they are."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+import json
+import shutil
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,20 +14,21 @@ from torch import Tensor
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO
 from claimgraph.models import saved
-from claimgraph.models.encoder import Encoder
-from claimgraph.models.hub import DEFAULT_NLI
+from claimgraph.models.hub import DEFAULT_NLI, model_folder
 from claimgraph.models.runtime import Runtime
-from claimgraph.settings import GRAPH_HEAD
+from claimgraph.settings import GRAPH_HEAD, Settings, reader_models
 from claimgraph.training.evidence import Example
 from claimgraph.training.loop import Stage, Task, Trainer, best_point
 from claimgraph.training.recipe import Schedule
 from claimgraph.training.trained import Trained
-from claimgraph.verdict.cascade import Cascade, Trace
-from claimgraph.verdict.graph_head.network import Design, GraphHead, Nodes, as_nodes, by_document
-from claimgraph.verdict.graph_head.verifier import SHIPPED, GraphHeadVerifier
+from claimgraph.verdict.graph import Graph, GraphVerifier, document_places
+from claimgraph.verdict.head import GraphHead, Nodes, as_nodes
 from claimgraph.verdict.labels import are_nli_labels
+from claimgraph.verdict.loading import head_folder, load_graph_verifier
+from claimgraph.verdict.signals import Node
 
 _BATCH_CLAIMS = 64
+_STATE_RANK = 32
 
 
 class Lesson(NamedTuple):
@@ -56,62 +60,95 @@ class HeadTask(Task[list[Lesson]]):
         return hits, -log_probabilities.masked_fill(~right, -torch.inf).logsumexp(1)
 
 
-def lessons(example: Example, trace: Trace) -> list[Lesson]:
+def lessons(graph: Graph, right: Collection[str], stances: Mapping[str, str] | None, nodes: Nodes) -> list[Lesson]:
     """The whole graph, and then each document's. Where only the claim has a label, no document may oppose it."""
-    nodes, documents, item = as_nodes(trace), by_document(trace.passes), example.item
-    if item.stances is None:
-        whole, rights = {item.label}, [{item.label, NOT_ENOUGH_INFO}] * len(documents)
+    documents = document_places(graph.nodes)
+    if stances is None:
+        rights = [{*right, NOT_ENOUGH_INFO}] * len(documents)
     else:
-        rights = [{item.stances.get(document, NOT_ENOUGH_INFO)} for _, document in documents]
-        read = {found.passage.document for done in trace.passes for found in done.reading.premise.sentences}
-        whole = {stance for document, stance in item.stances.items() if document in read} or {NOT_ENOUGH_INFO}
-    found = [Lesson(nodes, frozenset(whole))] if len(whole) == 1 else []
-    return found + [
-        Lesson(nodes.only(places), frozenset(right))
-        for places, right in zip(documents.values(), rights, strict=True)
-        if len(places) < len(trace.passes)
-    ]
+        rights = [{stances.get(document, NOT_ENOUGH_INFO)} for _, document in documents]
+        read = {document for node in graph.nodes for _, document in node.premise.documents}
+        right = {stance for document, stance in stances.items() if document in read and stance != NOT_ENOUGH_INFO}
+    found = [Lesson(nodes, frozenset(right or {NOT_ENOUGH_INFO}))] if stances is None or len(right) < 2 else []
+    alone = zip(documents.values(), rights, strict=True) if len(graph.nodes) > 1 else ()
+    return found + [Lesson(nodes.only([place]), frozenset(own)) for place, own in alone]
 
 
-def read_lessons(examples: Sequence[Example], cascade: Cascade, trainer: Trainer, purpose: str) -> list[list[Lesson]]:
+def before_doubt(graph: Graph, first: str) -> list[Graph]:
+    """The graph as it was before a second reader was asked, if one was."""
+    nodes = [Node(node.premise, {first: node.readings[first]}) for node in graph.nodes]
+    return [Graph(graph.case, nodes)] if any(len(node.readings) > 1 for node in graph.nodes) else []
+
+
+def read_lessons(
+    examples: Sequence[Example], verifier: GraphVerifier, trainer: Trainer, purpose: str
+) -> list[list[Lesson]]:
     """No gold evidence is added: the head learns from what it will be given."""
 
     def read(part: Sequence[Example]) -> list[list[Lesson]]:
-        traces = cascade.run([example.case for example in part])
-        return [lessons(example, trace) for example, trace in zip(part, traces, strict=True)]
+        graphs = (
+            [graph, *before_doubt(graph, verifier.first.name)]
+            for graph, _ in verifier.weighed([own.case for own in part])
+        )
+        return [
+            [lesson for graph in own for lesson in lessons(graph, {item.label}, item.stances, as_nodes(*graph))]
+            for (item, _, _), own in zip(part, graphs, strict=True)
+        ]
 
     usable = [example for example in examples if example.case.candidates]
     return trainer.shared(read, usable, _BATCH_CLAIMS, f"Reading evidence for {purpose}")
 
 
-def starting_verifier(start: str, runtime: Runtime, seed: int) -> GraphHeadVerifier:
-    """With the head of the folder `start`, or the shipped one on the default NLI model, or else a new one."""
+def starting_verifier(start: str, runtime: Runtime, seed: int) -> GraphVerifier:
+    """With the head of the folder `start`, or else the shipped one, which is also shown the reader's [CLS] state."""
     if saved.is_saved(start) and (model := saved.read_manifest(start).model) != GRAPH_HEAD:
         raise InputError(f"{start} holds a {model} model, and a graph head needs a three-way NLI model. Name one.")
-    encoder = Encoder.load(saved.encoder_of(start), runtime)
-    if not are_nli_labels(encoder.labels):
+    with saved.reading(start):
+        names = json.loads((model_folder(saved.encoder_of(start)) / "config.json").read_bytes()).get("id2label") or {}
+    if not are_nli_labels(map(str, names.values())):
         raise InputError(
-            f"The outputs of {start} are {', '.join(encoder.labels)}. A graph head needs a three-way NLI model whose "
-            "config.json names them entailment, neutral and contradiction."
+            f"The outputs of {start} are {', '.join(map(str, names.values())) or 'not named'}. A graph head needs a "
+            "three-way NLI model whose config.json names them entailment, neutral and contradiction."
         )
-    cascade = Cascade(encoder)
-    if saved.is_saved(start):
-        return GraphHeadVerifier.load(start, cascade)
-    if encoder.name == DEFAULT_NLI:
-        return GraphHeadVerifier.load(SHIPPED, cascade)
-    torch.manual_seed(seed)
-    return GraphHeadVerifier(cascade, GraphHead(Design(width=encoder.width)))
+    verifier = load_graph_verifier(_settings(start), runtime)
+    if not saved.is_saved(start):
+        torch.manual_seed(seed)
+        verifier.head = _with_states(verifier.head, list(reader_models(_settings(start))))
+    return verifier
+
+
+def copy_adapters(start: str, folder: Path) -> None:
+    """A head holds only for the adapters that it was fitted on, so it keeps its own copies."""
+    for reader in reader_models(_settings(start)):
+        if (path := saved.adapter_path(head_folder(_settings(start)), reader)).is_file():
+            (folder / saved.ADAPTERS).mkdir(exist_ok=True)
+            shutil.copyfile(path, saved.adapter_path(folder, reader))
+
+
+def _settings(start: str) -> Settings:
+    return Settings(verifier=GRAPH_HEAD if start == DEFAULT_NLI else start)
+
+
+def _with_states(shipped: GraphHead, readers: Sequence[str]) -> GraphHead:
+    """The new inputs start with no weight, so that it gives what it gave."""
+    head = GraphHead(replace(shipped.design, state_rank=_STATE_RANK, readers=readers))
+    weights, known = shipped.state_dict(), len(shipped.design.signals)
+    for name in ("embed.weight", "output.weight"):
+        old = weights[name]
+        weights[name] = torch.cat([old[:, :known], old.new_zeros(len(old), _STATE_RANK), old[:, known:]], 1)
+    head.load_state_dict(head.state_dict() | weights)
+    return head.eval()
 
 
 def train_graph_head(
     schedule: Schedule,
-    verifier: GraphHeadVerifier,
+    verifier: GraphVerifier,
     training: Sequence[Example],
     validation: Sequence[Example],
     trainer: Trainer,
 ) -> Trained:
-    fitted = read_lessons(training, verifier.cascade, trainer, "training")
-    held = read_lessons(validation, verifier.cascade, trainer, "validation")
+    fitted = read_lessons(training, verifier, trainer, "training")
+    held = read_lessons(validation, verifier, trainer, "validation")
     stage = Stage(GRAPH_HEAD, HeadTask(verifier.head), fitted, held, schedule)
     before = fmean(score for score, _ in stage.task.eval().assess(held))
     trainer.observer.note(f"{GRAPH_HEAD}: before training, accuracy {before:.1%}")

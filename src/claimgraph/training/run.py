@@ -26,13 +26,13 @@ from claimgraph.settings import GRAPH_HEAD
 from claimgraph.training import card
 from claimgraph.training.evidence import Example, find_examples
 from claimgraph.training.folder import publishing, working_in
-from claimgraph.training.graph_head import starting_verifier, train_graph_head
+from claimgraph.training.graph_head import copy_adapters, starting_verifier, train_graph_head
 from claimgraph.training.loop import Observer, Trainer
 from claimgraph.training.papers import train_paper_verifier
 from claimgraph.training.rankers import train_ranker
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.rows import Labelled, check_classes, hold_out, read_labelled
-from claimgraph.verdict.graph_head.verifier import GraphHeadVerifier
+from claimgraph.verdict.graph import GraphVerifier
 from claimgraph.verdict.labels import are_nli_labels
 from claimgraph.verdict.loading import load_ranker
 from claimgraph.verdict.papers.architecture import Architecture
@@ -65,7 +65,7 @@ def train(
     with working_in(output, run, overwrite=overwrite) if accelerator.is_main_process else nullcontext():
         accelerator.wait_for_everyone()
         trainer = Trainer(accelerator, observer, recipe.seed, partial_path(output), save_every)
-        if isinstance(base, GraphHeadVerifier):
+        if isinstance(base, GraphVerifier):
             examples = _examples(recipe, training, validation, stores, runtime, trainer)
             trained = train_graph_head(recipe.schedule, base, *examples, trainer)
         elif recipe.role == "ranker":
@@ -122,7 +122,7 @@ def _read(recipe: Recipe, stores: Sequence[Store], observer: Observer) -> tuple[
     return training, validation
 
 
-def _load_base(recipe: Recipe, encoder: str, runtime: Runtime) -> Backbone | GraphHeadVerifier:
+def _load_base(recipe: Recipe, encoder: str, runtime: Runtime) -> Backbone | GraphVerifier:
     """What training starts from."""
     if recipe.model == GRAPH_HEAD:
         return starting_verifier(recipe.encoder, runtime, recipe.seed)
@@ -168,8 +168,10 @@ def _layout(recipe: Recipe, encoder: str) -> Layout:
     return "kgat" if recipe.model == "kgat" else "gear"
 
 
-def _keep(recipe: Recipe, base: Backbone | GraphHeadVerifier, encoder: str, folder: Path) -> str | None:
+def _keep(recipe: Recipe, base: Backbone | GraphVerifier, encoder: str, folder: Path) -> str | None:
     """Puts the encoder into the folder, unless it is an unchanged hub model, whose pinned name is then returned."""
+    if isinstance(base, GraphVerifier):
+        copy_adapters(recipe.encoder, folder)
     if recipe.tunes_encoder and isinstance(base, Backbone):
         base.save(folder / saved.ENCODER)
     elif pinned := pinned_name(encoder):

@@ -1,38 +1,37 @@
 """Loads the stages that need a model. Importing this imports torch."""
 
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Protocol, TypeVar
+from functools import cache, partial
+from pathlib import Path
+from typing import Protocol
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Case, Verdict
-from claimgraph.evidence.cases import Job, Ranker
+from claimgraph.evidence.cases import Job, Ranker, find_cases
 from claimgraph.evidence.ranking.cross_encoder import CrossEncoderRanker
 from claimgraph.models.encoder import Encoder
-from claimgraph.models.hub import DEFAULT_NLI
+from claimgraph.models.hub import STOCK, announce_downloads
 from claimgraph.models.kernel.binding import find_kernel
-from claimgraph.models.lanes import in_lanes, shrinking_parts
+from claimgraph.models.lanes import in_parts
 from claimgraph.models.quantised import weight_limit
 from claimgraph.models.runtime import Runtime, choose_runtime
-from claimgraph.models.saved import encoder_of, is_saved, read_manifest
-from claimgraph.settings import GRAPH_HEAD, Settings, model_names
-from claimgraph.verdict.broad.verifier import BroadVerifier
-from claimgraph.verdict.cascade import Cascade
-from claimgraph.verdict.graph_head.verifier import SHIPPED, SHIPPED_HEADS, GraphHeadVerifier
-from claimgraph.verdict.nli import NliVerifier
-from claimgraph.verdict.paired import AveragingVerifier, PairedVerifier, ReferringVerifier
+from claimgraph.models.saved import adapter_path, is_saved, read_manifest
+from claimgraph.settings import GRAPH_HEAD, QUALITIES, SECOND_VERIFIER, Settings, encoder_names, reader_models
+from claimgraph.verdict.graph import GraphVerifier
+from claimgraph.verdict.reading import Reader
+from claimgraph.verdict.saved_head import load_head
 
-_Result = TypeVar("_Result")
-
-_PAIRED = {"fast": ReferringVerifier, "best": AveragingVerifier}
+SHIPPED = Path(__file__).with_name("shipped")
 
 
 class Verifier(Protocol):
     def fits(self, claim: str) -> bool:
         """Whether the model can read the claim whole."""
 
-    def verify(self, cases: Sequence[Case]) -> list[Verdict]: ...
+    def verify(self, cases: Sequence[Case], min_confidence: float = 0.0) -> list[Verdict]: ...
 
 
 @dataclass(frozen=True)
@@ -40,39 +39,31 @@ class Models:
     ranker: Ranker
     verifier: Verifier
     runtime: Runtime
-    settings: Settings
 
     @classmethod
     def load(cls, settings: Settings) -> "Models":
-        runtime = choose_runtime(settings.device, settings.precision, settings.threads)
+        """A second verifier waits until a claim needs it."""
+        runtime, names = choose_runtime(settings.device, settings.precision, settings.threads), encoder_names(settings)
+        announce_downloads([names["verifier"], names["ranker"]], later=names.get(SECOND_VERIFIER))
         verifier = load_verifier(settings, runtime)
-        return cls(load_ranker(settings.ranker, runtime), verifier, runtime, settings)
+        return cls(load_ranker(settings.ranker, runtime), verifier, runtime)
 
-    @cached_property
-    def text_verifier(self) -> Verifier:
-        """For the claims of a whole text."""
-        if self.settings.verifier != GRAPH_HEAD or not isinstance(self.verifier, GraphHeadVerifier):
-            return self.verifier
-        if isinstance(self.verifier, PairedVerifier):
-            return BroadVerifier(self.verifier, self.verifier.default.cascade)
-        return BroadVerifier(self.verifier)
+    def load_second(self) -> None:
+        if isinstance(self.verifier, GraphVerifier) and self.verifier.second:
+            self.verifier.second()
 
     def describe(self, *, fast: bool) -> dict[str, str | int]:
-        """The runtime, with the precision that the verifier really has."""
-        encoder = self._verifier_encoder() if fast else None
-        return (encoder.runtime if encoder else replace(self.runtime, int8=False)).describe()
+        """The runtime, with the precision that the verifier really has. Without `fast`, it was run on transformers."""
+        if fast and isinstance(self.verifier, GraphVerifier):
+            return self.verifier.first.encoder.runtime.describe()
+        return replace(self.runtime, int8=False).describe()
 
-    def in_parts(self, work: Callable[[Sequence[Job]], _Result], jobs: Sequence[Job]) -> list[_Result]:
-        """Where the models leave Python free, each lane takes claims of its own: one searches while another reads."""
-        encoders = [
-            self._verifier_encoder(),
-            self.ranker.encoder if isinstance(self.ranker, CrossEncoderRanker) else None,
-        ]
-        parts = shrinking_parts(jobs) if all(encoder and encoder.kernel for encoder in encoders) else [jobs]
-        return in_lanes(work, parts) if len(parts) > 1 else [work(jobs)]
-
-    def _verifier_encoder(self) -> Encoder | None:
-        return self.verifier.cascade.encoder if isinstance(self.verifier, GraphHeadVerifier | NliVerifier) else None
+    def cases(
+        self, jobs: Sequence[Job], settings: Settings, timed: Callable[[str], AbstractContextManager[object]]
+    ) -> list[Case]:
+        find = partial(find_cases, ranker=self.ranker, settings=settings, timed=timed)
+        leaves_python_free = isinstance(self.ranker, CrossEncoderRanker) and self.ranker.encoder.kernel
+        return in_parts(find, jobs) if leaves_python_free else find(jobs)
 
     def fits(self, claim: str) -> bool:
         return self.ranker.fits(claim) and self.verifier.fits(claim)
@@ -96,21 +87,34 @@ def load_ranker(name: str, runtime: Runtime) -> Ranker:
 
 
 def load_verifier(settings: Settings, runtime: Runtime, *, fast: bool = True) -> Verifier:
-    name = model_names(settings)["verifier"]
-    if not is_saved(name):
-        cascade = Cascade(Encoder.load(name, runtime, fast=fast), settings.labels)
-        return _shipped(settings.quality, cascade, runtime) if settings.verifier == GRAPH_HEAD else NliVerifier(cascade)
-    if settings.labels:
+    name = settings.verifier
+    if is_saved(name) and settings.labels:
         raise InputError(f"The trained verifier {name} knows its labels. Leave out --labels (the setting `labels`).")
-    if read_manifest(name, "verifier").model == GRAPH_HEAD:
-        return GraphHeadVerifier.load(name, Cascade(Encoder.load(encoder_of(name), runtime, fast=fast)))
-    from claimgraph.verdict.papers.verifier import PaperVerifier
+    if is_saved(name) and read_manifest(name, "verifier").model != GRAPH_HEAD:
+        from claimgraph.verdict.papers.verifier import PaperVerifier
 
-    return PaperVerifier.load(name, runtime)
+        return PaperVerifier.load(name, runtime)
+    return load_graph_verifier(settings, runtime, fast=fast)
 
 
-def _shipped(quality: str, cascade: Cascade, runtime: Runtime) -> GraphHeadVerifier:
-    verifier = GraphHeadVerifier.load(SHIPPED_HEADS[quality], cascade)
-    if quality not in _PAIRED:
-        return verifier
-    return _PAIRED[quality](verifier, GraphHeadVerifier.load(SHIPPED, Cascade(Encoder.load(DEFAULT_NLI, runtime))))
+def load_graph_verifier(settings: Settings, runtime: Runtime, *, fast: bool = True) -> GraphVerifier:
+    folder, models, lock = head_folder(settings), reader_models(settings), threading.Lock()
+
+    @cache
+    def load(name: str) -> Reader:
+        adapter = None if name == STOCK else adapter_path(folder, name)
+        return Reader(name, Encoder.load(models[name], runtime, fast=fast, adapter=adapter), settings.labels)
+
+    def load_second() -> Reader:
+        with lock:
+            announce_downloads([models[others[0]]])
+            return load(others[0])
+
+    name, *others = models
+    first = load(name)
+    head = load_head(folder, first.encoder.width)
+    return GraphVerifier(head, first, load_second if others else None, QUALITIES[settings.quality])
+
+
+def head_folder(settings: Settings) -> Path:
+    return Path(settings.verifier) if is_saved(settings.verifier) else SHIPPED

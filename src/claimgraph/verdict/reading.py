@@ -1,74 +1,105 @@
-"""One pass of the NLI model over one premise, turned into probabilities that can be trusted."""
+"""What an NLI model makes of a claim and one premise."""
 
-import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Key
-from claimgraph.verdict.premise import Premise
+import numpy as np
+from numpy.typing import NDArray
 
-# The stock model is above 0.95 on nearly everything, right or wrong.
-_TEMPERATURE = 2.3
-# A search brings up whatever looks most like the claim, so its finds settle a claim less often than they seem to.
-_SEARCH_PENALTY = {SUPPORTS: 0.4, REFUTES: 2.2, NOT_ENOUGH_INFO: 0.0}
-# What is left of a refutation that the gate stops.
-_GATED_SHARE = 0.15
-_SURE = 0.76
-_CONTEXT_SHARE = 0.15
+from claimgraph.core.records import Case
+from claimgraph.evidence.premises import Premise
+from claimgraph.models.encoder import Encoder, Output, Window
+from claimgraph.models.hub import STOCK
+from claimgraph.text.normalise import plain
+from claimgraph.verdict.labels import label_columns
+
+_LONGEST_CONTEXT = 240
+_LEANS = re.compile(
+    r"\b(?:it|its|he|him|his|she|her|they|them|their|this|these|those|there|then|same|later|earlier|both)\b"
+    r"|\b(?:th(?:e|at) (?-i:[a-z])+)\b",
+    re.IGNORECASE,
+)
+_UNTAGGED = -10.0
+
+
+class Tags(NamedTuple):
+    """An adapter's logits for some words. Two are for the claim's, against being sound, and two for the premise's."""
+
+    unbacked: float
+    contradicted: float
+    needed: float
+    contradicts: float
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`shares` has the part that each sentence of the premise plays in the probabilities. They sum to 1."""
+    """`logits` are in the order of LABELS. `spans` is as from `token_spans`."""
 
-    premise: Premise
-    probabilities: Mapping[str, float]
-    shares: Mapping[Key, float]
-
-    @property
-    def label(self) -> str:
-        return likeliest(self.probabilities)
+    logits: Sequence[float]
+    output: Output
+    spans: NDArray[np.int64]
 
     @property
-    def confidence(self) -> float:
-        return self.probabilities[self.label]
+    def is_tagged(self) -> bool:
+        return bool(self.output.tags.shape[1])
 
-    @property
-    def decisive(self) -> bool:
-        return self.label != NOT_ENOUGH_INFO
+    def in_claim(self, start: int, end: int) -> Tags:
+        """The largest tags of the tokens in that span of the claim."""
+        return Tags(*self._tags(1, start, end).max(0).tolist())
 
-    @property
-    def sure(self) -> bool:
-        return self.decisive and self.confidence >= _SURE
+    def in_premise(self, start: int, end: int) -> Tags:
+        """The mean tags of the tokens in that span of the premise."""
+        return Tags(*self._tags(0, start, end).mean(0).tolist())
 
-
-def likeliest(probabilities: Mapping[str, float]) -> str:
-    """A tie goes to not enough info."""
-    return max(reversed(LABELS), key=probabilities.__getitem__)
-
-
-def fixed_shares(premise: Premise) -> dict[Key, float]:
-    """Each sentence counts half as much as the one before."""
-    return with_context(premise, [0.5**place for place in range(len(premise.sentences))])
+    def _tags(self, side: int, start: int, end: int) -> NDArray[np.float32]:
+        tags = self.output.tags.numpy()[overlapping(self.spans, side, start, end)]
+        return tags if tags.size else np.full((1, len(Tags._fields)), _UNTAGGED, np.float32)
 
 
-def with_context(premise: Premise, parts: Sequence[float]) -> dict[Key, float]:
-    """Shares from a part for each of the premise's sentences. Its context gets a little of the largest."""
-    shares = {candidate.key: part for candidate, part in zip(premise.sentences, parts, strict=True)}
-    shares |= {candidate.key: _CONTEXT_SHARE * max(parts) for candidate in premise.context}
-    return {key: share / sum(shares.values()) for key, share in shares.items()}
+class Reader:
+    def __init__(self, name: str, encoder: Encoder, labels: Sequence[str] | None = None) -> None:
+        self.name = name
+        self.encoder = encoder
+        self.columns = label_columns(encoder.name, encoder.labels, labels)
+
+    def read(self, pairs: Sequence[tuple[Case, Premise]]) -> list[Reading]:
+        """Of a premise that is too long for the model, the window that says most."""
+        texts = [(self.hypothesis(case), premise.text) for case, premise in pairs]
+        readings = []
+        for (case, _), windows in zip(pairs, self.encoder.read(texts, claim_first=False), strict=True):
+            own = [
+                Reading([one.logits[n] for n in self.columns], one, token_spans(case, one.window)) for one in windows
+            ]
+            readings.append(max(own, key=lambda reading: max(reading.logits[:2]) - reading.logits[2]))
+        return readings
+
+    def hypothesis(self, case: Case) -> str:
+        """The claim, and then the writer's earlier words if it may lean on them. They are not in the premise, and so
+        cannot bear it out. Only an adapter has learnt not to judge them too.
+        """
+        claim, context = plain(case.claim), plain(case.context)
+        if len(context) > _LONGEST_CONTEXT:
+            context = context[-_LONGEST_CONTEXT:].partition(" ")[2]
+        both = f'{claim} [After: "{context}"]'
+        return both if context and self.name != STOCK and _LEANS.search(claim) and self.encoder.fits(both) else claim
 
 
-def calibrate(logits: Sequence[float], *, searched: bool, doubt: float, can_refute: bool) -> dict[str, float]:
-    """Probabilities from logits in the order of LABELS. `doubt` is added to the logit of not enough info."""
-    scores = dict(zip(LABELS, logits, strict=True))
-    if searched:
-        scores = {label: score - _SEARCH_PENALTY[label] for label, score in scores.items()}
-    scores[NOT_ENOUGH_INFO] += doubt
-    top = max(scores.values())
-    odds = {label: math.exp((score - top) / _TEMPERATURE) for label, score in scores.items()}
-    if not can_refute:
-        odds[NOT_ENOUGH_INFO] += odds[REFUTES] * (1 - _GATED_SHARE)
-        odds[REFUTES] *= _GATED_SHARE
-    total = sum(odds.values())
-    return {label: value / total for label, value in odds.items()}
+def token_spans(case: Case, window: Window) -> NDArray[np.int64]:
+    """[tokens, 3]: each token's side, start and end. The premise is side 0 and the claim 1; all else is -1."""
+    length, encoding = len(plain(case.claim)), window.encoding
+    spans = np.array(
+        [
+            (-1 if side is None else side, *span)
+            for side, span in zip(encoding.sequence_ids, encoding.offsets, strict=True)
+        ]
+    )
+    spans[spans[:, 0] == 0, 1:] += window.start
+    spans[(spans[:, 0] == 1) & (spans[:, 1] >= length), 0] = -1
+    return spans
+
+
+def overlapping(spans: NDArray[np.int64], side: int, start: int, end: int) -> NDArray[np.bool_]:
+    mask: NDArray[np.bool_] = (spans[:, 0] == side) & (spans[:, 1] < end) & (spans[:, 2] > start)
+    return mask

@@ -1,28 +1,37 @@
 """The cut that decides which sentences a model gets to read."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from claimgraph.core.effort import RIVAL_SHARE, Effort
 from claimgraph.core.records import Candidate
-from claimgraph.text.context import held_terms, is_lead_in, is_named_by, is_short, names, useful_names
+from claimgraph.text.context import (
+    held_terms,
+    is_lead_in,
+    is_short,
+    is_under_subject,
+    names,
+    names_subject,
+    useful_names,
+)
 from claimgraph.text.subject import subject_terms
-from claimgraph.text.terms import terms
+from claimgraph.text.terms import bare_title, terms
 
 _SCORE_GAP = 7.0
 _ALWAYS_READ = 5
 _MAX_ALIKE = 5
-_UNRANKED = 4
-_FAR = 3.0
-_NEARLY = 0.8
+_RIVAL_GAP = 13.0
+_MOST_RIVALS = 8
+_RIVALS_ALIKE = 3
+_ON_SUBJECT = 0.6
+_LONG_CLAIM = 8
 
 
 def lexical_cut(claim: str, candidates: Iterable[Candidate], limit: int) -> list[Candidate]:
     """The best `limit` candidates, or fewer when the best stands far above the rest.
 
-    Copies of a sentence count once, and only a few documents may match in just the same words, so that the many sources
-    that agree cannot crowd out the one that does not. "We accept:" says nothing alone, and is read with its items.
+    Copies of a sentence count once, and only a few documents may match in just the same words.
+    "We accept:" says nothing alone, and is read with its items.
     """
     kept: dict[tuple[str, ...], Candidate] = {}
     alike: dict[float, set[tuple[str, str]]] = defaultdict(set)
@@ -39,33 +48,32 @@ def lexical_cut(claim: str, candidates: Iterable[Candidate], limit: int) -> list
     return list(kept.values())
 
 
-def contenders(claim: str, cut: Sequence[Candidate], effort: Effort) -> list[Candidate]:
-    """Those of a cut that are worth the ranker's time: the best, and the best of each document that might disagree.
+def rivals(claim: str, candidates: Iterable[Candidate], gap: float = _RIVAL_GAP) -> list[Candidate]:
+    """The best sentence of each document that may speak of the same thing as the best one does.
 
-    A source that disagrees lacks the very words at issue, so one on the claim's subject counts wherever it stands.
+    A source that disagrees lacks the very words at issue, so it counts wherever it stands. Those that hold the same
+    words of the claim most likely agree, so only a few of them count, and first those that the claim names by title.
     """
-    wanted, about, chosen = set(terms(claim)), subject_terms(claim), []
-
-    def may_disagree(candidate: Candidate) -> bool:
-        if candidate.relevance >= _NEARLY * cut[0].relevance or is_named_by(candidate.passage, wanted):
-            return True
-        held = held_terms(candidate)
-        return about <= held and len(wanted & held) >= RIVAL_SHARE * len(wanted)
-
-    for place, candidate in enumerate(cut):
-        is_close = place < effort.most_ranked and cut[0].score - candidate.score <= effort.lexical_gap
-        is_first = all(candidate.document_key != other.document_key for other in cut[:place])
-        if is_close or (effort.seeks_rivals and is_first and may_disagree(candidate)):
-            chosen.append(candidate)
-    return chosen
+    wanted, about, firsts = set(terms(claim)), subject_terms(claim), list(_firsts(candidates, gap))
+    alike, chosen = Counter[frozenset[str]](), []
+    most = len(wanted & held_terms(firsts[0])) if firsts else 0
+    for candidate in sorted(firsts, key=lambda own: not names_subject(claim, [bare_title(own.passage.title)])):
+        shared = frozenset(wanted & held_terms(candidate))
+        is_on_subject = about < shared and len(shared) >= _ON_SUBJECT * len(wanted)
+        # The subject of a long claim is less sure, and says less of what it is about.
+        is_as_close = len(wanted) >= _LONG_CLAIM and len(shared) >= most - 1
+        if is_on_subject or is_as_close or is_under_subject(claim, candidate):
+            alike[shared] += 1
+            chosen += [candidate] * (alike[shared] <= _RIVALS_ALIKE)
+    return chosen[:_MOST_RIVALS]
 
 
-def unranked(cut: Sequence[Candidate], ranked: Sequence[Candidate]) -> list[Candidate]:
-    keys = {candidate.key for candidate in ranked}
-    return [candidate for candidate in cut if candidate.key not in keys]
-
-
-def with_unranked(ranked: Sequence[Candidate], cut: Sequence[Candidate]) -> list[Candidate]:
-    """The ranked candidates, then the next of the cut. These can fill a gap in the claim or be cited, but not lead."""
-    rest = unranked(cut, ranked)[:_UNRANKED]
-    return [*ranked, *(replace(c, score=ranked[-1].score - _FAR, relevance=ranked[-1].relevance / 2) for c in rest)]
+def _firsts(candidates: Iterable[Candidate], gap: float) -> Iterator[Candidate]:
+    rest, seen = iter(candidates), set()
+    for best in rest:
+        for candidate in chain([best], rest):
+            if candidate.score < best.score - gap:
+                return
+            if candidate.document_key not in seen and not is_lead_in(candidate.sentence.text):
+                seen.add(candidate.document_key)
+                yield candidate

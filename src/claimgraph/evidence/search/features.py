@@ -24,14 +24,15 @@ class Features(NamedTuple):
     coverage: float  # of the claim, by the sentence and the names that it stands under
     bigrams: float  # share of the claim's word pairs in the sentence
     first: float  # it is the document's first sentence
+    context: float  # coverage of what the writer said before, by the passage and its document's opening
 
     def score(self) -> float:
         return float(sum(map(mul, WEIGHTS, self)))
 
 
 # Fitted by `benchmarks/fit_lexical.py`.
-WEIGHTS = Features(bm25=10.9, exact=1.4, nested=0.6, subject=2.4, coverage=7.9, bigrams=1.4, first=0.4)
-TOP_SCORE = sum(weight for weight in WEIGHTS if weight > 0)
+WEIGHTS = Features(bm25=10.9, exact=1.4, nested=0.6, subject=2.4, coverage=7.9, bigrams=1.4, first=0.4, context=8.0)
+TOP_SCORE = sum(WEIGHTS._replace(context=0.0))
 
 
 def scored(query: Query, passages: Iterable[Passage]) -> Iterator[Candidate]:
@@ -72,10 +73,11 @@ def _ceilings(query: Query, passage: Passage) -> Iterator[Features]:
     page = max((_title_features(query, title) for title in titles(passage)), default=(False, False, 0.0))
     headings = {sentence.heading for sentence in passage.sentences}
     seen = terms_of([passage.title, *headings, *(sentence.text for sentence in passage.before)])
+    context = sum(weight for term, weight in query.context.items() if term in counts or term in seen)
     for sentence, words in zip(passage.sentences, sentences, strict=True):
         seen.update(words)
         bigrams = len(query.bigrams.intersection(pairwise(words))) / max(1, len(query.bigrams))
-        yield Features(bm25, *page, query.coverage(seen), bigrams, sentence.number == 0)
+        yield Features(bm25, *page, query.coverage(seen), bigrams, sentence.number == 0, context)
 
 
 def _title_features(query: Query, title: str) -> tuple[bool, bool, float]:

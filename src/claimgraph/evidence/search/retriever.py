@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from claimgraph.core.records import Candidate, Passage
 from claimgraph.evidence.search.features import TOP_SCORE, scored
 from claimgraph.evidence.search.hop import second_hop
-from claimgraph.evidence.search.mentions import passes_title_filter
+from claimgraph.evidence.search.mentions import Mention, passes_title_filter
 from claimgraph.evidence.search.query import Query
 from claimgraph.index.stores.protocol import Store
 from claimgraph.text.context import held_terms
@@ -15,36 +14,26 @@ from claimgraph.text.terms import terms
 
 _BM25_PASSAGES = 12
 _FILTERED_PASSAGES = 24
+_CONTEXT_PASSAGES = 6
 _PASSAGES_PER_NAME = 4
-_FEW_PASSAGES = 12
-_FEW_SENTENCES = 60
+_NAMESAKES = 64
 _BRIDGES = 2
 _HOPS = 2
 _HOP_PLACE = 4
 
 
 class Retriever:
-    """`searched` says that a store, however small, holds what another search has found."""
-
-    def __init__(self, stores: Sequence[Store], *, searched: bool = False) -> None:
+    def __init__(self, stores: Sequence[Store]) -> None:
         self._stores = stores
-        self._searched = searched
 
     def retrieve(self, claim: str, depth: int = 0) -> list[Candidate]:
-        """Sentences by lexical score, best first, from at least `depth` passages if that many match.
+        """Sentences by lexical score, best first, from at least `depth` passages if that many match."""
+        return list(self.best_first(claim, depth=depth))
 
-        A small store gives all its sentences, so that a paraphrase with no word in common is read too.
-        """
-        return list(self.best_first(claim, depth))
-
-    def best_first(self, claim: str, depth: int = 0) -> Iterator[Candidate]:
-        """As `retrieve`, but a sentence is scored only when it may be the next."""
-        query = Query.parse(claim, self._stores)
+    def best_first(self, claim: str, context: str = "", depth: int = 0) -> Iterator[Candidate]:
+        """As `retrieve`, but a sentence is scored only when it may be the next. `context` steers the search."""
+        query = Query.parse(claim, self._stores, context)
         return scored(query, self.passages(query, depth))
-
-    def is_exhaustive(self) -> bool:
-        """Whether every sentence is a candidate, so that no search has picked out the ones most like the claim."""
-        return not self._searched and all(passages is not None for passages in self._whole)
 
     def search(self, query: str, limit: int) -> list[Candidate]:
         """The sentences that share a word with the query, with the second hop's best in fifth place."""
@@ -62,33 +51,31 @@ class Retriever:
         return second_hop(Query.parse(claim, self._stores), best[:_BRIDGES], self._stores)[:_HOPS]
 
     def passages(self, query: Query, depth: int = 0) -> list[Passage]:
-        """BM25's best, those of its next best whose titles the claim holds, and the documents that it mentions."""
-        words = list(query.weights)
-        found: list[Passage] = []
-        for store, whole in zip(self._stores, self._whole, strict=True):
-            if whole is not None:
-                found += whole
-                continue
-            kept = max(depth, _BM25_PASSAGES)
-            hits = store.search(words, max(kept, _FILTERED_PASSAGES))
-            hits[kept:] = [hit for hit in hits[kept:] if passes_title_filter(hit.passage.title, query.title_stems)]
-            for mention in query.mentions.values():
-                if mention.capitalised or not mention.nested:
-                    limit = _PASSAGES_PER_NAME if mention.capitalised and not mention.nested else 1
-                    hits += store.search(words, limit, title=mention.key)
-            found += [hit.passage for hit in hits]
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(found for store in self._stores for found in _passages(store, query, depth)))
 
-    @cached_property
-    def _whole(self) -> list[list[Passage] | None]:
-        """The passages of each store that is small. Short texts that were handed over count by their sentences."""
 
-        def if_small(store: Store) -> list[Passage] | None:
-            if store.size() > _FEW_SENTENCES:
-                return None
-            passages = store.passages()
-            are_texts = not any(passage.source for passage in passages)
-            are_snippets = are_texts and sum(len(passage.sentences) for passage in passages) <= _FEW_SENTENCES
-            return passages if len(passages) <= _FEW_PASSAGES or are_snippets else None
+def _passages(store: Store, query: Query, depth: int) -> Iterator[Passage]:
+    """BM25's best, those of its next best whose titles the claim holds, and the documents that it mentions."""
+    words, kept = list(query.weights), max(depth, _BM25_PASSAGES)
+    if store.size() <= kept:  # They are all among the best, even a paraphrase with no word in common.
+        yield from store.passages()
+        return
+    for place, (passage, _) in enumerate(store.search(words, max(kept, _FILTERED_PASSAGES))):
+        if place < kept or passes_title_filter(passage.title, query.title_stems):
+            yield passage
+    if query.context:
+        yield from (hit.passage for hit in store.search([*words, *query.context], _CONTEXT_PASSAGES))
+    for mention in query.mentions.values():
+        if mention.capitalised and not mention.nested:
+            yield from _named(store, words, mention)
+        elif mention.capitalised or not mention.nested:
+            yield from (hit.passage for hit in store.search(words, 1, title=mention.key))
 
-        return [if_small(store) for store in self._stores]
+
+def _named(store: Store, words: Sequence[str], mention: Mention) -> Iterator[Passage]:
+    """The best passages under a name, and one of each further document, so that many alike cannot hide one."""
+    documents = set()
+    for place, (passage, _) in enumerate(store.search(words, _NAMESAKES, title=mention.key)):
+        if place < _PASSAGES_PER_NAME or (passage.source, passage.document) not in documents:
+            yield passage
+        documents.add((passage.source, passage.document))

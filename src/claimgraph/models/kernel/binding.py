@@ -66,7 +66,7 @@ def load_build(name: str) -> ctypes.CDLL | None:
     except OSError:
         return None
     library.pack.argtypes = (c_void_p, c_void_p, c_void_p, c_long)
-    library.run_layers.argtypes = (c_void_p, c_long, c_void_p, c_void_p, c_long)
+    library.run_layers.argtypes = (c_void_p, c_long, c_void_p, c_void_p, c_void_p, c_long)
     return library if library.is_supported() else None
 
 
@@ -125,14 +125,15 @@ class KernelStack:
         self.layers = layers  # They keep alive what the structures point to.
         self._structures = (_Layer * len(layers))(*(layer.structure for layer in layers))
 
-    def __call__(self, embeddings: Tensor, lengths: Sequence[int]) -> Tensor:
+    def __call__(self, embeddings: Tensor, lengths: Sequence[int]) -> tuple[Tensor, Tensor]:
         states, counts = _copied(embeddings), (c_int32 * len(lengths))(*lengths)
         if states.shape != (sum(lengths), self._structures[0].project.inputs):
             raise ValueError("the embeddings do not have the shape of the layers")
-        arguments = (self._structures, len(self.layers), states.data_ptr(), counts, len(lengths))
+        cls = states.new_empty(len(lengths), states.shape[1])
+        arguments = (self._structures, len(self.layers), states.data_ptr(), cls.data_ptr(), counts, len(lengths))
         if not self.kernel.library.run_layers(*arguments):
             raise MemoryError
-        return states[: len(lengths)].clone()
+        return cls, states
 
 
 def _copied(tensor: Tensor) -> Tensor:

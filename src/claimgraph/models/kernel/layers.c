@@ -110,9 +110,9 @@ static Room make_room(long tokens, long width, long widest, long side) {
     return room;
 }
 
-// Reads the sequences whose embeddings lie end to end in `states`, and leaves their [CLS] states in its first rows.
-// Returns 0 if there is not enough memory.
-int run_layers(const Layer *layers, long depth, float *states, const int32_t *lengths, long sequences) {
+// Reads the sequences whose embeddings lie end to end in `states`. It leaves there what the last layer is given, and in
+// `cls` what that layer makes of each [CLS]. Returns 0 if there is not enough memory.
+int run_layers(const Layer *layers, long depth, float *states, float *cls, const int32_t *lengths, long sequences) {
     long width = layers->project.inputs, tokens = 0, side = width / layers->heads;
     for (long n = 0; n < sequences; n++) {
         tokens += lengths[n];
@@ -122,9 +122,11 @@ int run_layers(const Layer *layers, long depth, float *states, const int32_t *le
     if (!room.states) return 0;
     memcpy(room.states, states, tokens * width * sizeof(float));
     begin_products();
-    for (long n = 0; n < depth; n++) run_layer(layers + n, lengths, sequences, tokens, &room);
+    for (long n = 0; n < depth - 1; n++) run_layer(layers + n, lengths, sequences, tokens, &room);
+    memcpy(states, room.states, tokens * width * sizeof(float));
+    run_layer(layers + depth - 1, lengths, sequences, tokens, &room);
     end_products();
-    memcpy(states, room.states, sequences * width * sizeof(float));
+    memcpy(cls, room.states, sequences * width * sizeof(float));
     free(room.states);
     return 1;
 }

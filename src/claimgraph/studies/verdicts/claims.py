@@ -26,14 +26,14 @@ class Claim(NamedTuple):
 def read_study_claims(path: Path, checker: Checker, limit: int | None, *, labelled: bool) -> list[Claim]:
     """As in `verify`, a row's own evidence is used only if the checker has none."""
     defaults.check_least(1, limit=limit)
-    claims, has_corpus = [], bool(checker._stores or checker._wikipedia)
+    claims, has_corpus = [], bool(checker.corpus.stores or checker.corpus.wikipedia)
     for row in islice(read_claims(path), limit):
         if row.error:
             raise InputError(row.error)
         label, texts = standard_label(row.label or ""), () if has_corpus else row.evidence or ()
         if labelled and not label:
             raise InputError(f'{row.place}: the row has no known label. Put one of {", ".join(LABELS)} under "label".')
-        if problem := checker._problem(row.claim, has_evidence=has_corpus or bool(texts)):
+        if problem := checker.problem(row.claim, has_evidence=has_corpus or bool(texts)):
             raise InputError(f"{row.place}: {problem}")
         claims.append(Claim(row.claim, texts, label))
     return claims

@@ -57,11 +57,11 @@ def read_items(pipeline: Pipeline, path: Path, limit: int | None) -> list[Labell
     A claim whose gold evidence is not in the corpus is left out, with a warning.
     """
     checker = pipeline.checker
-    items = read_labelled(path, checker._stores, limit=limit, on_missing=partial(warnings.warn, stacklevel=1))
+    items = read_labelled(path, checker.corpus.stores, limit=limit, on_missing=partial(warnings.warn, stacklevel=1))
     for item in items:
-        if problem := checker._problem(item.row.claim, has_evidence=bool(item.texts or checker._stores)):
+        if problem := checker.problem(item.row.claim, has_evidence=bool(item.texts or checker.corpus.stores)):
             raise InputError(f"{item.row.place}: {problem}")
-    return [replace(item, texts=()) for item in items] if checker._stores else items
+    return [replace(item, texts=()) for item in items] if checker.corpus.stores else items
 
 
 def with_evidence(
@@ -69,7 +69,7 @@ def with_evidence(
 ) -> list[Example]:
     """Those for which any is found. Gold sentences take no part in the search."""
     checker = pipeline.checker
-    find = partial(find_examples, stores=checker._stores, ranker=pipeline.ranker, settings=checker.settings)
+    find = partial(find_examples, stores=checker.corpus.stores, ranker=pipeline.ranker, settings=checker.settings)
     examples = [own for own in in_batches(find, items, progress, f"Finding evidence {purpose}") if own.case.candidates]
     if len(examples) < FEWEST:
         raise InputError(

@@ -17,7 +17,7 @@ from torch import Tensor
 from claimgraph.models.backbone import Backbone, Encoded
 from claimgraph.models.encoder import Encoder
 from claimgraph.models.nodes import Node, NodeTokens
-from claimgraph.models.tokens import Tokens
+from claimgraph.models.tokens import Classified, Tokens
 from claimgraph.studies.cache import fingerprint
 from claimgraph.studies.database import open_database
 
@@ -30,15 +30,23 @@ _Input = TypeVar("_Input", Tokens, NodeTokens)
 @contextmanager
 def remembering(encoder: Encoder) -> Iterator[Encoder]:
     ((sample,),) = encoder.read([(_CLAIM, _EVIDENCE)], claim_first=False)
-    key, labels = fingerprint(encoder.name, sample.logits, sample.state.numpy()), len(encoder.labels)
+    key = fingerprint(encoder.name, sample.logits, sample.state.numpy(), sample.tags.numpy())
+    sizes = [len(sample.logits), len(sample.state)]
     with open_database("outputs", _COLUMNS, key) as database:
 
-        def classify(batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
-            joined = torch.stack(_recalled(database, batch, lambda new: torch.cat(encoder._classify(new), dim=1)))
-            return joined[:, :labels], joined[:, labels:]
+        def read(batch: Sequence[Tokens]) -> Iterator[Tensor]:
+            return (torch.cat([part.flatten() for part in output]) for output in encoder.classify(batch))
+
+        def classify(batch: Sequence[Tokens]) -> list[Classified]:
+            rows = _recalled(database, batch, read)
+            parts = (row.split([*sizes, len(row) - sum(sizes)]) for row in rows)
+            return [
+                Classified(logits, state, tags.view(len(tokens.ids), sample.tags.shape[1]))
+                for tokens, (logits, state, tags) in zip(batch, parts, strict=True)
+            ]
 
         kept = copy.copy(encoder)
-        kept._classify = classify
+        kept.classify = classify
         yield kept
 
 

@@ -4,20 +4,20 @@ import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from claimgraph.checker import Checker
 from claimgraph.core.records import Case
 from claimgraph.evidence.cases import Job, Ranker, find_cases
 from claimgraph.evidence.ranking.cross_encoder import CrossEncoderRanker
-from claimgraph.settings import effort_of
 from claimgraph.studies.progress import Progress
 from claimgraph.studies.verdicts.claims import Claim
 from claimgraph.studies.verdicts.memory import remembering, remembering_backbone
-from claimgraph.verdict.graph_head.verifier import GraphHeadVerifier
+from claimgraph.verdict.graph import GraphVerifier
 from claimgraph.verdict.loading import Verifier
-from claimgraph.verdict.nli import NliVerifier
 from claimgraph.verdict.papers.verifier import PaperVerifier
+from claimgraph.verdict.reading import Reader
 
 _BATCH_CLAIMS = 32
 
@@ -33,28 +33,35 @@ class Pipeline:
 
     def cases(self, claims: Sequence[Claim]) -> list[Case]:
         """From the checker's evidence, and each claim's own texts as further documents."""
-        jobs = [self.checker._prepare((claim.text, claim.texts or None), self.checker._stores, 0) for claim in claims]
-        assert all(isinstance(job, Job) for job in jobs), "`read_study_claims` lets no other through."
-        ready, settings = [job for job in jobs if isinstance(job, Job)], self.checker.settings
-        return find_cases(ready, self.ranker, settings, effort=effort_of(settings))
+        prepared = (self.checker.prepare_item((own.text, own.texts or None), self.checker.corpus) for own in claims)
+        jobs = [job for _, job in prepared if isinstance(job, Job)]
+        assert len(jobs) == len(claims), "`read_study_claims` lets no other through."
+        return find_cases(jobs, self.ranker, self.checker.settings)
 
 
 @contextmanager
 def open_pipeline(checker: Checker) -> Iterator[Pipeline]:
     """An encoder reads each input once: its outputs are kept in the cache."""
-    models = checker._load()
+    models = checker.load()
     ranker, verifier = copy.copy(models.ranker), copy.copy(models.verifier)
     with ExitStack() as stack:
         if isinstance(ranker, CrossEncoderRanker):
             ranker.encoder = stack.enter_context(remembering(ranker.encoder))
-        if isinstance(verifier, GraphHeadVerifier | NliVerifier):
-            verifier.cascade = copy.copy(verifier.cascade)
-            verifier.cascade.encoder = stack.enter_context(remembering(verifier.cascade.encoder))
+        if isinstance(verifier, GraphVerifier):
+            verifier.first = _remembering(verifier.first, stack)
+            if second := verifier.second:
+                verifier.second = cache(lambda: _remembering(second(), stack))
         elif isinstance(verifier, PaperVerifier):
             backbone = stack.enter_context(remembering_backbone(verifier.network.backbone))
             verifier.network = copy.copy(verifier.network)
             verifier.network._modules = verifier.network._modules | {"backbone": backbone}
         yield Pipeline(checker, ranker, verifier)
+
+
+def _remembering(reader: Reader, stack: ExitStack) -> Reader:
+    kept = copy.copy(reader)
+    kept.encoder = stack.enter_context(remembering(reader.encoder))
+    return kept
 
 
 def in_batches(

@@ -7,16 +7,15 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 
-from claimgraph.core.records import LABELS, Candidate, Case, Verdict
+from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, Candidate, Case, Verdict
 from claimgraph.models import saved
 from claimgraph.models.backbone import Backbone
 from claimgraph.models.runtime import Runtime
 from claimgraph.verdict.decision import decide
+from claimgraph.verdict.stances import Findings, Stance
 from claimgraph.verdict.papers.architecture import Architecture
 from claimgraph.verdict.papers.evidence import graph_nodes, top_documents, top_five
 from claimgraph.verdict.papers.network import Network
-from claimgraph.verdict.premise import Premise
-from claimgraph.verdict.reading import Reading
 
 _BATCH_GRAPHS = 16
 
@@ -37,13 +36,16 @@ class PaperVerifier:
     def fits(self, claim: str) -> bool:
         return self.network.backbone.tokenise.fits(claim)
 
-    def verify(self, cases: Sequence[Case]) -> list[Verdict]:
+    def verify(self, cases: Sequence[Case], min_confidence: float = 0.0) -> list[Verdict]:
         groups = [self.groups(case) for case in cases]
         graphs = [(case.claim, group) for case, own in zip(cases, groups, strict=True) for group in own]
         # On a CPU each graph is read alone, since padding it to another's size would move its probabilities a little.
         size = 1 if self.network.backbone.runtime.device.type == "cpu" else _BATCH_GRAPHS
-        readings = (one for start in range(0, len(graphs), size) for one in self._read(graphs[start : start + size]))
-        return [decide(case, list(islice(readings, len(own))), None) for case, own in zip(cases, groups, strict=True)]
+        stances = (one for start in range(0, len(graphs), size) for one in self._read(graphs[start : start + size]))
+        return [
+            decide(case, _findings(list(islice(stances, len(own)))), min_confidence)
+            for case, own in zip(cases, groups, strict=True)
+        ]
 
     def groups(self, case: Case) -> list[list[Candidate]]:
         """The sentences of each graph that is read."""
@@ -52,22 +54,24 @@ class PaperVerifier:
         return [top_five(case.candidates)] if case.candidates else []
 
     @torch.inference_mode()
-    def _read(self, graphs: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Reading]:
+    def _read(self, graphs: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Stance]:
         architecture, tokenise = self.network.architecture, self.network.backbone.tokenise
         windows = [[tokenise.windows(node) for node in graph_nodes(*graph, architecture)] for graph in graphs]
         judgement = self.network([[node for parts in graph for node in parts] for graph in windows])
         probabilities = (judgement.log_probabilities.double() / architecture.temperature).softmax(-1).tolist()
-        readings = []
+        stances = []
         for (_, sentences), graph, row, nodes in zip(graphs, windows, probabilities, judgement.nodes, strict=True):
             weights = iter(nodes.tolist())
             shares = [sum(islice(weights, len(parts))) for parts in graph]
             if architecture.model == "concat":
                 shares = [1 / len(sentences)] * len(sentences)
-            readings.append(_reading(sentences, shares, row))
-        return readings
+            stances.append(Stance(dict(zip(LABELS, row, strict=True)), list(zip(sentences, shares, strict=False))))
+        return stances
 
 
-def _reading(sentences: Sequence[Candidate], shares: Sequence[float], probabilities: Sequence[float]) -> Reading:
-    read = sorted(zip(sentences, shares, strict=False), key=lambda pair: -pair[1])
-    premise = Premise("", tuple(sentence for sentence, _ in read), ())
-    return Reading(premise, dict(zip(LABELS, probabilities, strict=True)), {found.key: share for found, share in read})
+def _findings(graphs: Sequence[Stance]) -> Findings | None:
+    """The clearest graph that takes a side speaks for all, or else the one that is nearest to taking one."""
+    if not graphs:
+        return None
+    whole = max(graphs, key=lambda graph: -graph.confidence if graph.label == NOT_ENOUGH_INFO else graph.confidence)
+    return Findings(whole, {max(own.shares, key=lambda pair: pair[1])[0].document_key: own for own in graphs})

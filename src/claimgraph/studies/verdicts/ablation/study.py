@@ -41,7 +41,7 @@ def study_ablation(
     heads, groups = ({}, {}) if importance is None else _heads(runs, importance, confirm, seed)
     removed, refitted = _parts(runs, chosen, seed)
     return AblationStudy(
-        made_with=checker._made_with(fast=False)
+        made_with=checker.made_with(fast=False)
         | {"input": files.described() | {"parts": ", ".join(chosen), "seed": seed}},
         accuracy=estimate(runs.right),
         importance=importance,

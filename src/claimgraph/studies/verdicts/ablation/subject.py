@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -10,14 +11,12 @@ from torch import Tensor
 from claimgraph.checker import Checker
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Case
+from claimgraph.evidence.premises import document_premises
 from claimgraph.models.plain import PlainClassifier
-from claimgraph.text.normalise import plain
-from claimgraph.verdict.graph_head.verifier import GraphHeadVerifier
+from claimgraph.verdict.graph import GraphVerifier
 from claimgraph.verdict.loading import Verifier, load_verifier
-from claimgraph.verdict.nli import NliVerifier
 from claimgraph.verdict.papers.evidence import graph_nodes
 from claimgraph.verdict.papers.verifier import PaperVerifier
-from claimgraph.verdict.premise import build_premise
 
 
 class Subject(ABC):
@@ -32,13 +31,13 @@ class Subject(ABC):
 
     @abstractmethod
     def vectors(self, cases: Sequence[Case]) -> Tensor:
-        """[cases, width]: what the encoder makes of each claim with its best sentence."""
+        """[cases, width]: what the encoder makes of each claim with its best evidence."""
 
 
 def load_subject(checker: Checker) -> Subject:
-    verifier = load_verifier(checker.settings, checker._load().runtime, fast=False)
-    assert isinstance(verifier, PaperVerifier | GraphHeadVerifier | NliVerifier)
-    subject = _Graph(verifier) if isinstance(verifier, PaperVerifier) else _Cascaded(verifier)
+    verifier = load_verifier(checker.settings, checker.load().runtime, fast=False)
+    assert isinstance(verifier, PaperVerifier | GraphVerifier)
+    subject = _Graph(verifier) if isinstance(verifier, PaperVerifier) else _Read(verifier)
     try:
         subject.encoder.get_submodule("encoder.layer.0.attention.output.dense")
     except AttributeError:
@@ -64,23 +63,20 @@ class _Graph(Subject):
         return torch.stack([node.vector for node in self._network.backbone(nodes)]).cpu()
 
 
-class _Cascaded(Subject):
-    """The cascade's choices have no gradient, so the NLI model's logits on the best sentence stand for the verdict."""
+class _Read(Subject):
+    """The choice of premises has no gradient, so the logits on the best document stand for the verdict."""
 
-    def __init__(self, verifier: GraphHeadVerifier | NliVerifier) -> None:
-        self._cascade, classifier = verifier.cascade, verifier.cascade.encoder._classify
+    def __init__(self, verifier: GraphVerifier) -> None:
+        self._reader, classifier = verifier.first, verifier.first.encoder.classify
         assert isinstance(classifier, PlainClassifier)
-        super().__init__(verifier, classifier._model.base_model)
+        # A second reader would make up for whatever is taken out of the first.
+        super().__init__(replace(verifier, second=None), classifier.model.base_model)
 
     def logits(self, case: Case) -> Tensor:
-        encoder = self._cascade.encoder
-        logits, _ = encoder._classify(encoder._windows(*_pair(case), claim_first=False)[:1])
-        return logits[0, list(self._cascade._columns)]
+        encoder, premise = self._reader.encoder, document_premises(case)[0]
+        window = encoder.windows(self._reader.hypothesis(case), premise.text, claim_first=False)[0]
+        return encoder.classify([window.tokens])[0].logits[self._reader.columns]
 
     def vectors(self, cases: Sequence[Case]) -> Tensor:
-        outputs = self._cascade.encoder.read([_pair(case) for case in cases], claim_first=False)
-        return torch.stack([windows[0].state for windows in outputs])
-
-
-def _pair(case: Case) -> tuple[str, str]:
-    return plain(case.claim), build_premise(case.claim, case.candidates[:1]).text
+        readings = self._reader.read([(case, document_premises(case)[0]) for case in cases])
+        return torch.stack([reading.output.state for reading in readings])

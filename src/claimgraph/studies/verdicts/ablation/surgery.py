@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.utils.hooks import RemovableHandle
 
 from claimgraph.studies.model import redrawn
-from claimgraph.verdict.graph_head.verifier import GraphHeadVerifier
+from claimgraph.verdict.graph import GraphVerifier
 from claimgraph.verdict.loading import Verifier
 from claimgraph.verdict.papers.gear import Gear
 from claimgraph.verdict.papers.head import masked
@@ -73,7 +73,7 @@ def without_edges(verifier: Verifier) -> Surgery | None:
     def own_state(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
         return inputs[0].chunk(2, -1)[0].repeat(1, 1, 2)
 
-    if isinstance(verifier, GraphHeadVerifier) and (messages := verifier.head.messages):
+    if isinstance(verifier, GraphVerifier) and (messages := verifier.head.messages):
         return lambda: _hooked([messages.combine.register_forward_pre_hook(own_state)])
     head = verifier.network.head if isinstance(verifier, PaperVerifier) else None
     scorers = [head.edge_score] if isinstance(head, Kgat) else list(head.layers) if isinstance(head, Gear) else []
@@ -82,7 +82,7 @@ def without_edges(verifier: Verifier) -> Surgery | None:
 
 def without_node_weights(verifier: Verifier) -> Surgery | None:
     """All nodes count the same. None if the verifier does not weigh them."""
-    if isinstance(verifier, GraphHeadVerifier):
+    if isinstance(verifier, GraphVerifier):
         output, kept = verifier.head.output, torch.tensor([1.0, 1.0, 1.0, 0.0])
         return lambda: _hooked([output.register_forward_hook(lambda _, __, scores: scores * kept)])
     head = verifier.network.head if isinstance(verifier, PaperVerifier) else None

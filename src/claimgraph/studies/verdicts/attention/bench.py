@@ -81,7 +81,7 @@ class Bench:
         return {"train": len(self._training), "validation": len(self._validation), "test": len(self.scored)}
 
     def made_with(self, **settings: Any) -> dict[str, Any]:
-        return self.pipeline.checker._made_with(fast=False) | {
+        return self.pipeline.checker.made_with(fast=False) | {
             "input": self._files.described() | {"seeds": self.seeds} | settings
         }
 

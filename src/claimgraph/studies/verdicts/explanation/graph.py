@@ -12,20 +12,19 @@ from claimgraph.core.records import LABELS, Candidate, Case, Verdict
 from claimgraph.models.nodes import CLAIM, START, Node
 from claimgraph.studies.inputs import Input, Tokeniser
 from claimgraph.studies.verdicts.removal import key_of
-from claimgraph.verdict.cascade import Trace
-from claimgraph.verdict.graph_head.network import GraphHead, as_nodes
-from claimgraph.verdict.graph_head.verifier import GraphHeadVerifier
+from claimgraph.verdict import signals
+from claimgraph.verdict.graph import GraphVerifier
+from claimgraph.verdict.head import GraphHead, as_nodes
 from claimgraph.verdict.loading import Verifier
-from claimgraph.verdict.nli import NliVerifier
 from claimgraph.verdict.papers.evidence import graph_nodes
 from claimgraph.verdict.papers.verifier import PaperVerifier
 
 
 class GraphNode(NamedTuple):
-    """`weight` is None if the verifier weighs no nodes. `words` has KGAT's attention from each node to this one."""
+    """`words` has KGAT's attention from each node to this one."""
 
     sentences: Sequence[Candidate]
-    weight: float | None
+    weight: float
     probabilities: Mapping[str, float]
     words: Sequence[Mapping[str, Any]] | None = None
 
@@ -41,22 +40,19 @@ class Graph(NamedTuple):
 def graph_of(verifier: Verifier, case: Case, verdict: Verdict) -> Graph:
     if isinstance(verifier, PaperVerifier):
         return _paper_graph(verifier, case, verdict)
-    assert isinstance(verifier, GraphHeadVerifier | NliVerifier)
-    (trace,) = verifier.cascade.run([case])
-    if isinstance(verifier, GraphHeadVerifier):
-        return _head_graph(verifier.head, trace)
-    readings = (done.reading for done in trace.passes)
-    return Graph([GraphNode(own.premise.sentences, None, own.probabilities) for own in readings], None)
+    assert isinstance(verifier, GraphVerifier)
+    ((read, _),) = verifier.weighed([case])
+    return _head_graph(verifier.head, case, read.nodes)
 
 
-def _head_graph(shared: GraphHead, trace: Trace) -> Graph:
+def _head_graph(shared: GraphHead, case: Case, read: Sequence[signals.Node]) -> Graph:
     head, edges = copy.deepcopy(shared), []
     if (messages := head.messages) is not None:
         messages.register_forward_pre_hook(lambda _, inputs: edges.append(messages.attention(*inputs)[0].tolist()))
-    parts = head([as_nodes(trace)])[0].double()
+    parts = head([as_nodes(case, read)])[0].double()
     nodes = [
-        GraphNode(done.reading.premise.sentences, float(row.exp().sum()), _named(row))
-        for done, row in zip(trace.passes, parts, strict=True)
+        GraphNode(node.premise.sentences, float(row.exp().sum()), _named(row))
+        for node, row in zip(read, parts, strict=True)
     ]
     return Graph(nodes, edges[0] if edges else None)
 

@@ -178,7 +178,7 @@ def _figure(study: Explanation) -> Figure:
     figure, (axes,) = panels(1, 1, 2.0 if count <= 2 else 3.8, width=4.6)
     circles = []
     for place, node in zip(places, study.nodes, strict=False):
-        weight = "" if node["weight"] is None else f"\n{node['weight']:.0%}"
+        weight = f"\n{node['weight']:.0%}"
         circles.append(_circle(axes, place, _name(node) + weight, "white", color=_COLOURS[node["label"]]))
     for place, sentence in zip(places[len(study.nodes) :], unread, strict=True):
         _circle(axes, place, str(sentence + 1), INK, facecolor="white", edgecolor=GREY, linestyle="--")

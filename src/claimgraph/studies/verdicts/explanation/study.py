@@ -10,12 +10,12 @@ from claimgraph.checker import Checker, Texts
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Candidate, Case, Verdict, distinct
 from claimgraph.evidence.cases import Job, find_cases
-from claimgraph.settings import effort_of
 from claimgraph.studies.progress import Progress, silently
 from claimgraph.studies.verdicts.explanation.graph import Graph, graph_of
 from claimgraph.studies.verdicts.explanation.results import Explanation, Words
 from claimgraph.studies.verdicts.pipeline import in_batches
 from claimgraph.studies.verdicts.removal import key_of, only_sentence, reworded, without_sentence
+from claimgraph.verdict.checked import as_given
 from claimgraph.verdict.loading import Verifier
 from claimgraph.verdict.papers.evidence import top_five
 
@@ -26,15 +26,15 @@ _MOST_WORDS = 400
 def study_explanation(
     checker: Checker, claim: str, evidence: Texts | None, *, progress: Progress = silently
 ) -> Explanation:
-    job = checker._prepare((claim, evidence), checker._stores, 0)
-    if not isinstance(job, Job):
-        raise InputError(str(job.error))
-    with checker._lock:
-        models = checker._load()
-        (case,) = find_cases([job], models.ranker, checker.settings, effort=effort_of(checker.settings))
+    prepared = checker.prepare_item((claim, evidence), checker.corpus)
+    if not isinstance(job := prepared.job, Job):
+        raise InputError(job)
+    with checker.lock:
+        models = checker.load()
+        (case,) = find_cases([job], models.ranker, checker.settings)
         if not case.candidates:
             raise InputError("No sentence was found for the claim, so there is no graph to show. Give other evidence.")
-        verdict = checker._qualified(models.verifier.verify([case])[0])
+        verdict = as_given(checker.judge([prepared])[0])
         if verdict.error:
             raise InputError(verdict.error)
         graph = graph_of(models.verifier, case, verdict)
@@ -43,7 +43,7 @@ def study_explanation(
         claim_words, described = remover.words(claim, lambda text: replace(case, claim=text)), remover.of(sentences)
     places = {found.key: place for place, found in enumerate(sentences)}
     return Explanation(
-        made_with=checker._made_with(),
+        made_with=checker.made_with(),
         verdict=verdict.to_dict(),
         claim_words=claim_words,
         sentences=described,

@@ -6,14 +6,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case
-from claimgraph.verdict.cascade import Script
-from claimgraph.verdict.graph_head.verifier import GraphHeadVerifier
+from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case
+from claimgraph.evidence.premises import build_premise
+from claimgraph.verdict.graph import GraphVerifier
 from claimgraph.verdict.loading import Verifier
-from claimgraph.verdict.nli import NliVerifier
 from claimgraph.verdict.papers.evidence import top_five
-from claimgraph.verdict.premise import build_premise
-from claimgraph.verdict.reading import calibrate, likeliest
 
 
 class Answer(NamedTuple):
@@ -28,7 +25,8 @@ def _as_it_is(verifier: Verifier, cases: Sequence[Case]) -> list[Answer]:
 def _alone(verifier: Verifier, cases: Sequence[Case]) -> list[Answer]:
     """Each of the five best sentences is a case of its own, and those that take a side vote. A tie is a conflict."""
     split = [
-        [replace(case, candidates=(replace(own, bridge=None),)) for own in top_five(case.candidates)] for case in cases
+        [replace(case, candidates=(replace(own, bridge=None),), widens=False) for own in top_five(case.candidates)]
+        for case in cases
     ]
     verdicts, answers = iter(verifier.verify([one for ones in split for one in ones])), []
     for ones in split:
@@ -42,16 +40,11 @@ def _alone(verifier: Verifier, cases: Sequence[Case]) -> list[Answer]:
 
 def _jointly(verifier: Verifier, cases: Sequence[Case]) -> list[Answer]:
     """An NLI model reads the five best sentences as one text. GEAR and KGAT always read them as one graph."""
-    if isinstance(verifier, GraphHeadVerifier | NliVerifier):
-        return verifier.cascade.follow([(case.claim, _joined(case)) for case in cases])
-    return [Answer(verdict.label) for verdict in verifier.verify(cases)]
-
-
-def _joined(case: Case) -> Script[Answer]:
-    if not case.candidates:
-        return Answer(NOT_ENOUGH_INFO)
-    (output,) = yield [build_premise(case.claim, top_five(case.candidates))]
-    return Answer(likeliest(calibrate(output.logits, searched=case.searched, doubt=0.0, can_refute=True)))
+    if not isinstance(verifier, GraphVerifier):
+        return [Answer(verdict.label) for verdict in verifier.verify(cases)]
+    found = [(case, build_premise(case, top_five(case.candidates))) for case in cases if case.candidates]
+    labels = (LABELS[reading.logits.index(max(reading.logits))] for reading in verifier.first.read(found))
+    return [Answer(next(labels) if case.candidates else NOT_ENOUGH_INFO) for case in cases]
 
 
 JUDGES: dict[str, Callable[[Verifier, Sequence[Case]], list[Answer]]] = {

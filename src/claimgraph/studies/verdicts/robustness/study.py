@@ -65,7 +65,7 @@ def study_robustness(
             }
     settings = {"claims": printable(path.name), "limit": limit, "distractors": distractors, "seed": seed}
     return RobustnessStudy(
-        made_with=checker._made_with() | {"input": settings},
+        made_with=checker.made_with() | {"input": settings},
         clean={judge: _clean(claims, own) for judge, own in clean.items()},
         planted=planted,
         distracted=distracted,

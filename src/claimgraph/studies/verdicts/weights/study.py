@@ -30,7 +30,7 @@ def study_weights(checker: Checker, path: Path, *, limit: int | None, progress: 
         )
     groups = {"all": removals} | {label: [own for own in removals if own["label"] == label] for label in LABELS}
     return WeightsStudy(
-        made_with=checker._made_with() | {"input": {"claims": printable(path.name), "limit": limit}},
+        made_with=checker.made_with() | {"input": {"claims": printable(path.name), "limit": limit}},
         claims=len(claims),
         changes={
             name: {"count": len(own), **mean_changes(own), "intervals": intervals(mean_changes, own)}

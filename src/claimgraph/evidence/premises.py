@@ -1,0 +1,151 @@
+"""What a model reads for a claim: the best of each document that bears on it, and of several together."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from claimgraph.core.records import Candidate, Case, Key, Passage, distinct
+from claimgraph.evidence.ranking.lexical import rivals
+from claimgraph.text.context import antecedent, is_short, is_under_subject, lead_in, speaker
+from claimgraph.text.normalise import plain
+from claimgraph.text.quantities import in_terms_of
+from claimgraph.text.terms import terms, terms_of
+
+# A premise's words, for each of the claim's terms past its subject, and up to twice that where no sentence is a clear
+# match. Another document gets a part of that, and several together more.
+_WORDS_A_TERM, _SUBJECT_TERMS, _FEWEST_WORDS, _MOST_WORDS = 14, 2, 40, 220
+_RIVAL_SHARE, _JOINT_SHARE = 0.5, 1.2
+# A sentence's worth is its rank, plus these times the share of the claim that it adds or repeats, or for a neighbour.
+_ADDS, _REPEATS, _BESIDE = 3.0, 0.5, 0.2
+_RANK_SCALE = 3.0
+_TIE, _MOST_DOCUMENTS = 1.0, 8
+_RIVAL_RELEVANCE, _NAMED_RELEVANCE, _JOINT_RELEVANCE = 0.95, 0.5, 0.02
+_TITLE_TERMS, _LONGEST_TITLE = 2, 300
+
+
+@dataclass(frozen=True)
+class Premise:
+    """`sentences` are in the order of their worth, and `spans` has the place of each in `text`."""
+
+    text: str
+    sentences: tuple[Candidate, ...]
+    spans: tuple[tuple[int, int], ...]
+
+    @property
+    def documents(self) -> set[tuple[str, str]]:
+        return {sentence.document_key for sentence in self.sentences}
+
+
+def document_premises(case: Case) -> list[Premise]:
+    """One for the best document, then one for each other that may agree or disagree with it."""
+    ranked = [found for found in case.candidates if not found.bridge]
+    if not ranked:
+        return []
+    best, likely = ranked[0], {found.key for found in rivals(case.claim, ranked, math.inf)}
+    leads = {best.document_key: 1.0}
+    for found in ranked:
+        is_tie = found.score >= best.score - _TIE * (2 - best.relevance)
+        least = _NAMED_RELEVANCE if is_under_subject(case.claim, found) else _RIVAL_RELEVANCE
+        if is_tie or (found.key in likely and found.relevance >= least):
+            leads.setdefault(found.document_key, _RIVAL_SHARE)
+    return [
+        build_premise(case, _chosen(case, [found for found in ranked if found.document_key == document], share))
+        for document, share in islice(leads.items(), _MOST_DOCUMENTS)
+    ]
+
+
+def joint_premise(case: Case, first: Premise) -> Premise | None:
+    """The best document with what others add to the claim's words; None if they add nothing."""
+    missing = set(terms(case.claim)) - set(terms(first.text))
+    own = [found for found in case.candidates if found.document_key in first.documents and not found.bridge]
+    others = []
+    for found in case.candidates:
+        is_related = found.bridge or found.relevance >= _JOINT_RELEVANCE
+        if is_related and found not in own and (added := missing.intersection(terms(found.sentence.text))):
+            others.append(found)
+            missing -= added
+    chosen = _chosen(case, own, _JOINT_SHARE, others) if others else []
+    return build_premise(case, chosen) if any(found in others for found in chosen) else None
+
+
+def _chosen(case: Case, ranked: Sequence[Candidate], share: float, others: Sequence[Candidate] = ()) -> list[Candidate]:
+    """A document's best sentence and the `others`, then whichever of its own is worth most, while there is room."""
+    wanted, best = set(terms(case.claim)), ranked[0]
+    room = max(_WORDS_A_TERM * (len(wanted) - _SUBJECT_TERMS), _FEWEST_WORDS) * (2 - best.relevance)
+    room = share * min(room, _MOST_WORDS)
+    pool = {found.key: found for found in distinct([*ranked, *(_around(ranked) if case.widens else ())])}
+    held = {key: wanted.intersection(terms(found.sentence.text)) for key, found in pool.items()}
+    worth = {key: _REPEATS * len(own) / max(1, len(wanted)) for key, own in held.items()}
+    for found in ranked:
+        worth[found.key] += math.exp((found.score - best.score) / _RANK_SCALE)
+    missing = wanted - terms_of([best.passage.title, best.sentence.heading])
+    chosen: dict[Key, Candidate] = {}
+    waiting = [best, *others]
+    while waiting or (left := [key for key in pool if key in worth and key not in chosen]):
+        if waiting:
+            found = waiting.pop(0)
+        else:
+            found = pool[max(left, key=lambda key: worth[key] + _ADDS * len(held[key] & missing) / max(1, len(wanted)))]
+        worth.pop(found.key, None)
+        new = [own for own in distinct([found, *_leant_on(found)]) if own.key not in chosen]
+        words = sum(own.sentence.text.count(" ") + 1 for own in new)
+        if chosen and words > room:
+            continue
+        room -= words
+        chosen |= {own.key: pool.get(own.key, own) for own in new}
+        missing -= terms_of(own.sentence.text for own in new)
+        for step in (-1, 1):
+            if (key := (*found.document_key, found.sentence.number + step)) in worth:
+                worth[key] += _BESIDE
+    return list(chosen.values())
+
+
+def _around(ranked: Sequence[Candidate]) -> Iterator[Candidate]:
+    for passage in dict.fromkeys(found.passage for found in ranked):
+        yield from _sentences(passage)
+
+
+def _sentences(passage: Passage) -> list[Candidate]:
+    whole = Passage(passage.document, passage.title, passage.source, passage.before + passage.sentences)
+    return [Candidate(whole, position, -math.inf, 0.0) for position in range(len(whole.sentences))]
+
+
+def _leant_on(found: Candidate) -> Iterator[Candidate]:
+    """The sentence that its pronoun points to, its list's lead-in, and the one that led to its document."""
+    if needed := [sentence for sentence in (antecedent(found), lead_in(found)) if sentence]:
+        yield from (other for other in _sentences(found.passage) if other.sentence in needed)
+    if found.bridge:
+        yield found.bridge
+
+
+def build_premise(case: Case, sentences: Sequence[Candidate]) -> Premise:
+    """Each document's sentences in their own order, under its title and their headings and speakers."""
+    claim, documents = plain(case.claim), list(dict.fromkeys(found.document_key for found in sentences))
+    ordered = sorted(sentences, key=lambda found: (documents.index(found.document_key), found.sentence.number))
+    text, spans = "", {}
+    for _, group in groupby(ordered, lambda found: found.document_key):
+        last: Candidate | None = None
+        for found in group:
+            words = in_terms_of(claim, plain(found.sentence.text))
+            labels = [name for name in _labels(case, found, last) if name and not words.startswith(name)]
+            is_apart = last is not None and found.sentence.number > last.sentence.number + 1
+            text += "… " * is_apart + "".join(f"{plain(name).rstrip('.:')}: " for name in dict.fromkeys(labels))
+            spans[found.key] = len(text), len(text) + len(words)
+            text += words + (" " if words.endswith((".", "!", "?", '"', ":")) else ". ")
+            last = found
+    return Premise(text.strip(), tuple(sentences), tuple(spans[found.key] for found in sentences))
+
+
+def _labels(case: Case, found: Candidate, last: Candidate | None) -> Iterator[str]:
+    """What the sentence stands under, and the one before it in the premise has not shown."""
+    title, heading = found.passage.title, found.sentence.heading
+    if last is None and len(title) < _LONGEST_TITLE:
+        # A file's number would only mislead. A paper's long title often states its finding.
+        shared = len(terms_of([title]) & terms_of([case.claim, case.context]))
+        if shared >= _TITLE_TERMS or (is_short(title) and (shared or not any(map(str.isdigit, title)))):
+            yield title
+    if is_short(heading) and (last is None or heading != last.sentence.heading):
+        yield heading
+    if last is None or found.sentence.number > last.sentence.number + 1:
+        yield speaker(found)

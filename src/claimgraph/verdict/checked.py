@@ -1,0 +1,56 @@
+"""A verdict on a claim's wording, put in terms of what its writer wrote."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+
+from claimgraph.claims.claims import Claim
+from claimgraph.core.records import NOT_ENOUGH_INFO, Case, Difference, Evidence, Span, Verdict
+from claimgraph.core.results import CheckedClaim, Context
+from claimgraph.text.context import passage_texts
+from claimgraph.text.quantities import figures_not_in, quantities
+from claimgraph.text.spans import moved
+
+
+def checked_claim(claim: Claim, verdict: Verdict, case: Case | None) -> CheckedClaim:
+    """There is no case if the claim could not be checked."""
+    unbacked = (moved(words.start, words.end, claim.wording, claim.text) for words in verdict.unbacked)
+    spans = [Span(claim.text[a:b], claim.start + a, claim.start + b) for a, b in dict.fromkeys(filter(None, unbacked))]
+    is_open = verdict.label == NOT_ENOUGH_INFO and verdict.evidence
+    return CheckedClaim(
+        **{field.name: getattr(verdict, field.name) for field in fields(Verdict) if field.name != "unbacked"},
+        unbacked=tuple(spans),
+        start=claim.start,
+        end=claim.end,
+        text=claim.text,
+        missing=_missing_figures(case) if case and is_open else (),
+        contexts=tuple(_context(item, case) for item in verdict.evidence) if case else (),
+    )
+
+
+def as_given(checked: CheckedClaim) -> Verdict:
+    """The verdict on a claim that was all of its text."""
+    verdict = Verdict(**{field.name: getattr(checked, field.name) for field in fields(Verdict)})
+    return replace(verdict, claim=checked.text, differences=tuple(_moved(checked.differences, checked)))
+
+
+def _moved(differences: Sequence[Difference], checked: CheckedClaim) -> Iterator[Difference]:
+    for words in differences:
+        if span := moved(words.start, words.end, checked.claim, checked.text):
+            yield replace(words, text=checked.text[slice(*span)], start=span[0], end=span[1])
+
+
+def _missing_figures(case: Case) -> tuple[str, ...]:
+    """A count in words is often the writer's own."""
+    stated = [figure for figure in quantities(case.claim) if not figure.spelled]
+    lacking = figures_not_in(stated, " ".join(passage_texts(case.candidates))) if stated else []
+    return tuple(dict.fromkeys(case.claim[figure.start : figure.end] for figure in lacking))
+
+
+def _context(item: Evidence, case: Case) -> Context:
+    near = {
+        sentence.number: sentence.text
+        for candidate in case.candidates
+        if candidate.document_key == (item.source, item.document)
+        for sentence in candidate.passage.before + candidate.passage.sentences
+    }
+    return Context(near.get(item.sentence - 1, ""), near.get(item.sentence + 1, ""))
