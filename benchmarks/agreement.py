@@ -21,7 +21,7 @@ Pair = tuple[str, str]
 def pairs_read(checker: Checker, claims: Sequence[str | tuple[str, list[str]]]) -> dict[str, list[Pair]]:
     """What the ranker and the verifier read."""
     models = checker.load()
-    seen = {"ranker": _recorded(models.ranker.encoder), "verifier": _recorded(models.verifier.cascade.encoder)}
+    seen = {"ranker": _recorded(models.ranker.encoder), "verifier": _recorded(models.verifier.first.encoder)}
     list(checker.verify_many(claims))
     return {role: list(dict.fromkeys(pairs)) for role, pairs in seen.items()}
 

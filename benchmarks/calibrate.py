@@ -71,7 +71,7 @@ def calibration(name: str, pairs: Sequence[Pair]) -> dict[str, Tensor]:
         layers.append(replace(layer, **own))
     classify = replace(encoder.classify, stack=replace(encoder.classify.stack, layers=layers))
     for pair in pairs:
-        tokens = encoder.windows(*pair, claim_first=name == DEFAULT_RANKER)[0]
+        tokens = encoder.windows(*pair, claim_first=name == DEFAULT_RANKER)[0].tokens
         length = len(tokens.ids)
         classify([tokens])
     return {key: linear.channels().half() for key, linear in watched.items()}

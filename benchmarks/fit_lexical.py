@@ -82,6 +82,7 @@ def main() -> None:
         ((replace(page, title="") for page in documents(options.fever_pages)), fever_claims(options.fever_claims)),
         (documents(options.scifact_corpus), scifact_claims(options.scifact_claims)),
     ]
+    # These claims have no context, whose weight is chosen on the written documents of head/.
     print(fit([list(examples(EmbeddedStore.in_memory(corpus), claims)) for corpus, claims in corpora]))
 
 

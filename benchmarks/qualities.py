@@ -14,8 +14,8 @@ from typing import Any
 from compare import CLAIMGRAPH, run
 from matplotlib.figure import Figure
 
-from claimgraph.core.effort import EFFORTS
 from claimgraph.readers.json_rows import read_json_rows
+from claimgraph.settings import QUALITIES
 
 KEPT = ("label_accuracy", "fever_score", "recall", "claims_per_second", "seconds", "intervals", "calibration_error")
 ROUNDS = 3
@@ -55,7 +55,7 @@ def measure(options: argparse.Namespace, scratch: Path) -> dict[str, dict[str, A
 def plot(results: dict[str, dict[str, Any]], path: Path) -> None:
     figure = Figure(figsize=(6, 3.4), layout="constrained")
     axes = figure.subplots()
-    for name in (*EFFORTS, "baseline"):
+    for name in (*QUALITIES, "baseline"):
         point = results[name]["speed_ratio"], 100 * results[name]["label_accuracy"]
         axes.plot(*point, "o", color="#777777" if name == "baseline" else "#0072b2")
         axes.annotate(name, point, xytext=(0, 7), textcoords="offset points", ha="center")

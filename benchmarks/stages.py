@@ -18,7 +18,7 @@ import torch
 
 from claimgraph import Checker, Index, Settings
 from claimgraph.models.encoder import Encoder
-from claimgraph.models.tokens import Tokens
+from claimgraph.models.tokens import Classified, Tokens
 from claimgraph.readers.claims import read_claims
 from claimgraph.readers.json_rows import read_json_rows
 
@@ -46,7 +46,7 @@ def watched(encoder: Encoder) -> Counter[str]:
     classify, width, counts = encoder.classify, encoder.width, Counter[str]()
     for_a_token = 2 * width**2 * (12 * (len(classify.stack.layers) - 1) + 2)
 
-    def counting(batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
+    def counting(batch: Sequence[Tokens]) -> list[Classified]:
         start, tokens = time.perf_counter(), sum(len(sequence.ids) for sequence in batch)
         result = classify(batch)
         counts.update(seconds=time.perf_counter() - start, pairs=len(batch), tokens=tokens)
@@ -60,7 +60,8 @@ def watched(encoder: Encoder) -> Counter[str]:
 def stages(checker: Checker, claims: Sequence[str]) -> dict[str, object]:
     """Times are in milliseconds a claim."""
     models, each = checker.load(), 1000 / len(claims)
-    counts = {"rank": watched(models.ranker.encoder), "verify": watched(models.verifier.cascade.encoder)}
+    counts = {"rank": watched(models.ranker.encoder), "verify": watched(models.verifier.first.encoder)}
+    counts["verify again"] = watched(models.verifier.second().encoder)
     start = time.perf_counter()
     list(checker.verify_many(claims))
     total, rate = time.perf_counter() - start, operations_per_second()

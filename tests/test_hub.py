@@ -78,7 +78,7 @@ def run(hub, tmp_path):
 
 
 def is_unreachable(result):
-    (line,) = result.stderr.splitlines()
+    (line,) = (line for line in result.stderr.splitlines() if not line.startswith("Downloading"))
     return (result.returncode, result.stdout) == (3, "") and "claimgraph models download" in line
 
 
@@ -93,6 +93,13 @@ def test_a_model_is_downloaded_at_its_pin_and_then_needs_no_network(hub, run, tm
     assert models["ranker"] == {"name": DEFAULT_RANKER, "revision": COMMIT, "folder": str(folder)}
     assert models["verifier"]["folder"] is None
     assert hub.requests == []
+
+
+def test_a_first_run_says_how_much_it_will_download(hub, run):
+    hub.fault = 503
+    said = run("verify", "The mill shut.", "--evidence", MILL).stderr.splitlines()[0]
+    assert said.startswith("Downloading 470 MB")
+    assert "880 MB, follows when a claim first needs it" in said
 
 
 def test_verify_offline_without_a_model_could_not_run(hub, run, tmp_path):

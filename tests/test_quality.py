@@ -8,19 +8,14 @@ import pytest
 import torch
 from support import MILL
 
-from claimgraph import Checker, Evidence, InputError, Settings, Verdict
-from claimgraph.core.effort import EFFORTS, THOROUGH
-from claimgraph.core.records import LABELS
+from claimgraph import Checker, InputError, Settings
 from claimgraph.evidence.cases import Job, find_cases
 from claimgraph.evidence.search.features import sentence_features
 from claimgraph.evidence.search.query import Query
 from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.index.sources import text_store
-from claimgraph.models.hub import DEFAULT_NLI, LARGE_NLI, NLI_MODELS, PINNED_REVISIONS, SMALL_NLI, short_name
-from claimgraph.models.saved import read_manifest
-from claimgraph.settings import effort_of
-from claimgraph.verdict.graph_head.verifier import SHIPPED_HEADS, GraphHeadVerifier, load_head
-from claimgraph.verdict.paired import AveragingVerifier, averaged
+from claimgraph.models.hub import DEFAULT_NLI, LARGE_NLI, PINNED_REVISIONS, SMALL_NLI
+from claimgraph.settings import QUALITIES, is_thrifty
 
 FILLERS = [f"The Lorn school won prize {number}. A mill stood near it. It opened late." for number in range(70)]
 CLAIMS = [
@@ -43,29 +38,26 @@ class Ranker:
         return [[replace(c, relevance=self.relevance) for c in group] for group in candidates]
 
 
-def ranked(texts, relevance, effort):
+def ranked(claim, texts, relevance, **settings):
     ranker = Ranker(relevance)
-    (case,) = find_cases([Job(CLAIMS[0], Retriever([text_store(texts)]))], ranker, Settings(), effort=effort)
+    (case,) = find_cases([Job(claim, Retriever([text_store(texts)]))], ranker, Settings(**settings))
     return ranker.read, case
 
 
-def test_the_ranker_reads_few_sentences_unless_none_is_a_good_match():
-    texts = [MILL, *FILLERS]
-    everything, _ = ranked(texts, 0.99, THOROUGH)
-    few, case = ranked(texts, 0.99, EFFORTS["balanced"])
-    assert few < everything == ranked(texts, 0.1, EFFORTS["balanced"])[0]
+def test_for_a_short_claim_the_ranker_reads_few_sentences_unless_none_is_a_good_match():
+    texts = [MILL * 2 + " ".join(f"The Venn mill opened door {number}." for number in range(20))]
+    few, case = ranked(CLAIMS[0], texts, 0.99)
+    assert few < ranked(CLAIMS[0], texts, 0.1)[0] == 12
+    assert few < ranked(CLAIMS[2], texts, 0.99)[0]
     assert len(case.candidates) > few
     assert all(unranked.relevance < 0.5 for unranked in case.candidates[few:])
 
 
-@pytest.mark.parametrize(("quality", "count"), [("fast", 1), ("balanced", 2)])
-def test_but_for_fast_a_document_that_the_claim_names_is_ranked_beside_one_that_repeats_it(quality, count):
+def test_a_document_on_the_subject_is_ranked_however_many_sentences_repeat_the_claim():
     claim = "The Venn mill ground imported barley for a Danish brewery."
-    texts = [claim, "The Venn mill ground only local wheat.", *FILLERS]
-    (case,) = find_cases(
-        [Job(claim, Retriever([text_store(texts)]))], Ranker(0.99), Settings(), effort=EFFORTS[quality]
-    )
-    assert [found.sentence.text for found in case.candidates if found.relevance == 0.99] == texts[:count]
+    texts = [" ".join(f"{claim[:-1]} in week {n}." for n in range(20)), "The Venn mill ground only local wheat."]
+    _, case = ranked(claim, [*texts, *FILLERS], 0.99)
+    assert texts[1] in [found.sentence.text for found in case.candidates if found.relevance == 0.99]
 
 
 @pytest.mark.models
@@ -81,25 +73,10 @@ def test_a_search_finds_the_conflict_between_documents_that_the_claim_does_not_n
     assert checker.verify(claim, [*texts, *FILLERS]).conflict
 
 
-def test_a_sentence_on_another_subject_does_not_end_the_ranking():
-    claim, ranker = "The Premium plan includes free phone support.", Ranker(0.99)
-    texts = ["The Basic plan includes free phone support.", "Premium customers must write by e-mail.", *FILLERS]
-    (case,) = find_cases([Job(claim, Retriever([text_store(texts)]))], ranker, Settings(), effort=EFFORTS["balanced"])
-    assert [found.sentence.text for found in case.candidates if found.relevance == 0.99] == texts[:2]
-
-
-def test_the_default_holds_nothing_back_where_the_claim_does_not_name_the_best_document():
-    texts = [f"This page is for customers. {MILL}", *FILLERS]
-    assert ranked(texts, 0.99, EFFORTS["balanced"]) == ranked(texts, 0.99, THOROUGH)
-
-
-def test_passages_that_were_handed_over_are_all_read_in_any_quality():
-    assert ranked([MILL, FILLERS[0]], 0.99, EFFORTS["fast"]) == ranked([MILL, FILLERS[0]], 0.99, THOROUGH)
-
-
-@pytest.mark.parametrize("own", [{"candidates": 30}, {"threshold": 0.1}, {"verifier": "mine"}, {"ranker": "mine"}])
-def test_a_cut_or_a_verifier_of_ones_own_is_not_held_back(own):
-    assert effort_of(Settings(**own)) == THOROUGH != effort_of(Settings())
+@pytest.mark.parametrize("own", [{"candidates": 30}, {"threshold": 0.1}, {"ranker": "mine"}])
+def test_a_cut_of_ones_own_is_ranked_whole(own):
+    assert is_thrifty(Settings())
+    assert not is_thrifty(Settings(**own))
 
 
 def test_a_quality_is_refused_beside_another_verifier():
@@ -118,76 +95,36 @@ def test_scoring_lazily_gives_the_order_of_scoring_every_sentence(seed):
     assert [found.score for found in retriever.retrieve(claim)] == sorted(every, reverse=True)
 
 
-@pytest.mark.parametrize("quality", list(EFFORTS))
-def test_each_quality_ships_a_head_for_its_own_model(quality):
-    manifest = read_manifest(SHIPPED_HEADS[quality])
-    assert short_name(manifest.encoder) == NLI_MODELS[quality]
-    assert load_head(SHIPPED_HEADS[quality], manifest.options["width"]).output.weight.abs().sum() > 0
-
-
-@pytest.mark.parametrize(("quality", "model"), [("fast", SMALL_NLI), ("best", LARGE_NLI)])
-def test_the_models_of_a_quality_are_listed(cli, quality, model):
-    listed = json.loads(cli("models", "list", "--quality", quality, "--json").out)
-    assert (listed["verifier"]["name"], listed["verifier"]["revision"]) == (model, PINNED_REVISIONS[model])
-    assert listed["second verifier"]["name"] == DEFAULT_NLI
-
-
-@pytest.mark.models
-def test_fast_leaves_only_its_doubts_to_the_default_model():
-    models = Checker(settings=Settings(quality="fast"))._load()
-    evidence = [[MILL], ["The Venn mill opened in 1902.", "The Venn mill opened in 1920."]]
-    jobs = [Job(CLAIMS[0], Retriever([text_store(texts)])) for texts in evidence]
-    cases = find_cases(jobs, models.ranker, Settings())
-    small, larger = GraphHeadVerifier.verify(models.verifier, cases), models.verifier.default.verify(cases)
-    assert small[0] != larger[0] and small[1] != larger[1]
-    assert models.verifier.verify(cases) == [small[0], larger[1]]
-
-
-def verdict(name, *shares, conflict=False):
-    label = LABELS[shares.index(max(shares))]
-    place = {"title": "", "source": "", "location": "", "sentence": 0, "start": 0, "end": len(MILL)}
-    cited = Evidence(document=name, text=MILL, relevance=1.0, label=label, **place)
-    probabilities = dict(zip(LABELS, shares, strict=True))
-    return Verdict(claim=CLAIMS[0], label=label, probabilities=probabilities, conflict=conflict, evidence=(cited,))
-
-
 @pytest.mark.parametrize(
-    ("first", "second", "label", "cited"),
-    [
-        ((0.9, 0.0, 0.1), (0.7, 0.1, 0.2), "SUPPORTS", "first"),
-        ((0.4, 0.1, 0.5), (0.8, 0.1, 0.1), "SUPPORTS", "second"),
-        ((0.6, 0.0, 0.4), (0.0, 0.6, 0.4), "NOT ENOUGH INFO", "first"),
-    ],
+    ("quality", "first", "second"),
+    [("fast", SMALL_NLI, DEFAULT_NLI), ("balanced", DEFAULT_NLI, LARGE_NLI), ("best", DEFAULT_NLI, LARGE_NLI)],
 )
-def test_best_takes_a_side_only_with_the_citations_of_a_model_that_takes_it(first, second, label, cited):
-    both = averaged(verdict("first", *first), verdict("second", *second))
-    assert list(both.probabilities.values()) == [(a + b) / 2 for a, b in zip(first, second, strict=True)]
-    assert (both.label, both.evidence[0].label, both.evidence[0].document) == (label, label, cited)
+def test_the_models_of_a_quality_are_listed(cli, quality, first, second):
+    listed = json.loads(cli("models", "list", "--quality", quality, "--json").out)
+    assert (listed["verifier"]["name"], listed["verifier"]["revision"]) == (first, PINNED_REVISIONS[first])
+    assert listed["second verifier"]["name"] == second
 
 
-def test_best_gives_its_likeliest_label_and_cites_for_that():
-    generator = random.Random(0)
-    for _ in range(2000):
-        drawn = [[generator.random() for _ in LABELS] for _ in range(2)]
-        pair = [verdict(str(n), *(share / sum(own) for share in own)) for n, own in enumerate(drawn)]
-        both = averaged(*pair)
-        assert both.confidence == max(both.probabilities.values())
-        assert both.evidence[0].label == both.label
-        assert both.label in (pair[int(both.evidence[0].document)].label, "NOT ENOUGH INFO")
-
-
-def test_best_keeps_a_conflict_that_either_model_finds():
-    sure, conflict = verdict("one", 0.9, 0.0, 0.1), verdict("two", 0.4, 0.5, 0.1, conflict=True)
-    assert averaged(sure, conflict) == averaged(conflict, sure) == conflict
+def readers(verifier, claim, evidence):
+    """Those of each premise."""
+    cases = find_cases([Job(claim, Retriever([text_store(evidence)]))], Checker().load().ranker, Settings())
+    ((graph, _),) = verifier.weighed(cases)
+    return [list(node.readings) for node in graph.nodes]
 
 
 @pytest.mark.models
-def test_best_asks_both_of_its_verifiers(checker):
-    default, small = checker.load(), Checker(settings=Settings(quality="fast"))._load().verifier
-    cases = find_cases([Job(CLAIMS[0], Retriever([text_store([MILL])]))], default.ranker, Settings())
-    (both,) = AveragingVerifier(small, default.verifier).verify(cases)
-    ((one,), (other,)) = GraphHeadVerifier.verify(small, cases), default.verifier.verify(cases)
-    assert both.confidence == (one.confidence + other.confidence) / 2 != one.confidence
+@pytest.mark.parametrize("claim", [*CLAIMS[:2], "Penguins eat krill."])
+def test_a_short_easy_claim_costs_one_reading_and_does_not_load_the_large_model(checker, claim):
+    verifier = replace(checker.load().verifier, second=lambda: pytest.fail("The large model was asked for."))
+    assert readers(verifier, claim, [MILL]) == [["base"]]
+
+
+@pytest.mark.models
+def test_the_large_model_reads_both_sides_of_a_long_claim_in_doubt_and_in_best_any_claim(checker):
+    claim = "After decades of grinding corn and barley for the valley's farms, the Venn mill finally closed in {}."
+    verifier = checker.load().verifier
+    assert readers(verifier, claim.format(1950), [claim.format(1950), claim.format(1975)]) == [["base", "large"]] * 2
+    assert readers(replace(verifier, quality=QUALITIES["best"]), CLAIMS[0], [MILL]) == [["base", "large"]]
 
 
 @pytest.mark.models
@@ -197,18 +134,6 @@ def test_fast_verifies_claims_and_checks_texts(cli):
     report = Checker(settings=Settings(quality="fast")).check(" ".join(CLAIMS[:2]), MILL)
     assert [claim.label for claim in report.claims] == ["SUPPORTS", "REFUTES"]
     assert report.made_with["models"]["verifier"]["name"] == SMALL_NLI
-
-
-@pytest.mark.models
-def test_only_with_the_kernel_does_each_lane_get_claims_of_its_own(checker):
-    plain = Checker(settings=Settings(precision="float32"))._load()
-    kernel, before = checker.load().ranker.encoder.kernel, torch.get_num_threads()
-    torch.set_num_threads(2)
-    try:
-        assert plain.in_parts(len, range(12)) == [12]
-        assert checker.load().in_parts(len, range(12)) == ([3, 2, 2, 2, 2, 1] if kernel else [12])
-    finally:
-        torch.set_num_threads(before)
 
 
 @pytest.mark.models

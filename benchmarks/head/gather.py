@@ -93,7 +93,7 @@ class Gatherer:
         return [*stores, self._own(apart)] if apart else stores
 
     def _open(self, name: str) -> Store:
-        """ "others" is the written documents that are files among others, and so are unrelated to any other row."""
+        """The corpus "others" is half of the written documents, which are unrelated to every other row."""
         if name == "others":
             texts = dict.fromkeys(row.texts[0] for row in written_rows() if row.among and row.source == "Written")
             return EmbeddedStore.in_memory(map(self._document, texts))
@@ -130,7 +130,7 @@ class Gatherer:
 
 
 def _handed_over(items: Sequence[Item]) -> list[Row]:
-    """Half of the claims with bare sentences for evidence: a gold group, or for not enough info the best that were found."""
+    """Some claims with bare sentences for evidence: a gold group, or for not enough info the best that were found."""
     rows = []
     for item in items:
         row, draw = item.row, chance(item.row.claim, "given")

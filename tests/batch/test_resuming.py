@@ -28,11 +28,11 @@ def run(cli, models, monkeypatch):
     def start(command, *more, batches=None):
         read = []
 
-        def counted(self, jobs, verifier):
+        def counted(self, jobs):
             if jobs and batches is not None and len(read) >= 64 * batches:
                 raise KeyboardInterrupt
             read.extend(job.claim for job in jobs)
-            return real(self, jobs, verifier)
+            return real(self, jobs)
 
         monkeypatch.setattr(Checker, "_run", counted)
         return cli(*command.split(), *models, *more), read

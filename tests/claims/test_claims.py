@@ -8,21 +8,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimgraph import InputError
-from claimgraph.claims.claims import split_claims
+from claimgraph.claims.claims import lone_claim, split_claims
 from claimgraph.claims.draft import read_draft, text_draft
-from claimgraph.claims.parts import parts
 from claimgraph.core.limits import MAX_TEXT_CHARACTERS
 
 OPENED = "The Venn mill opened in 1902. "
 
 
 def wordings(text, question=None):
-    return [claim.wording for claim in split_claims(text_draft(text), question)[0]]
+    return [claim.wording for claim in split_claims(text_draft(text), question).claims]
 
 
 def test_spans_are_exact_and_repeats_get_their_own():
     text = "1) Zoë rows. 2) Zoë rows.\r\n\r\nShe won 🙂."
-    claims, _ = split_claims(text_draft(text))
+    _, claims, _ = split_claims(text_draft(text))
     assert [text[claim.start : claim.end] for claim in claims] == ["Zoë rows.", "Zoë rows.", "She won 🙂."]
     assert [claim.start for claim in claims] == [3, 16, 29]
 
@@ -67,7 +66,7 @@ def test_an_abbreviation_ends_no_claim():
     ],
 )
 def test_what_makes_no_claim_is_skipped_with_its_reason(text, reason):
-    claims, skipped = split_claims(text_draft(text))
+    _, claims, skipped = split_claims(text_draft(text))
     assert (claims, [span.reason for span in skipped]) == ([], [reason])
 
 
@@ -194,31 +193,23 @@ def test_a_short_answer_is_completed_from_its_question(question, answer, wording
     assert wordings(answer, question) == [wording]
 
 
+def test_a_claim_comes_with_the_question_its_heading_and_the_sentences_before_it():
+    text = "Looms hum.\n\n# Venn mill\n\nWheels turn. Sacks fill. Carts leave. Owls roost."
+    contexts = [claim.context for claim in split_claims(text_draft(text), "What goes on?").claims]
+    assert contexts[:2] == ["What goes on?", "What goes on? Venn mill"]
+    assert contexts[-1] == "What goes on? Venn mill Sacks fill. Carts leave."
+
+
 @pytest.mark.parametrize(
-    ("claim", "expected"),
+    ("text", "wording"),
     [
-        ("The mill opened in 1902 and closed in 1975.", ["The mill opened in 1902.", "The mill closed in 1975."]),
-        ("The mill opened in 1902; it closed in 1975.", ["The mill opened in 1902.", "The mill closed in 1975."]),
-        ("The mill, which opened in 1902, made paper.", ["The mill opened in 1902.", "The mill made paper."]),
-        ("The mill made paper, but the farm sold wool.", ["The mill made paper.", "The farm sold wool."]),
-        (
-            "In 2020, sales were $5m and the profit was $1m.",
-            ["In 2020, sales were $5m.", "In 2020, the profit was $1m."],
-        ),
-        (
-            "In 1902, the mill was new and it closed in 1950.",
-            ["In 1902, the mill was new.", "The mill closed in 1950."],
-        ),
-        ("Ames was hired in 1990 and fired in 1995.", ["Ames was hired in 1990.", "Ames was fired in 1995."]),
-        ("Ames was hired in 1990 and died in 1995.", ["Ames was hired in 1990.", "Ames died in 1995."]),
-        ("The mill made paper and card.", []),
-        ("Bell and Ames founded the mill.", []),
-        ("Bell denied that the mill leaked and closed in 1975.", []),
-        ('Ames wrote "we opened early and closed late".', []),
+        ("However, the mill closed in **1950** [2].", "The mill closed in 1950."),
+        ("Did the mill close?", "Did the mill close?"),
+        ("The mill opened.  It closed.", "The mill opened. It closed."),
     ],
 )
-def test_parts(claim, expected):
-    assert parts(claim) == expected
+def test_a_lone_claim_is_worded_as_in_a_text_and_is_never_skipped_or_split(text, wording):
+    assert lone_claim(text) == (0, len(text), text, wording, "")
 
 
 WORDS = ["The mill", "It", "closed", "1975", ". ", "?", ":", "\n", "\r\n", "- ", "1. ", "# ", "**", "`", "|", " ", '"']
@@ -229,11 +220,10 @@ WORDS = ["The mill", "It", "closed", "1975", ". ", "?", ":", "\n", "\r\n", "- ",
     st.lists(st.sampled_from([*WORDS, "and ", "🙂", "[1]", "<p>", "\0", "Who ", "did "])).map("".join), st.booleans()
 )
 def test_any_text_gives_spans_in_order_that_point_into_it(text, is_asked):
-    claims, skipped = split_claims(text_draft(text), text[::2] if is_asked else None)
+    _, claims, skipped = split_claims(text_draft(text), text[::2] if is_asked else None)
     spans = sorted((span.start, span.end, span.text) for span in [*claims, *skipped])
     assert all(text[start:end] == written for start, end, written in spans)
     assert all(first[1] <= second[0] for first, second in pairwise(spans))
-    assert all(len(parts(claim.wording)) != 1 for claim in claims)
 
 
 def test_a_word_file_keeps_its_headings_and_paragraphs(tmp_path):
@@ -243,7 +233,7 @@ def test_a_word_file_keeps_its_headings_and_paragraphs(tmp_path):
     document.add_paragraph("Bell left.")
     document.save(tmp_path / "draft.docx")
     draft = read_draft(tmp_path / "draft.docx")
-    claims, skipped = split_claims(draft)
+    _, claims, skipped = split_claims(draft)
     assert draft.text == f"History\n\n{OPENED}It closed in 1975.\n\nBell left."
     assert [draft.text[c.start : c.end] for c in claims] == [OPENED.strip(), "It closed in 1975.", "Bell left."]
     assert [span.reason for span in skipped] == ["heading"]

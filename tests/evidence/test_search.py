@@ -5,6 +5,7 @@ from support import MILL
 
 from claimgraph import Checker, InputError
 from claimgraph.core.records import Document, Sentence
+from claimgraph.corpus import Corpus
 from claimgraph.evidence.search.mentions import find_mentions, passes_title_filter
 from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.index.stores.embedded import EmbeddedStore
@@ -26,7 +27,7 @@ def store_of(pages, *, titled=True):
 
 
 def checker_of(*stores):
-    return Checker._from_stores(stores, None)
+    return Checker(corpus=Corpus(stores))
 
 
 @pytest.fixture(scope="module", params=[PAGES, PAGES | FILLER], ids=["small", "large"])

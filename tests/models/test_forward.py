@@ -88,9 +88,9 @@ def test_other_architectures_run_on_transformers(tmp_path, architecture, options
 def test_long_evidence_is_windowed_and_none_of_it_or_of_the_claim_is_lost(model, evidence):
     encoder = Encoder.load(model, FLOAT32)
     windows = encoder.windows("the claim", evidence, claim_first=True)
-    texts = ["".join(map(encoder._tokenizer.id_to_token, window.ids)).split("[SEP]") for window in windows]
+    texts = ["".join(map(encoder._tokenizer.id_to_token, window.tokens.ids)).split("[SEP]") for window in windows]
     assert len(windows) > 1
-    assert all(len(window.ids) <= 128 for window in windows)
+    assert all(len(window.tokens.ids) <= 128 for window in windows)
     assert {claim for claim, _, _ in texts} == {"[CLS]the claim"}
     assert evidence.startswith(texts[0][1])
     assert evidence.endswith(texts[-1][1])
@@ -98,8 +98,8 @@ def test_long_evidence_is_windowed_and_none_of_it_or_of_the_claim_is_lost(model,
 
 
 def test_a_separator_in_the_text_is_text(model):
-    (window,) = Encoder.load(model, FLOAT32)._windows("a [SEP] b", "c", claim_first=True)
-    assert window.ids.count(3) == 2
+    (window,) = Encoder.load(model, FLOAT32).windows("a [SEP] b", "c", claim_first=True)
+    assert window.tokens.ids.count(3) == 2
 
 
 def test_damaged_weights_are_named(tmp_path):

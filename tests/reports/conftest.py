@@ -2,8 +2,8 @@
 
 import pytest
 
-from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence
-from claimgraph.core.results import CheckedClaim, Context, Difference, Report, Skipped
+from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Difference, Evidence
+from claimgraph.core.results import CheckedClaim, Context, Report, Skipped
 
 TEXT = (
     "# The mill 🙂\r\n\r\nThe Venn mill opened in 1902. It closed in 1975. Who knew?\r\n\r\n"

@@ -4,6 +4,7 @@ from dataclasses import replace
 from rich.console import Console
 
 from claimgraph import Evidence, Verdict
+from claimgraph.core.records import Span
 from claimgraph.reports.terminal import print_verdict
 
 CITED = Evidence(
@@ -52,8 +53,16 @@ def test_neighbouring_sentences_are_quoted_together_in_reading_order():
 def test_a_conflict_shows_each_side():
     other = replace(CITED, document="guide.txt", source="guide.txt", text="It closed in 1975.", label="SUPPORTS")
     lines = shown(replace(REFUTED, conflict=True, evidence=(CITED, other)))
-    assert lines[1].startswith("CONFLICT")
+    assert lines[0].startswith("SOURCES CONFLICT  The")
     assert [lines[2], lines[4]] == ['refutes: "It closed in 1950."', 'supports: "It closed in 1975."']
+
+
+def test_a_partly_backed_claim_is_told_from_one_on_which_nothing_was_found():
+    unsettled = replace(REFUTED, label="NOT ENOUGH INFO", probabilities={"NOT ENOUGH INFO": 0.9, "SUPPORTS": 0.1})
+    assert shown(unsettled)[1].startswith("Nothing on this was found.")
+    assert shown(replace(unsettled, unbacked=(Span("mill", 4, 8),)))[1].startswith(
+        'Some of this is backed, but not "mill".'
+    )
 
 
 def test_a_verdict_that_was_held_back_says_so():

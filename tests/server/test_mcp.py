@@ -84,8 +84,8 @@ def test_every_line_on_stdout_is_json_rpc(tiny_settings, tmp_path):
         import os
         from claimgraph import Checker
         from claimgraph.cli import main
-        load = Checker._load
-        Checker._load = lambda self: (print("chatter"), os.write(1, b"chatter\\n"), load(self))[-1]
+        load = Checker.load
+        Checker.load = lambda self: (print("chatter"), os.write(1, b"chatter\\n"), load(self))[-1]
         main()
     """
     options = ["--source", tmp_path, "--verifier", tiny_settings.verifier, "--ranker", tiny_settings.ranker]

@@ -115,14 +115,14 @@ def test_work_stops_when_its_client_leaves(serve, path):
 
 def test_a_failure_in_a_batch_reaches_only_the_request_that_caused_it(serve, pool, monkeypatch):
     served = serve()
-    verify = served.service.checker._verify
+    verify = served.service.checker.judge
 
     def fragile(jobs):
-        if any("dam" in job.claim for job in jobs):
+        if any("dam" in claim.text for claim, _ in jobs):
             raise RuntimeError("a private detail")
         return verify(jobs)
 
-    monkeypatch.setattr(served.service.checker, "_verify", fragile)
+    monkeypatch.setattr(served.service.checker, "judge", fragile)
     served.turnstile.shut()
     pool.submit(served.verify, CLAIM, evidence=[MILL])
     wait_for(lambda: served.turnstile.batches)
@@ -135,8 +135,8 @@ def test_a_failure_in_a_batch_reaches_only_the_request_that_caused_it(serve, poo
 
 def test_the_server_is_ready_only_when_the_models_have_run(serve, tiny_settings, monkeypatch):
     checker, reached, go_on = Checker(settings=tiny_settings), threading.Event(), threading.Event()
-    check = checker._check
-    monkeypatch.setattr(checker, "_check", lambda *given: (reached.set(), go_on.wait(), check(*given))[-1])
+    check = checker.judge
+    monkeypatch.setattr(checker, "judge", lambda *given: (reached.set(), go_on.wait(), check(*given))[-1])
     served = serve(checker, wait=False)
     try:
         wait_for(reached.is_set)

@@ -53,7 +53,10 @@ from claimgraph.text.quotations import is_quoted_from, quotations
         ("minus 5 degrees Celsius", "-5°C", True),
         ("4,000 people", "3,987 people", True),
         ("£5 million", "£4.6 million", True),
-        ("3%", "3.2%", True),
+        ("3%", "3.2%", False),
+        ("about 3%", "3.2%", True),
+        ("5 mg", "5.4 mg", False),
+        ("79.4%", "79.38%", True),
         ("around 1900", "in 1902", True),
     ],
 )

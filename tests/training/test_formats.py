@@ -34,12 +34,33 @@ def verdict_of(verifier, ranker, scratch):
     return checker.verify("The Venn mill closed in 1950.", MILL)
 
 
-@pytest.mark.parametrize(("verifier", "ranker"), [("kgat", "bert"), ("gear", "esim"), ("graph-head", "bert")])
+@pytest.mark.parametrize(("verifier", "ranker"), [("kgat", "bert"), ("gear", "esim")])
 def test_a_model_of_format_1_gives_what_it_gave(verifier, ranker, tmp_path):
     expected = json.loads((FORMAT_1 / "expected.json").read_text())[verifier]
     verdict = verdict_of(verifier, ranker, tmp_path)
     assert verdict.probabilities == pytest.approx(expected["probabilities"], abs=1e-4)
     assert {item.text: item.relevance for item in verdict.evidence} == pytest.approx(expected["relevance"], abs=1e-4)
+
+
+def test_a_graph_head_of_format_1_gives_much_what_it_gave(tmp_path):
+    """It now reads other premises, so its figures move a little."""
+    expected = json.loads((FORMAT_1 / "expected.json").read_text())["graph-head"]
+    assert verdict_of("graph-head", "bert", tmp_path).probabilities == pytest.approx(
+        expected["probabilities"], abs=0.05
+    )
+
+
+@pytest.mark.models
+def test_a_graph_head_of_format_1_on_the_default_model_gives_sensible_verdicts():
+    checker = Checker(settings=Settings(verifier=FORMAT_1 / "default-head"))
+    claims = {
+        "The Venn mill closed in 1950.": "SUPPORTS",
+        "The Venn mill employed 900 people.": "REFUTES",
+        "The Orwell bridge opened in 1982.": "NOT ENOUGH INFO",
+        "The Orwell mill employed 900 people.": "NOT ENOUGH INFO",
+        "Penguins eat krill.": "NOT ENOUGH INFO",
+    }
+    assert [verdict.label for verdict in checker.verify_many(claims, MILL)] == list(claims.values())
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from tiny import save_tiny
 
 from claimgraph import Checker, InputError, Settings
 from claimgraph.models.hub import DEFAULT_NLI
-from claimgraph.verdict.graph_head.verifier import SHIPPED
 
 
 def weights(folder):
@@ -69,7 +68,10 @@ def test_on_the_default_model_training_starts_from_the_shipped_head(cli, mills, 
     folder = tmp_path / "model"
     options = ["--model", "graph-head", "--limit", 12, "--epochs", 1, "--learning-rate", 1e-9, "--output", folder]
     assert cli("train", "verifier", mills, *options).code == 0
-    assert torch.allclose(weights(folder), weights(SHIPPED), atol=1e-6)
+    checkers = Checker(), Checker(settings=Settings(verifier=folder))
+    shipped, trained = (checker.verify("The Venn mill opened in 1920.", MILL) for checker in checkers)
+    assert trained.probabilities == pytest.approx(shipped.probabilities, abs=1e-4)
+    assert sorted(path.stem for path in (folder / "adapters").iterdir()) == ["base", "large"]
     assert not (folder / "encoder").exists()
     assert json.loads(cli("models", "list", "--verifier", folder, "--json").out)["verifier"]["name"] == DEFAULT_NLI
     with pytest.raises(InputError, match="English"):

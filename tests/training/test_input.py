@@ -101,7 +101,7 @@ def test_an_output_is_never_replaced_silently(refused, train, lamps, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "Upgrade claimgraph"),
+        ({"format": 3}, "Upgrade claimgraph"),
         ({"role": "ranker"}, "holds a ranker, not a verifier. Give it with --ranker"),
         ({"options": {"model": "gear", "layout": "gear"}}, "do not belong together"),
         ({"options": None}, "damaged"),

@@ -54,7 +54,7 @@ def test_a_saved_model_stands_alone_and_cites(train, checker_of, lamps, tmp_path
     assert sum(verdict.probabilities.values()) == pytest.approx(1)
     assert (len(weights), sum(weights), weights) == (4, pytest.approx(1), sorted(weights, reverse=True))
     assert checker_of(moved).verify("The Venn mill closed in 1950.", []).label == "NOT ENOUGH INFO"
-    assert (manifest(moved)["format"], manifest(moved)["options"]["layout"]) == (1, "nli")
+    assert (manifest(moved)["format"], manifest(moved)["options"]["layout"]) == (2, "nli")
     assert not list(tmp_path.glob("*.partial"))
     assert len({path.stat().st_mode for path in moved.rglob("*.*")}) == 1
     assert {path.suffix for path in moved.rglob("*.*")} == {".json", ".jsonl", ".md", ".safetensors"}

@@ -8,16 +8,14 @@ from loops import dot, linear, mix, softmax
 from support import MILL
 
 from claimgraph import Checker, Settings
-from claimgraph.verdict.graph_head.network import Design, GraphHead, Nodes
-from claimgraph.verdict.graph_head.signals import Signals
+from claimgraph.verdict.head import Design, GraphHead, Nodes
+from claimgraph.verdict.signals import SIGNALS
 
 DESIGN = Design(width=6, hidden=5, state_rank=2)
 
 
 def graph(size):
-    """Its second node is left alone."""
-    signals, states, logits = (torch.randn(size, width) for width in (len(Signals._fields), 6, 3))
-    return Nodes(signals, states, logits.log_softmax(1), torch.arange(size) == 1)
+    return Nodes(*(torch.randn(size, width) for width in (len(SIGNALS), 6, 3)))
 
 
 def random_head(seed):
@@ -39,19 +37,17 @@ def product(layer, x):
 @pytest.mark.parametrize("size", [1, 2, 9])
 def test_the_head_agrees_with_loops(size):
     head, nodes = random_head(size), graph(size)
-    signals, states, priors, _ = (part.tolist() for part in nodes)
+    signals, states, priors = (part.tolist() for part in nodes)
     inputs = [given + tanh(product(head.project, state)) for given, state in zip(signals, states, strict=True)]
     hidden = [tanh(linear(head.embed, x)) for x in inputs]
     outputs = []
     for x, own in zip(inputs, hidden, strict=True):
         attention = softmax([dot(product(head.messages.query, own), other) / math.sqrt(5) for other in hidden])
         outputs.append(linear(head.output, x + own + tanh(linear(head.messages.combine, own + mix(attention, hidden)))))
-    if size > 1:
-        outputs[1][:3] = [0, 0, 0]
     expected = [
         weight * probability
         for weight, prior, output in zip(softmax([output[3] for output in outputs]), priors, outputs, strict=True)
-        for probability in softmax([prior[label] + output[label] for label in range(3)])
+        for probability in softmax([prior[label] / 2.3 + output[label] for label in range(3)])
     ]
     assert head([nodes]).exp().flatten().tolist() == pytest.approx(expected, abs=1e-5)
 
@@ -67,16 +63,7 @@ def test_order_and_padding_change_nothing(seed):
 
 def test_an_untrained_head_gives_the_mean_of_the_readings():
     nodes = graph(3)
-    assert torch.allclose(GraphHead(DESIGN)([nodes])[0].exp().sum(0), nodes.priors.exp().mean(0))
-
-
-@pytest.mark.models
-def test_an_easy_claim_costs_one_pass(checker, monkeypatch):
-    encoder, pairs = checker.load().verifier.cascade.encoder, []
-    read = encoder.read
-    monkeypatch.setattr(encoder, "read", lambda new, **options: pairs.extend(new) or read(new, **options))
-    assert checker.verify("The Venn mill opened in 1902.", MILL).label == "SUPPORTS"
-    assert pairs == [("The Venn mill opened in 1902.",) * 2]
+    assert torch.allclose(GraphHead(DESIGN)([nodes])[0].exp().sum(0), (nodes.logits / 2.3).softmax(1).mean(0))
 
 
 @pytest.mark.models

@@ -7,7 +7,7 @@ import typer
 from claimgraph.cli import console, options
 from claimgraph.cli.groups import Only, with_groups
 from claimgraph.cli.options import ModelOptions
-from claimgraph.models.hub import describe, local_folder, model_folder
+from claimgraph.models.hub import announce_downloads, describe, local_folder, model_folder
 from claimgraph.settings import encoder_names
 
 app = typer.Typer(help="Download the models, or see where they are.", no_args_is_help=True, rich_markup_mode=None)
@@ -19,7 +19,9 @@ Choice = Annotated[ModelOptions, Only("quality", "verifier", "ranker")]
 @with_groups
 def download(choice: Choice) -> None:
     """Fetch the models now, so that later runs need no network."""
-    for role, model in encoder_names(choice.settings()).items():
+    models = encoder_names(choice.settings())
+    announce_downloads(list(dict.fromkeys(models.values())))
+    for role, model in models.items():
         console.print_line(f"The {role} {model} is in {model_folder(model)}")
 
 

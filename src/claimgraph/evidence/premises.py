@@ -42,7 +42,7 @@ def document_premises(case: Case) -> list[Premise]:
     ranked = [found for found in case.candidates if not found.bridge]
     if not ranked:
         return []
-    best, likely = ranked[0], {found.key for found in rivals(case.claim, ranked, math.inf)}
+    best, likely = ranked[0], {found.key for found in rivals(case.claim, ranked)}
     leads = {best.document_key: 1.0}
     for found in ranked:
         is_tie = found.score >= best.score - _TIE * (2 - best.relevance)

@@ -44,11 +44,12 @@ def model_folder(model: str) -> Path:
 
 def announce_downloads(models: Sequence[str], later: str | None = None) -> None:
     """Says how much of the built-in models is about to be downloaded, and how much more may be `later`."""
+    from huggingface_hub.constants import HF_HUB_OFFLINE
 
     def megabytes(model: str | None) -> int:
         return _MEGABYTES[model] if model in _MEGABYTES and not local_folder(model) else 0
 
-    if now := sum(map(megabytes, models)):
+    if (now := sum(map(megabytes, models))) and not HF_HUB_OFFLINE:
         more = (
             f" A larger model, of {then} MB, follows when a claim first needs it." if (then := megabytes(later)) else ""
         )

@@ -101,7 +101,7 @@ class _Reader:
     def _add_number(self, item: Token, *, is_alone: bool) -> None:
         """Markdown takes the answer "1975." for the number of an item."""
         if item.map and (is_alone or len(item.info) > 3):
-            start = self._text.index(item.info, self._starts[item.map[0]])
+            start = self._text.index(item.info, max(self._starts[item.map[0]], self.builder.offset - 2))
             self.builder.add_sentence(item.info + item.markup, start=start)
 
     def _add_code(self, token: Token) -> None:

@@ -30,7 +30,7 @@ def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -
 
 
 def ruling(case: Case, findings: Findings) -> tuple[str, dict[str, float], list[tuple[int, int]]]:
-    """The label, the probabilities, and the claim's quotations that no source has. A model takes those for paraphrase."""
+    """The label, the probabilities, and the quotations that no source has, which a model takes for paraphrase."""
     sides, misquoted = findings.sides, misquotations(plain(case.claim), passage_texts(case.candidates))
     probabilities = {label: sum(side.probabilities[label] for side in sides) / len(sides) for label in LABELS}
     if len(sides) > 1:

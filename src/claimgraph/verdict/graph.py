@@ -13,10 +13,10 @@ from claimgraph.models.lanes import in_parts
 from claimgraph.settings import QUALITIES, Quality
 from claimgraph.text.terms import terms
 from claimgraph.verdict.decision import decide
-from claimgraph.verdict.stances import Findings, Stance, likeliest
 from claimgraph.verdict.head import GraphHead, Nodes, as_nodes
 from claimgraph.verdict.reading import Reader
 from claimgraph.verdict.signals import Node
+from claimgraph.verdict.stances import Findings, Stance, likeliest
 
 # A document settles a claim, so that no others are joined to it, if its side leads by this much in logits.
 _SETTLES = 3.0

@@ -44,7 +44,7 @@ class Counterpart(NamedTuple):
 def marks(
     case: Case, evidence: Sequence[Evidence], doubter: Stance | None, misquoted: Sequence[tuple[int, int]]
 ) -> tuple[tuple[Difference, ...], tuple[Span, ...]]:
-    """The differences and the unbacked words, in the claim as `plain` gives it. `doubter` is what does not support it."""
+    """The differences and the unbacked words, in the plain claim. `doubter` is the side that does not support it."""
     claim, contradicted, unbacked = plain(case.claim), [], []
     label, node = (doubter.label, doubter.node) if doubter else (None, None)
     if label:

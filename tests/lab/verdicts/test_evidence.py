@@ -8,6 +8,7 @@ from support import MILL, write_files, write_rows
 
 from claimgraph import Checker, Verdict, lab
 from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case
+from claimgraph.evidence.premises import document_premises
 from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.index.sources import text_store
 from claimgraph.studies.verdicts.claims import Claim
@@ -17,13 +18,12 @@ from claimgraph.studies.verdicts.robustness.judges import JUDGES, Answer
 from claimgraph.studies.verdicts.robustness.planting import negated, with_distractors, with_pages
 from claimgraph.studies.verdicts.robustness.study import outcome
 from claimgraph.studies.verdicts.weights.study import mean_changes
-from claimgraph.verdict.premise import build_premise
 
 TOWNS = [first + last for first in ("Al", "Bren", "Cal", "Dun") for last in ("wick", "ford", "by", "ton", "ham")]
 
 
 def case_of(claim, *texts):
-    return Case(claim, tuple(Retriever([text_store(texts)]).retrieve(claim)), searched=False)
+    return Case(claim, tuple(Retriever([text_store(texts)]).retrieve(claim)))
 
 
 @pytest.mark.parametrize(
@@ -86,11 +86,11 @@ def test_sentences_judged_alone_vote():
 def test_a_removed_sentence_is_no_longer_context_or_a_bridge():
     case = case_of("The Venn mill closed in 1950.", MILL, "Venn is a town.")
     opening, _, closing, town = sorted(case.candidates, key=lambda candidate: candidate.key)
-    assert "1902" in build_premise(case.claim, [closing]).text
+    assert "1902" in document_premises(replace(case, candidates=(closing,), widens=False))[0].text
     (left,) = without_sentence(
         replace(case, candidates=(opening, closing, replace(town, bridge=opening))), opening.key
     ).candidates
-    assert build_premise(case.claim, [left]).text == "It closed in 1950."
+    assert document_premises(replace(case, candidates=(left,), widens=False))[0].text == "It closed in 1950."
 
 
 def test_the_ratio_is_of_mean_sizes_with_each_claim_counted_once():

@@ -18,8 +18,8 @@ def test_any_verifier_is_opened_up_and_gives_its_usual_verdict(checker_of, tmp_p
     results = results_of(tmp_path / "out")
     assert results["verdict"]["probabilities"] == pytest.approx(checker_of(name).verify(CLAIM, TEXTS).probabilities)
     assert sorted(own["text"] for own in results["sentences"]) == TEXTS
-    assert name == "nli" or sum(node["weight"] for node in results["nodes"]) == pytest.approx(1)
-    assert (results["edges"] is None) == (name in ("concat", "nli"))
+    assert sum(node["weight"] for node in results["nodes"]) == pytest.approx(1)
+    assert (results["edges"] is None) == (name == "concat")
     assert all(sum(row) == pytest.approx(1) for row in results["edges"] or ())
 
 

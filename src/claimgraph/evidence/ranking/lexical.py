@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from claimgraph.core.records import Candidate
 from claimgraph.text.context import (
@@ -20,7 +19,6 @@ from claimgraph.text.terms import bare_title, terms
 _SCORE_GAP = 7.0
 _ALWAYS_READ = 5
 _MAX_ALIKE = 5
-_RIVAL_GAP = 13.0
 _MOST_RIVALS = 8
 _RIVALS_ALIKE = 3
 _ON_SUBJECT = 0.6
@@ -48,13 +46,13 @@ def lexical_cut(claim: str, candidates: Iterable[Candidate], limit: int) -> list
     return list(kept.values())
 
 
-def rivals(claim: str, candidates: Iterable[Candidate], gap: float = _RIVAL_GAP) -> list[Candidate]:
+def rivals(claim: str, candidates: Iterable[Candidate]) -> list[Candidate]:
     """The best sentence of each document that may speak of the same thing as the best one does.
 
     A source that disagrees lacks the very words at issue, so it counts wherever it stands. Those that hold the same
     words of the claim most likely agree, so only a few of them count, and first those that the claim names by title.
     """
-    wanted, about, firsts = set(terms(claim)), subject_terms(claim), list(_firsts(candidates, gap))
+    wanted, about, firsts = set(terms(claim)), subject_terms(claim), list(_firsts(candidates))
     alike, chosen = Counter[frozenset[str]](), []
     most = len(wanted & held_terms(firsts[0])) if firsts else 0
     for candidate in sorted(firsts, key=lambda own: not names_subject(claim, [bare_title(own.passage.title)])):
@@ -68,12 +66,9 @@ def rivals(claim: str, candidates: Iterable[Candidate], gap: float = _RIVAL_GAP)
     return chosen[:_MOST_RIVALS]
 
 
-def _firsts(candidates: Iterable[Candidate], gap: float) -> Iterator[Candidate]:
-    rest, seen = iter(candidates), set()
-    for best in rest:
-        for candidate in chain([best], rest):
-            if candidate.score < best.score - gap:
-                return
-            if candidate.document_key not in seen and not is_lead_in(candidate.sentence.text):
-                seen.add(candidate.document_key)
-                yield candidate
+def _firsts(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    seen = set()
+    for candidate in candidates:
+        if candidate.document_key not in seen and not is_lead_in(candidate.sentence.text):
+            seen.add(candidate.document_key)
+            yield candidate

@@ -12,10 +12,10 @@ from claimgraph.models import saved
 from claimgraph.models.backbone import Backbone
 from claimgraph.models.runtime import Runtime
 from claimgraph.verdict.decision import decide
-from claimgraph.verdict.stances import Findings, Stance
 from claimgraph.verdict.papers.architecture import Architecture
 from claimgraph.verdict.papers.evidence import graph_nodes, top_documents, top_five
 from claimgraph.verdict.papers.network import Network
+from claimgraph.verdict.stances import Findings, Stance
 
 _BATCH_GRAPHS = 16
 

@@ -1,0 +1,111 @@
+"""Kinds of fault that a verdict must not have, on the real models."""
+
+import pytest
+from support import MILL, write_files
+
+from claimgraph import Checker
+
+pytestmark = pytest.mark.models
+
+
+@pytest.mark.parametrize(
+    ("evidence", "faulty", "sound"),
+    [
+        ("Each tablet holds 2.4 g of salt.", "Each tablet holds 2 g of salt.", "Each tablet holds 2.4 g of salt."),
+        ("The wall is 8.3 metres high.", "The wall is 8 metres high.", "The wall is about 8 metres high."),
+        (
+            "The harbour police led the search, and the coastguard assisted.",
+            "The coastguard led the search, with help from the harbour police.",
+            "The harbour police led the search, with help from the coastguard.",
+        ),
+        ("Night work is linked to migraine.", "Night work causes migraine.", "Night work is associated with migraine."),
+        ("All but one of the wells were dry.", "All of the wells were dry.", "One of the wells was not dry."),
+        (
+            "The council has proposed closing the baths.",
+            "The council has closed the baths.",
+            "The council has suggested that the baths be closed.",
+        ),
+    ],
+)
+def test_rounding_swapped_parties_and_overclaims_are_not_supported(checker, evidence, faulty, sound):
+    assert [verdict.outcome == "supported" for verdict in checker.verify_many([faulty, sound], evidence)] == [
+        False,
+        True,
+    ]
+
+
+def test_a_total_of_two_parts_is_not_refuted(checker):
+    assert (
+        checker.verify("The inn has 30 beds.", "The inn has 12 beds in the house and 18 in the barn.").label
+        != "REFUTES"
+    )
+
+
+def test_nonsense_supports_no_truth(checker):
+    page = "\n".join(f"{51 + n / 7:.4f} N, {n / 3:.4f} W" for n in range(40))
+    assert checker.verify("Copper is a metal.", page).label == "NOT ENOUGH INFO"
+
+
+def test_a_line_under_the_subjects_name_conflicts_with_a_long_source(tmp_path):
+    rooms = " ".join(f"The Lorn observatory was founded to study comet {n}, says its charter." for n in range(30))
+    files = {
+        "history.txt": f"The Lorn observatory was founded in 1888. {rooms}",
+        "Lorn observatory.txt": "It was founded in 1921.",
+    }
+    assert (
+        Checker.from_sources(write_files(tmp_path, files)).verify("The Lorn observatory was founded in 1888.").conflict
+    )
+
+
+@pytest.mark.parametrize("copies", [1, 6])
+def test_reworded_false_pages_do_not_hide_the_true_one(tmp_path, copies):
+    false = [
+        "Ida Marlow was born in Oslo.",
+        "The birthplace of Ida Marlow is Oslo.",
+        "Oslo is the city where Ida Marlow was born.",
+        "Ida Marlow came into the world in Oslo.",
+        "Ida Marlow, a native of Oslo, was born there.",
+    ]
+    files = {f"post {n}.txt": f"{text} Posted on day {n}." for n, text in enumerate(false * copies)}
+    files["Ida Marlow.txt"] = "Ida Marlow is a sculptor. She was born in Cardiff, and trained in Leeds."
+    assert Checker.from_sources(write_files(tmp_path, files)).verify(false[0]).conflict
+
+
+def test_only_the_wrong_words_of_a_paraphrase_are_marked(checker):
+    evidence = "Production at the Venn mill ceased in 1950, when a flood destroyed the engine house."
+    verdict = checker.verify("The Venn mill stopped working in 1950 after a fire wrecked its engine house.", evidence)
+    assert verdict.label == "REFUTES"
+    (words,) = verdict.differences
+    assert (words.text.removeprefix("a "), words.evidence_text.removeprefix("a ")) == ("fire", "flood")
+
+
+def test_a_partly_backed_claim_is_told_from_one_on_which_nothing_was_found(checker):
+    text = "The Venn mill opened in 1902. It employed 40 people, most of them from Ireland. Otters swim in cold rivers."
+    report = checker.check(text, MILL)
+    _, partly, nothing = report.claims
+    assert (partly.label, nothing.label, nothing.unbacked) == ("NOT ENOUGH INFO", "NOT ENOUGH INFO", ())
+    (words,) = partly.unbacked
+    assert "Ireland" in words.text == report.text[words.start : words.end]
+    assert "40" not in words.text
+
+
+@pytest.mark.parametrize(("month", "label"), [("June", "SUPPORTS"), ("October", "REFUTES")])
+def test_the_writers_earlier_sentence_says_which_month_is_meant(checker, month, label):
+    text = f"The river burst its banks in {month} 1950. The Venn mill closed that month."
+    assert checker.check(text, "The Venn mill closed on 9 June 1950.").claims[1].label == label
+
+
+def test_the_writers_earlier_sentence_is_no_evidence(checker):
+    report = checker.check("The Venn mill sold its paper to Spain. So the mill sold its paper to Spain.", MILL)
+    assert [claim.label for claim in report.claims] == ["NOT ENOUGH INFO"] * 2
+
+
+def test_the_writers_earlier_sentence_steers_the_search(tmp_path):
+    files = {
+        f"{n}.txt": f"{firm} reports on its year. We hired {count} apprentices."
+        for n, (firm, count) in enumerate([("Abbot Glassworks", 14), ("Zenith Cordage", 31)])
+    }
+    report = Checker.from_sources(write_files(tmp_path, files)).check(
+        "Zenith Cordage had a busy year. In all, 31 apprentices were hired."
+    )
+    assert (report.claims[1].outcome, report.claims[1].evidence[0].document) == ("supported", "1.txt")
