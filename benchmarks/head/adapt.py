@@ -43,9 +43,8 @@ MIX = {
     "ExpertQA": (450, 300),
     "WiCE": (0, 250),
 }
-BATCH_LESSONS = 16
 PART_TOKENS = 600
-WARM_UP = 0.05
+WARM_UP, COOL_DOWN = 0.05, 1 / 6
 TAGGER_RATE = 3
 # The model's own logits are far too sure, so they are softened as the head softens them.
 TEMPERATURE = 2.3
@@ -54,14 +53,25 @@ SAVE_EVERY = 300
 
 
 class Recipe(NamedTuple):
-    """`depth` is how many of the top layers learn, and `share` how much of the mix they see."""
+    """`depth` is how many of the top layers learn, and `share` how much of the mix they see, `batch` at a time."""
 
     depth: int
     rate: float
     share: float
+    batch: int
+
+    def pace(self, step: int, whole: int) -> float:
+        """The rate falls over the `whole` steps of the mix, and cools to nothing at the end of the share."""
+        steps = self.share * whole
+        warm = (step + 1) / min(WARM_UP * whole, steps / 10)
+        return min(warm, 1 - step / whole) * min(1, (1 - step / steps) / COOL_DOWN)
 
 
-RECIPES = {"small": Recipe(8, 1e-3, 1.0), "base": Recipe(8, 6e-4, 1.0), "large": Recipe(10, 4e-4, 0.7)}
+RECIPES = {
+    "small": Recipe(8, 1e-3, 0.15, 8),
+    "base": Recipe(8, 6e-4, 0.65, 16),
+    "large": Recipe(8, 4e-4, 0.09, 8),
+}
 
 
 class Example(NamedTuple):
@@ -123,13 +133,13 @@ def _unlikeliness(logits: Tensor, right: Tensor) -> Tensor:
     return -logits.log_softmax(-1).masked_fill(~right, -torch.inf).logsumexp(-1)
 
 
-def mixed(taught: Sequence[Lesson], share: float) -> list[Lesson]:
+def mixed(taught: Sequence[Lesson]) -> list[Lesson]:
     draw, pools, chosen = random.Random(0), defaultdict(list), []
     for lesson in taught:
         pools[lesson.source, lesson.right != TRUE].append(lesson)
     for (source, is_unsound), pool in pools.items():
         draw.shuffle(pool)
-        chosen += (pool * 2)[: round(share * MIX[source][is_unsound])]
+        chosen += (pool * 2)[: MIX[source][is_unsound]]
     draw.shuffle(chosen)
     return chosen
 
@@ -144,16 +154,17 @@ def parts(batch: Sequence[Example], lanes: int) -> list[list[Example]]:
 
 
 def train(
-    learner: Learner, columns: Sequence[int], examples: Sequence[Example], rate: float, checkpoint: Path
+    learner: Learner, columns: Sequence[int], examples: Sequence[Example], recipe: Recipe, checkpoint: Path
 ) -> Iterator[str]:
     """One pass. Each core works out the gradients of its own parts of a batch."""
     tagger = list(learner.tagger.parameters())
     others = [weight for name, weight in learner.named_parameters() if not name.startswith("tagger")]
     optimiser = torch.optim.AdamW(
-        [{"params": others}, {"params": tagger, "lr": TAGGER_RATE * rate}], rate, weight_decay=0
+        [{"params": others}, {"params": tagger, "lr": TAGGER_RATE * recipe.rate}], recipe.rate, weight_decay=0
     )
-    steps, lanes = len(examples) // BATCH_LESSONS, torch.get_num_threads()
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / (WARM_UP * steps), 1 - n / steps))
+    whole, lanes = len(examples) // recipe.batch, torch.get_num_threads()
+    steps = int(recipe.share * whole)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: recipe.pace(step, whole))
     saved, last, losses = (learner, optimiser, schedule), time.monotonic(), []
     if checkpoint.exists():
         for part, state in zip(saved, torch.load(checkpoint), strict=True):
@@ -161,14 +172,14 @@ def train(
 
     def gradients(part: Sequence[Example]) -> Sequence[Tensor]:
         logits, tags = learner([item.tokens for item in part])
-        total = sum(map(loss, part, logits[:, columns], tags)) / BATCH_LESSONS
-        losses.append(total.item() * BATCH_LESSONS / len(part))
+        total = sum(map(loss, part, logits[:, columns], tags)) / recipe.batch
+        losses.append(total.item() * recipe.batch / len(part))
         return torch.autograd.grad(total, [*others, *tagger], materialize_grads=True)
 
     torch.set_num_threads(1)
     with ThreadPoolExecutor(lanes) as pool:
         for step in range(schedule.last_epoch, steps):
-            found = list(pool.map(gradients, parts(examples[step * BATCH_LESSONS :][:BATCH_LESSONS], lanes)))
+            found = list(pool.map(gradients, parts(examples[step * recipe.batch :][: recipe.batch], lanes)))
             for weight, own in zip([*others, *tagger], zip(*found, strict=True), strict=True):
                 weight.grad = sum(own)
             torch.nn.utils.clip_grad_norm_(learner.parameters(), 1.0)
@@ -188,12 +199,12 @@ def main() -> None:
     options.add_argument("reader", choices=list(RECIPES))
     options = options.parse_args()
     recipe, items = RECIPES[options.reader], Gatherer(options.data, options.cache).items()
-    taught = mixed([lesson for item in items if not item.is_for_head for lesson in lessons(item)], recipe.share)
+    taught = mixed([lesson for item in items if not item.is_for_head for lesson in lessons(item)])
     torch.manual_seed(0)
     learner = Learner(READERS[options.reader], recipe.depth)
     reader = Reader(options.reader, learner.encoder)
     examples = [found for lesson in taught if (found := example(lesson, reader))]
-    for line in train(learner, reader.columns, examples, recipe.rate, options.cache / f"{options.reader}.checkpoint"):
+    for line in train(learner, reader.columns, examples, recipe, options.cache / f"{options.reader}.checkpoint"):
         print(line, flush=True)
     (path := adapter_path(SHIPPED, options.reader)).parent.mkdir(exist_ok=True)
     save_file(learner.adapter(), path)

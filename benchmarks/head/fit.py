@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 import torch
 from fit_words import fit_words
 from gather import Gatherer, parser
-from graphs import Claim, lessons, read_claims
+from graphs import Claim, is_read_by, lessons, read_claims
 from rows import TRUE, chance
 from safetensors.torch import save_file
 from scores import Outcome, outcome, table
@@ -53,11 +53,12 @@ def fit(design: Design, claims: Sequence[Claim], seed: int = 0) -> GraphHead:
 
 
 def held_out(design: Design, claims: Sequence[Claim]) -> Iterator[tuple[GraphHead, Claim]]:
-    """Each claim, with a head that has not seen its group."""
+    """Each claim that the large reader may be asked about, with a head that has not seen its group."""
     folds = [int(FOLDS * chance(claim.item.group, "fold")) for claim in claims]
     for fold in range(FOLDS):
         head = fit(design, [claim for claim, own in zip(claims, folds, strict=True) if own != fold])
-        yield from ((head, claim) for claim, own in zip(claims, folds, strict=True) if own == fold)
+        unseen = (claim for claim, own in zip(claims, folds, strict=True) if own == fold)
+        yield from ((head, claim) for claim in unseen if is_read_by("large", claim))
 
 
 def designs() -> Mapping[str, Design]:
@@ -67,7 +68,7 @@ def designs() -> Mapping[str, Design]:
     return {
         "Linear, no edges": replace(DESIGN, hidden=0, edges=False),
         "No edges": replace(DESIGN, edges=False),
-        "No tags": without(".unbacked", ".contradicted"),
+        "No tags": without(".unbacked", ".contradict", ".needed"),
         "No lacking words": without("lacks_", "new_"),
         "No figures": without("_figure", "_numbers"),
         "No subject": without("_subject", "named"),

@@ -4,18 +4,18 @@ import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import public
 from cache import kept, remember
 from generated import generated_rows
-from rows import OPEN, Place, Row, Text, chance
+from rows import OPEN, TRUE, Place, Row, Text, chance
 from written import written_rows
 
 from claimgraph import Index, Settings
-from claimgraph.core.records import Candidate, Case, Document, Sentence
+from claimgraph.core.records import REFUTES, SUPPORTS, Candidate, Case, Document, Sentence
 from claimgraph.evidence.cases import Job, find_cases
 from claimgraph.evidence.ranking.cross_encoder import CrossEncoderRanker
 from claimgraph.evidence.search.retriever import Retriever
@@ -73,6 +73,8 @@ class Gatherer:
                 yield from kept(
                     self._folder / f"{name} given.cases", lambda found=found: self.find(_handed_over(found))
                 )
+            if name == "FEVER":
+                yield from kept(self._folder / "FEVER misled.cases", lambda found=found: self.find(_misled(found)))
 
     def find(self, rows: Sequence[Row]) -> list[Item]:
         encoder = remember(Encoder.load(DEFAULT_RANKER, choose_runtime("cpu")), self._folder / "ranker.sqlite")
@@ -140,4 +142,24 @@ def _handed_over(items: Sequence[Item]) -> list[Row]:
             texts = [Text(" ".join(own.sentence.text for own in group)) for _, group in documents]
             right = frozenset({row.stances[found[0].passage.document]}) if row.stances else row.right
             rows.append(Row(f"{row.source}, given", item.group, row.claim, right, texts))
+    return rows
+
+
+def _misled(items: Sequence[Item]) -> list[Row]:
+    """For the head alone: claims beside a page that only repeats them, and true ones against another claim's evidence.
+
+    A model may know that a claim is true, and a page that repeats it outranks the one that settles it.
+    """
+    rows, settled = [], [item for item in items if item.gold and item.is_for_head]
+    for item, other in pairwise(settled):
+        row, draw, pages = item.row, chance(item.row.claim, "misled"), {own.passage.document for own, _ in item.gold[0]}
+        (label,) = row.right
+        if len(pages) == 1 and draw < (0.3 if label == REFUTES else 0.12):
+            echo = Text(row.claim)
+            stances = {group[0][0].passage.document: label for group in item.gold} | {echo.id: SUPPORTS}
+            right = TRUE if label == SUPPORTS else OPEN
+            rows.append(Row("FEVER, misled", item.group, row.claim, right, [echo], "wiki", stances=stances))
+        elif label == SUPPORTS and draw > 0.75 and other.group != item.group:
+            texts = [Text(" ".join(own.sentence.text for own, _ in other.gold[0]))]
+            rows.append(Row("FEVER, misled", item.group, row.claim, OPEN, texts))
     return rows

@@ -24,8 +24,9 @@ from claimgraph.verdict.reading import Reader
 
 _BATCH_CLAIMS = 64
 # The second reader reads what leaves the first less sure than this, and a share of the rest.
-_SURE, _REST = 0.93, 0.15
-_STOCK_SHARE = 0.5
+_SURE, _REST = 0.92, 0.08
+# To save time, some readers read only a share of the groups.
+_SHARES = {"base": 1.0, "large": 0.5, "small": 0.3, STOCK: 0.25}
 
 
 class Seen(NamedTuple):
@@ -53,13 +54,17 @@ def read_claims(items: Sequence[Item], folder: Path, pairs: Sequence[Sequence[st
     for start in range(0, len(items), _BATCH_CLAIMS):
         claims = [Claim(item, {}) for item in items[start : start + _BATCH_CLAIMS]]
         for first, *second in pairs:
-            own = [claim for claim in claims if first != STOCK or chance(claim.item.row.claim, STOCK) < _STOCK_SHARE]
+            own = [claim for claim in claims if is_read_by(first, claim)]
             _add(first, own, first_readings(readers[first], [claim.item.case for claim in own]))
             for name in second:
-                own = [claim for claim in own if _is_read_again(claim.seen[first])]
+                own = [claim for claim in own if is_read_by(name, claim) and _is_read_again(claim.seen[first])]
                 _add(f"{first}+{name}", own, second_readings(readers[name], [c.seen[first].graph for c in own]))
         yield from claims
         print(f"Read {start + len(claims):,} of {len(items):,} claims", end="\r", flush=True)
+
+
+def is_read_by(reader: str, claim: Claim) -> bool:
+    return chance(claim.item.group, reader) < _SHARES[reader]
 
 
 def _add(name: str, claims: Sequence[Claim], graphs: Sequence[Graph]) -> None:

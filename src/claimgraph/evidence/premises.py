@@ -7,7 +7,7 @@ from itertools import groupby, islice
 
 from claimgraph.core.records import Candidate, Case, Key, Passage, distinct
 from claimgraph.evidence.ranking.lexical import rivals
-from claimgraph.text.context import antecedent, is_short, is_under_subject, lead_in, speaker
+from claimgraph.text.context import antecedent, is_short, is_under_subject, lead_in, names_subject, owner, speaker
 from claimgraph.text.normalise import plain
 from claimgraph.text.quantities import in_terms_of
 from claimgraph.text.terms import terms, terms_of
@@ -71,10 +71,12 @@ def joint_premise(case: Case, first: Premise) -> Premise | None:
 
 def _chosen(case: Case, ranked: Sequence[Candidate], share: float, others: Sequence[Candidate] = ()) -> list[Candidate]:
     """A document's best sentence and the `others`, then whichever of its own is worth most, while there is room."""
-    wanted, best = set(terms(case.claim)), ranked[0]
+    wanted = set(terms(case.claim))
+    pool = _on_subject(case.claim, distinct([*ranked, *(_around(ranked) if case.widens else ())]))
+    ranked = [found for found in ranked if found.key in pool]
+    best = ranked[0] if ranked else next(iter(pool.values()))
     room = max(_WORDS_A_TERM * (len(wanted) - _SUBJECT_TERMS), _FEWEST_WORDS) * (2 - best.relevance)
     room = share * min(room, _MOST_WORDS)
-    pool = {found.key: found for found in distinct([*ranked, *(_around(ranked) if case.widens else ())])}
     held = {key: wanted.intersection(terms(found.sentence.text)) for key, found in pool.items()}
     worth = {key: _REPEATS * len(own) / max(1, len(wanted)) for key, own in held.items()}
     for found in ranked:
@@ -99,6 +101,17 @@ def _chosen(case: Case, ranked: Sequence[Candidate], share: float, others: Seque
             if (key := (*found.document_key, found.sentence.number + step)) in worth:
                 worth[key] += _BESIDE
     return list(chosen.values())
+
+
+def _on_subject(claim: str, sentences: Sequence[Candidate]) -> dict[Key, Candidate]:
+    """Where the claim's subject has a row or an "it" of its own, other things' would only be mixed up with it."""
+    owners, wanted = [owner(found) for found in sentences], set(terms(claim))
+    is_there = names_subject(claim, owners)
+    return {
+        found.key: found
+        for found, name in zip(sentences, owners, strict=True)
+        if not (is_there and name and wanted.isdisjoint(terms(name)))
+    }
 
 
 def _around(ranked: Sequence[Candidate]) -> Iterator[Candidate]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from claimgraph.core.records import Candidate, Passage, Sentence
 from claimgraph.text.normalise import plain
-from claimgraph.text.subject import inner_names, proper_names, refers_back, subject, subject_terms
+from claimgraph.text.subject import inner_names, proper_names, refers_back, row_key, subject, subject_terms
 from claimgraph.text.terms import bare_title, terms, terms_of
 
 _LONGEST_NAME = 10
@@ -31,6 +31,14 @@ def antecedent(candidate: Candidate) -> Sentence | None:
 
 def _is_it(sentence: Sentence) -> bool:
     return subject(sentence.text)[0].lower() in ("it", "its")
+
+
+def owner(candidate: Candidate) -> str:
+    """What a table's row, or a sentence that opens with "it", is about; empty for any other."""
+    previous = antecedent(candidate)
+    if previous and _is_it(candidate.sentence) and proper_names(previous.text):
+        return " ".join(subject(previous.text))
+    return row_key(candidate.sentence.text)
 
 
 def lead_in(candidate: Candidate) -> Sentence | None:

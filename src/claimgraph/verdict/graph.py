@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import torch
 
-from claimgraph.core.records import LABELS, Case, Key, Verdict, distinct
+from claimgraph.core.records import LABELS, REFUTES, Case, Key, Verdict, distinct
 from claimgraph.evidence.premises import Premise, document_premises, joint_premise
 from claimgraph.models.lanes import in_parts
 from claimgraph.settings import QUALITIES, Quality
@@ -21,6 +21,8 @@ from claimgraph.verdict.stances import Findings, Stance, likeliest
 # A document settles a claim, so that no others are joined to it, if its side leads by this much in logits.
 _SETTLES = 3.0
 _LEAST_PART = 0.1
+# In a refutation, a needed sentence that contradicts nothing still counts for this much.
+_AGREEING_PART = 0.3
 
 
 class Graph(NamedTuple):
@@ -141,16 +143,19 @@ def _stance(nodes: Sequence[Node], rows: Sequence[Sequence[float]]) -> Stance:
     parts = [(part, node) for part, node in parts if part >= _LEAST_PART * parts[0][0]]
     shares: dict[Key, float] = defaultdict(float)
     for part, node in parts:
-        needs = _needs(node)
+        needs = _needs(node, LABELS[column])
         for sentence, need in zip(node.premise.sentences, needs, strict=True):
             shares[sentence.key] += part * need / sum(needs)
     sentences = distinct(sentence for _, node in parts for sentence in node.premise.sentences)
     return Stance(probabilities, [(sentence, shares[sentence.key]) for sentence in sentences], parts[0][1])
 
 
-def _needs(node: Node) -> list[float]:
+def _needs(node: Node, label: str) -> list[float]:
     """How much each sentence matters: by the tagger, and less the later that it was chosen."""
     if not node.last.is_tagged:
         return [0.4**place for place in range(len(node.premise.spans))]
     needed = torch.tensor([node.last.in_premise(*span).needed for span in node.premise.spans]).double().sigmoid()
+    if label == REFUTES:
+        against = torch.tensor([node.last.contradiction(*span) for span in node.premise.spans]).double().sigmoid()
+        needed *= _AGREEING_PART + against
     return [need * 0.9**place for place, need in enumerate(needed.tolist())]

@@ -13,6 +13,7 @@ from claimgraph.evidence.premises import Premise
 from claimgraph.models.encoder import Encoder, Output, Window
 from claimgraph.models.hub import STOCK
 from claimgraph.text.normalise import plain
+from claimgraph.text.terms import terms
 from claimgraph.verdict.labels import label_columns
 
 _LONGEST_CONTEXT = 240
@@ -21,6 +22,7 @@ _LEANS = re.compile(
     r"|\b(?:th(?:e|at) (?-i:[a-z])+)\b",
     re.IGNORECASE,
 )
+_REPEATS = 0.7
 _UNTAGGED = -10.0
 
 
@@ -53,6 +55,10 @@ class Reading:
         """The mean tags of the tokens in that span of the premise."""
         return Tags(*self._tags(0, start, end).mean(0).tolist())
 
+    def contradiction(self, start: int, end: int) -> float:
+        """How much the most telling token in that span of the premise contradicts the claim."""
+        return Tags(*self._tags(0, start, end).max(0).tolist()).contradicts
+
     def _tags(self, side: int, start: int, end: int) -> NDArray[np.float32]:
         tags = self.output.tags.numpy()[overlapping(self.spans, side, start, end)]
         return tags if tags.size else np.full((1, len(Tags._fields)), _UNTAGGED, np.float32)
@@ -66,7 +72,10 @@ class Reader:
 
     def read(self, pairs: Sequence[tuple[Case, Premise]]) -> list[Reading]:
         """Of a premise that is too long for the model, the window that says most."""
-        texts = [(self.hypothesis(case), premise.text) for case, premise in pairs]
+        texts = [
+            (plain(case.claim) if _would_vouch(case, premise) else self.hypothesis(case), premise.text)
+            for case, premise in pairs
+        ]
         readings = []
         for (case, _), windows in zip(pairs, self.encoder.read(texts, claim_first=False), strict=True):
             own = [
@@ -76,14 +85,21 @@ class Reader:
         return readings
 
     def hypothesis(self, case: Case) -> str:
-        """The claim, and then the writer's earlier words if it may lean on them. They are not in the premise, and so
-        cannot bear it out. Only an adapter has learnt not to judge them too.
+        """The claim, and then the writer's earlier words if it may lean on them. Only an adapter has learnt not to
+        judge them too.
         """
         claim, context = plain(case.claim), plain(case.context)
         if len(context) > _LONGEST_CONTEXT:
             context = context[-_LONGEST_CONTEXT:].partition(" ")[2]
         both = f'{claim} [After: "{context}"]'
         return both if context and self.name != STOCK and _LEANS.search(claim) and self.encoder.fits(both) else claim
+
+
+def _would_vouch(case: Case, premise: Premise) -> bool:
+    """Whether a model could take the context for evidence: it repeats the claim, or a word that the premise lacks."""
+    wanted = set(terms(case.claim))
+    said = wanted.intersection(terms(case.context))
+    return len(said) > _REPEATS * len(wanted) or not said.issubset(terms(premise.text))
 
 
 def token_spans(case: Case, window: Window) -> NDArray[np.int64]:

@@ -58,13 +58,15 @@ class _OfReading(NamedTuple):
     refutes: float = 0.0
     unbacked: float = 0.0
     contradicted: float = 0.0
+    needed: float = 0.0
+    contradicts: float = 0.0
 
 
 SIGNALS = (*_OfPremise._fields, *(f"{reader}.{name}" for reader in (STOCK, *READERS) for name in _OfReading._fields))
 
 
 def signals(case: Case, node: Node) -> list[float]:
-    readings = (_of_reading(case, node.readings.get(reader)) for reader in (STOCK, *READERS))
+    readings = (_of_reading(case, node.premise, node.readings.get(reader)) for reader in (STOCK, *READERS))
     return [float(value) for part in (_of_premise(case, node.premise), *readings) for value in part]
 
 
@@ -99,9 +101,13 @@ def _of_premise(case: Case, premise: Premise) -> _OfPremise:
     )
 
 
-def _of_reading(case: Case, reading: Reading | None) -> _OfReading:
+def _of_reading(case: Case, premise: Premise, reading: Reading | None) -> _OfReading:
     if reading is None:
         return _OfReading()
     supports, refutes, neither = reading.logits
-    worst = reading.in_claim(0, len(case.claim))[:2] if reading.is_tagged else (0.0, 0.0)
-    return _OfReading(1.0, *(logit / 5 for logit in (supports - neither, refutes - neither, *worst)))
+    logits = [supports - neither, refutes - neither]
+    if reading.is_tagged:
+        logits += reading.in_claim(0, len(case.claim))[:2]
+        logits.append(max(reading.in_premise(*span).needed for span in premise.spans))
+        logits.append(reading.contradiction(0, len(premise.text)))
+    return _OfReading(1.0, *(logit / 5 for logit in logits))

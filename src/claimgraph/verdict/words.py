@@ -29,7 +29,7 @@ SOUND, UNBACKED, CONTRADICTED = range(3)
 _MARKED = 0.6
 # With more of its words at fault than this, nothing on the claim was found.
 _MOSTLY = 0.65
-_SMALL_WORDS_BETWEEN = 2
+_SMALL_WORDS_BETWEEN = 3
 
 
 class Counterpart(NamedTuple):
@@ -39,6 +39,7 @@ class Counterpart(NamedTuple):
     unit: Unit
     features: list[float]
     contradicts: float
+    is_new: bool
 
 
 def marks(
@@ -117,11 +118,12 @@ def counterparts(
                     len(set(after).intersection(terms(item.text[unit.end :])[:2])),
                 ],
                 tag,
+                is_new,
             )
 
 
 def _difference(case: Case, span: tuple[int, int], evidence: Sequence[Evidence], node: Node | None) -> Difference:
-    """The likeliest counterpart, with its neighbours that are tagged too."""
+    """The likeliest counterpart, with its neighbours that are tagged too, up to the last words that are new."""
     found = list(counterparts(case, span, evidence, node))
     first = last = best = int(_scores("counterpart", torch.tensor([own.features for own in found]), node).argmax())
     number = found[best].evidence
@@ -130,7 +132,8 @@ def _difference(case: Case, span: tuple[int, int], evidence: Sequence[Evidence],
         first -= 1
     while last + 1 in tagged:
         last += 1
-    start, end = found[first].unit.start, found[last].unit.end
+    kept = [found[n].unit for n in range(first, last + 1) if n == best or found[n].is_new]
+    start, end = kept[0].start, kept[-1].end
     return Difference(
         text=plain(case.claim)[slice(*span)],
         start=span[0],
