@@ -68,7 +68,7 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "small": Recipe(8, 1e-3, 0.15, 8),
+    "small": Recipe(8, 1e-3, 0.25, 16),
     "base": Recipe(8, 6e-4, 0.65, 16),
     "large": Recipe(8, 4e-4, 0.09, 8),
 }

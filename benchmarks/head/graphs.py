@@ -26,7 +26,7 @@ _BATCH_CLAIMS = 64
 # The second reader reads what leaves the first less sure than this, and a share of the rest.
 _SURE, _REST = 0.92, 0.08
 # To save time, some readers read only a share of the groups.
-_SHARES = {"base": 1.0, "large": 0.5, "small": 0.3, STOCK: 0.25}
+_SHARES = {"base": 1.0, "large": 0.45, "small": 0.25, STOCK: 0.18}
 
 
 class Seen(NamedTuple):

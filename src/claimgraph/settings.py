@@ -92,11 +92,19 @@ class Settings:
             raise InputError(f"Unknown precision {self.precision!r}. Choose one of {', '.join(_PRECISIONS)}.")
 
 
+def is_trained(verifier: str) -> bool:
+    """A folder that happens to have a built-in verifier's name does not replace it."""
+    return verifier not in BUILT_IN_VERIFIERS and is_saved(verifier)
+
+
+def has_graph_head(settings: Settings) -> bool:
+    return not is_trained(settings.verifier) or read_manifest(settings.verifier, "verifier").model == GRAPH_HEAD
+
+
 def is_thrifty(settings: Settings) -> bool:
     """Whether the ranker may skip candidates. Whoever names a model, a threshold or more of them gets all ranked."""
     has_own_cut = settings.threshold or settings.ranker != DEFAULT_RANKER or settings.candidates > Settings.candidates
-    is_graph_head = not is_saved(settings.verifier) or read_manifest(settings.verifier).model == GRAPH_HEAD
-    return is_graph_head and not has_own_cut
+    return has_graph_head(settings) and not has_own_cut
 
 
 def reader_models(settings: Settings) -> dict[str, str]:
@@ -104,7 +112,7 @@ def reader_models(settings: Settings) -> dict[str, str]:
     name, quality = settings.verifier, QUALITIES[settings.quality]
     if name == GRAPH_HEAD:
         return {reader: READERS[reader] for reader in quality.readers}
-    if not is_saved(name):
+    if not is_trained(name):
         return {STOCK: READERS[quality.stock] if name in BUILT_IN_VERIFIERS else name}
     with reading(name):
         first, *others = read_manifest(name).options.get("readers", [STOCK])

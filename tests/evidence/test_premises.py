@@ -52,6 +52,13 @@ def test_a_sentence_from_the_middle_of_a_turn_keeps_its_speaker():
     assert text.rpartition("… ")[2].startswith("Omar: ")
 
 
+def test_another_things_it_is_left_out_only_where_the_subject_has_its_own():
+    both = f"{MILL} The Orwell bridge opened in 1982. It closed in 1990."
+    assert "1990" not in texts(case_of("The Venn mill closed in 1990.", both))[0]
+    assert "1990" in texts(case_of("The Venn mill closed before the Orwell bridge did, in 1990.", both))[0]
+    assert "1990" in texts(case_of("A crossing closed in 1990.", both))[0]
+
+
 def test_other_documents_are_joined_only_if_they_add_to_the_claim():
     first, second = "Salt Roads was written by Mara Holt.", "Mara Holt is a Welsh novelist."
     case = case_of("Salt Roads was written by a Welsh novelist.", first, second)

@@ -1,9 +1,15 @@
 """Kinds of fault that a verdict must not have, on the real models."""
 
+import io
+
 import pytest
+from rich.console import Console
 from support import MILL, write_files
 
-from claimgraph import Checker
+from claimgraph import Checker, Settings
+from claimgraph.readers.own import is_own_report
+from claimgraph.reports.terminal import print_report
+from claimgraph.reports.wording import finding
 
 pytestmark = pytest.mark.models
 
@@ -46,15 +52,15 @@ def test_nonsense_supports_no_truth(checker):
     assert checker.verify("Copper is a metal.", page).label == "NOT ENOUGH INFO"
 
 
-def test_a_line_under_the_subjects_name_conflicts_with_a_long_source(tmp_path):
+@pytest.mark.parametrize("candidates", [12, 13])
+def test_a_line_under_the_subjects_name_conflicts_with_a_long_source(tmp_path, candidates):
     rooms = " ".join(f"The Lorn observatory was founded to study comet {n}, says its charter." for n in range(30))
     files = {
         "history.txt": f"The Lorn observatory was founded in 1888. {rooms}",
         "Lorn observatory.txt": "It was founded in 1921.",
     }
-    assert (
-        Checker.from_sources(write_files(tmp_path, files)).verify("The Lorn observatory was founded in 1888.").conflict
-    )
+    checker = Checker.from_sources(write_files(tmp_path, files), settings=Settings(candidates=candidates))
+    assert checker.verify("The Lorn observatory was founded in 1888.").conflict
 
 
 @pytest.mark.parametrize("copies", [1, 6])
@@ -95,8 +101,11 @@ def test_the_writers_earlier_sentence_says_which_month_is_meant(checker, month, 
     assert checker.check(text, "The Venn mill closed on 9 June 1950.").claims[1].label == label
 
 
-def test_the_writers_earlier_sentence_is_no_evidence(checker):
-    report = checker.check("The Venn mill sold its paper to Spain. So the mill sold its paper to Spain.", MILL)
+@pytest.mark.parametrize(
+    "again", ["So the mill sold its paper to Spain.", "The mill, whose paper went to Spain, opened in 1902."]
+)
+def test_the_writers_earlier_sentence_is_no_evidence(checker, again):
+    report = checker.check(f"The Venn mill sold its paper to Spain. {again}", MILL)
     assert [claim.label for claim in report.claims] == ["NOT ENOUGH INFO"] * 2
 
 
@@ -109,3 +118,40 @@ def test_the_writers_earlier_sentence_steers_the_search(tmp_path):
         "Zenith Cordage had a busy year. In all, 31 apprentices were hired."
     )
     assert (report.claims[1].outcome, report.claims[1].evidence[0].document) == ("supported", "1.txt")
+
+
+def test_many_rewordings_of_a_long_claim_do_not_hide_the_record(tmp_path):
+    words = ["The Orlec", "town", "board", "granted", "a sum of", "3 million", "for the", "new", "covered", "market"]
+    claim, ending = " ".join(words), "in June 2018."
+    files = {
+        f"post {n} {m}.txt": f"{opening}{claim.replace(f' {words[n]} ', ' ')} {ending}"
+        for n in (1, 4, 7, 8)
+        for m, opening in enumerate(["", "We hear this: ", "News just in: "])
+    }
+    files["minutes.txt"] = f"The Orlec town board refused any money for the new covered market {ending}"
+    assert Checker.from_sources(write_files(tmp_path, files)).verify(f"{claim} {ending}").conflict
+
+
+def test_a_row_that_speaks_of_the_subject_is_read_beside_the_subjects_own(tmp_path):
+    table = "Firm,Founded,Note\nOrlec,1990,Makes rope\nZenith,1985,Bought Orlec in 2019\n"
+    checker = Checker.from_sources(write_files(tmp_path, {"firms.csv": table}))
+    assert checker.verify("Orlec was bought in 2019.").label == "SUPPORTS"
+
+
+def test_unbacked_words_of_the_question_are_named(checker):
+    (claim,) = checker.check("40.", MILL, question="How many Irish people did the Venn mill employ?").claims
+    assert (claim.label, claim.unbacked) == ("NOT ENOUGH INFO", ())
+    assert "Irish" in finding(claim)
+
+
+def test_a_saved_conflict_is_counted_as_one_and_is_no_evidence(checker):
+    report = checker.check("The Venn mill opened in 1902.", [MILL, "The Venn mill opened in 1931."])
+    console = Console(file=io.StringIO())
+    print_report(console, report, None)
+    assert report.to_dict()["outcomes"] == {"conflict": 1}
+    assert is_own_report(console.file.getvalue())
+
+
+def test_a_folder_with_the_default_verifiers_name_does_not_replace_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(write_files(tmp_path, {"graph-head/claimgraph-model.json": "{}"}))
+    assert Checker().verify("The Venn mill opened in 1902.", MILL).label == "SUPPORTS"

@@ -71,4 +71,5 @@ def _revive(stored: Mapping[str, Any]) -> CheckedText:
 
 def _revive_claim(claim: dict[str, Any]) -> CheckedClaim:
     own: dict[str, Any] = {"missing": tuple(claim["missing"]), "contexts": tuple(map(Context._make, claim["contexts"]))}
+    own["implied"] = tuple(claim.get("implied", ()))  # A journal of format 1 may have none.
     return CheckedClaim(**revived_fields(claim) | own)

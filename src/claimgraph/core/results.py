@@ -1,5 +1,6 @@
 """The values that checking a whole text gives."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ class CheckedClaim(Verdict):
         end: Where it ends.
         text: The sentence as it was written.
         unbacked: As a verdict's, but the spans are in the report's text.
+        implied: Unbacked words that the sentence takes from the question or from earlier text, and so have no span.
         missing: For not enough info, its figures that the passages found do not have.
         contexts: One for each item of the evidence.
     """
@@ -32,6 +34,7 @@ class CheckedClaim(Verdict):
     start: int
     end: int
     text: str
+    implied: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     contexts: tuple[Context, ...] = ()
 
@@ -45,7 +48,7 @@ class CheckedClaim(Verdict):
         for item, context in zip(row["evidence"], self.contexts, strict=False):
             item.update(context._asdict())
         span = {"start": self.start, "end": self.end, "text": self.text}
-        return {**row, **span, "missing": list(self.missing)}
+        return {**row, **span, "implied": list(self.implied), "missing": list(self.missing)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,6 +93,11 @@ class Report:
         return {label: sum(claim.label == label for claim in self.claims) for label in LABELS}
 
     @property
+    def outcomes(self) -> dict[str, int]:
+        """The number of claims with each outcome that any has. A conflict counts only as that."""
+        return dict(Counter(claim.outcome for claim in self.claims))
+
+    @property
     def supported(self) -> float | None:
         """The share of the claims that are supported with no conflict; None if there is no claim."""
         sound = sum(claim.label == SUPPORTS and not claim.conflict for claim in self.claims)
@@ -107,6 +115,7 @@ class Report:
         return {
             "source": self.source,
             "counts": self.counts,
+            "outcomes": self.outcomes,
             "supported": self.supported,
             "flagged": self.flagged,
             "claims": [claim.to_dict() for claim in self.claims],

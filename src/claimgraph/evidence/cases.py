@@ -10,7 +10,7 @@ from claimgraph.core.records import Candidate, Case, distinct
 from claimgraph.evidence.ranking.lexical import lexical_cut, rivals
 from claimgraph.evidence.ranking.threshold import above_threshold
 from claimgraph.evidence.search.retriever import Retriever
-from claimgraph.settings import Settings, is_thrifty
+from claimgraph.settings import Settings, has_graph_head, is_thrifty
 from claimgraph.text.terms import terms
 
 # A short claim is settled by a sentence or two, which its words find. A long one may draw on many, in other words.
@@ -70,10 +70,9 @@ def find_cases(
 def _cut(job: Job, settings: Settings) -> _Cut:
     found, again = tee(job.retriever.best_first(job.claim, job.context) if job.chosen.search else ())
     best = lexical_cut(job.claim, found, settings.candidates)
-    if not is_thrifty(settings):
-        return _Cut(distinct([*best, *job.chosen.sentences]), [])
-    most = max(_FEWEST_RANKED, len(set(terms(job.claim))) - _UNRANKED_TERMS)
-    first = distinct([*best[:most], *rivals(job.claim, again), *job.chosen.sentences])
+    most = max(_FEWEST_RANKED, len(set(terms(job.claim))) - _UNRANKED_TERMS) if is_thrifty(settings) else len(best)
+    others = rivals(job.claim, again) if has_graph_head(settings) else []
+    first = distinct([*best[:most], *others, *job.chosen.sentences])
     return _Cut(first, distinct([*first, *best])[len(first) :])
 
 

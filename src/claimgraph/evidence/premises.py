@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby
 
 from claimgraph.core.records import Candidate, Case, Key, Passage, distinct
-from claimgraph.evidence.ranking.lexical import rivals
+from claimgraph.evidence.ranking.lexical import rivals, with_dissenters
 from claimgraph.text.context import antecedent, is_short, is_under_subject, lead_in, names_subject, owner, speaker
 from claimgraph.text.normalise import plain
 from claimgraph.text.quantities import in_terms_of
+from claimgraph.text.subject import subject_terms
 from claimgraph.text.terms import terms, terms_of
 
 # A premise's words, for each of the claim's terms past its subject, and up to twice that where no sentence is a clear
@@ -43,16 +44,17 @@ def document_premises(case: Case) -> list[Premise]:
     if not ranked:
         return []
     best, likely = ranked[0], {found.key for found in rivals(case.claim, ranked)}
-    leads = {best.document_key: 1.0}
+    leads = {best.document_key: best}
     for found in ranked:
         is_tie = found.score >= best.score - _TIE * (2 - best.relevance)
         least = _NAMED_RELEVANCE if is_under_subject(case.claim, found) else _RIVAL_RELEVANCE
         if is_tie or (found.key in likely and found.relevance >= least):
-            leads.setdefault(found.document_key, _RIVAL_SHARE)
-    return [
-        build_premise(case, _chosen(case, [found for found in ranked if found.document_key == document], share))
-        for document, share in islice(leads.items(), _MOST_DOCUMENTS)
-    ]
+            leads.setdefault(found.document_key, found)
+    premises = []
+    for lead in with_dissenters(case.claim, list(leads.values()), _MOST_DOCUMENTS):
+        own = [found for found in ranked if found.document_key == lead.document_key]
+        premises.append(build_premise(case, _chosen(case, own, 1.0 if lead is best else _RIVAL_SHARE)))
+    return premises
 
 
 def joint_premise(case: Case, first: Premise) -> Premise | None:
@@ -106,11 +108,11 @@ def _chosen(case: Case, ranked: Sequence[Candidate], share: float, others: Seque
 def _on_subject(claim: str, sentences: Sequence[Candidate]) -> dict[Key, Candidate]:
     """Where the claim's subject has a row or an "it" of its own, other things' would only be mixed up with it."""
     owners, wanted = [owner(found) for found in sentences], set(terms(claim))
-    is_there = names_subject(claim, owners)
+    is_there, about = names_subject(claim, owners), subject_terms(claim)
     return {
         found.key: found
         for found, name in zip(sentences, owners, strict=True)
-        if not (is_there and name and wanted.isdisjoint(terms(name)))
+        if not (is_there and name and wanted.isdisjoint(terms(name))) or about.issubset(terms(found.sentence.text))
     }
 
 

@@ -11,6 +11,8 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
+from claimgraph.models.saved import reading
+
 Tagger = Callable[[Tensor], Tensor]
 """From [tokens, width] states, as the last layer is given them, to [tokens, tags] logits."""
 
@@ -24,7 +26,10 @@ class Adapter:
     @classmethod
     def load(cls, path: Path | None) -> "Adapter":
         """With no file, one that changes nothing."""
-        return cls({name: tensor.float() for name, tensor in load_file(path).items()} if path else {})
+        if path is None:
+            return cls()
+        with reading(path.parent.parent):
+            return cls({name: tensor.float() for name, tensor in load_file(path).items()})
 
     def adapted(self, name: str, weight: Tensor) -> Tensor:
         if f"{name}.up" not in self.tensors:

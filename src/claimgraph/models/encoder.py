@@ -96,10 +96,10 @@ class Encoder:
     @classmethod
     def load(cls, name: str, runtime: Runtime, *, fast: bool = True, adapter: Path | None = None) -> "Encoder":
         """Load a folder or a Hugging Face model, on the fast pass if its architecture has one."""
-        folder = model_folder(name)
+        folder, changes = model_folder(name), Adapter.load(adapter)
         try:
             config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-            tokenizer, classify = _load_parts(folder, config, runtime, Adapter.load(adapter), fast=fast)
+            tokenizer, classify = _load_parts(folder, config, runtime, changes, fast=fast)
             names = config.get("id2label") or {str(n): f"LABEL_{n}" for n in range(config.get("num_labels", 2))}
             labels = [str(names[str(number)]) for number in range(len(names))]
         except Exception as error:  # safetensors and tokenizers raise bare exceptions.

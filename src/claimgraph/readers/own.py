@@ -6,7 +6,8 @@ _OPENINGS = re.compile(
     r'<meta name="generator" content="claimgraph'
     r"|\Aid,start,end,text,claim,label,confidence,conflict,"
     r'|\A\s*\{\s*(?:"id": .{1,200},\s*)?"source": .{0,1000},\s*"counts": \{\s*"SUPPORTS": '
-    r"|\A(?:Text .*\n)?(?:SUPPORTED|REFUTED|NOT ENOUGH INFO|COULD NOT CHECK|SKIPPED \([a-z ]+\))(?: \d+%)?  \S"
+    r"|\A(?:Text .*\n)?(?:SUPPORTED|REFUTED|NOT ENOUGH INFO|SOURCES CONFLICT|COULD NOT CHECK|SKIPPED \([a-z ]+\))"
+    r"(?: [<>]?\d+%)?  \S"
 )
 _HEAD = 2000
 

@@ -22,7 +22,8 @@ _CONTROL_PICTURES = 0x2400
 
 def finding(verdict: Verdict) -> str:
     """What a reader should know besides the outcome and the differences; empty if nothing."""
-    words = " or ".join(f'"{span.text}"' for span in verdict.unbacked)
+    implied = verdict.implied if isinstance(verdict, CheckedClaim) else ()
+    words = " or ".join(f'"{text}"' for text in (*implied, *(span.text for span in verdict.unbacked)))
     if verdict.conflict:
         return "One source supports this and another refutes it."
     if is_held_back(verdict):

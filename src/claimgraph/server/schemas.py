@@ -97,6 +97,7 @@ class Verdict(_Verdict):
 
 
 class CheckedClaim(Span, _Verdict):
+    implied: list[str] = Field(description="Unbacked words that it takes from the question or from earlier text.")
     missing: list[str] = Field(description="For not enough info, its figures that the passages found do not have.")
 
 
@@ -107,6 +108,7 @@ class Skipped(Span):
 class Report(BaseModel):
     source: str = Field(description="The uploaded file's name; empty for text given directly.")
     counts: dict[str, int] = Field(description="The number of claims with each label.")
+    outcomes: dict[str, int] = Field(description="The number with each outcome. A conflict counts only as that.")
     supported: float | None = Field(description="The share of the claims that are supported; null if there is none.")
     flagged: bool | None = Field(
         description="Whether a claim is refuted, lacks evidence or is in conflict. Null if none is, but one could not "

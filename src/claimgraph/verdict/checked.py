@@ -9,22 +9,30 @@ from claimgraph.core.results import CheckedClaim, Context
 from claimgraph.text.context import passage_texts
 from claimgraph.text.quantities import figures_not_in, quantities
 from claimgraph.text.spans import moved
+from claimgraph.text.terms import terms
 
 
 def checked_claim(claim: Claim, verdict: Verdict, case: Case | None) -> CheckedClaim:
     """There is no case if the claim could not be checked."""
-    unbacked = (moved(words.start, words.end, claim.wording, claim.text) for words in verdict.unbacked)
-    spans = [Span(claim.text[a:b], claim.start + a, claim.start + b) for a, b in dict.fromkeys(filter(None, unbacked))]
+    written = {words: _as_written(words, claim) for words in verdict.unbacked}
     is_open = verdict.label == NOT_ENOUGH_INFO and verdict.evidence
     return CheckedClaim(
         **{field.name: getattr(verdict, field.name) for field in fields(Verdict) if field.name != "unbacked"},
-        unbacked=tuple(spans),
+        unbacked=tuple(dict.fromkeys(filter(None, written.values()))),
+        implied=tuple(words.text for words, span in written.items() if span is None),
         start=claim.start,
         end=claim.end,
         text=claim.text,
         missing=_missing_figures(case) if case and is_open else (),
         contexts=tuple(_context(item, case) for item in verdict.evidence) if case else (),
     )
+
+
+def _as_written(words: Span, claim: Claim) -> Span | None:
+    start, end = moved(words.start, words.end, claim.wording, claim.text) or (0, 0)
+    text = claim.text[start:end]
+    is_there = text == words.text or set(terms(text)).intersection(terms(words.text))
+    return Span(text, claim.start + start, claim.start + end) if is_there else None
 
 
 def as_given(checked: CheckedClaim) -> Verdict:

@@ -18,8 +18,16 @@ from claimgraph.models.kernel.binding import find_kernel
 from claimgraph.models.lanes import in_parts
 from claimgraph.models.quantised import weight_limit
 from claimgraph.models.runtime import Runtime, choose_runtime
-from claimgraph.models.saved import adapter_path, is_saved, read_manifest
-from claimgraph.settings import GRAPH_HEAD, QUALITIES, SECOND_VERIFIER, Settings, encoder_names, reader_models
+from claimgraph.models.saved import adapter_path, is_saved
+from claimgraph.settings import (
+    QUALITIES,
+    SECOND_VERIFIER,
+    Settings,
+    encoder_names,
+    has_graph_head,
+    is_trained,
+    reader_models,
+)
 from claimgraph.verdict.graph import GraphVerifier
 from claimgraph.verdict.reading import Reader
 from claimgraph.verdict.saved_head import load_head
@@ -88,9 +96,9 @@ def load_ranker(name: str, runtime: Runtime) -> Ranker:
 
 def load_verifier(settings: Settings, runtime: Runtime, *, fast: bool = True) -> Verifier:
     name = settings.verifier
-    if is_saved(name) and settings.labels:
+    if is_trained(name) and settings.labels:
         raise InputError(f"The trained verifier {name} knows its labels. Leave out --labels (the setting `labels`).")
-    if is_saved(name) and read_manifest(name, "verifier").model != GRAPH_HEAD:
+    if not has_graph_head(settings):
         from claimgraph.verdict.papers.verifier import PaperVerifier
 
         return PaperVerifier.load(name, runtime)
@@ -117,4 +125,4 @@ def load_graph_verifier(settings: Settings, runtime: Runtime, *, fast: bool = Tr
 
 
 def head_folder(settings: Settings) -> Path:
-    return Path(settings.verifier) if is_saved(settings.verifier) else SHIPPED
+    return Path(settings.verifier) if is_trained(settings.verifier) else SHIPPED

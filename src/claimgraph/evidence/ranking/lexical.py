@@ -1,7 +1,8 @@
 """The cut that decides which sentences a model gets to read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nsmallest
 
 from claimgraph.core.records import Candidate
 from claimgraph.text.context import (
@@ -20,6 +21,7 @@ _SCORE_GAP = 7.0
 _ALWAYS_READ = 5
 _MAX_ALIKE = 5
 _MOST_RIVALS = 8
+_DISSENTERS = 3
 _RIVALS_ALIKE = 3
 _ON_SUBJECT = 0.6
 _LONG_CLAIM = 8
@@ -63,7 +65,15 @@ def rivals(claim: str, candidates: Iterable[Candidate]) -> list[Candidate]:
         if is_on_subject or is_as_close or is_under_subject(claim, candidate):
             alike[shared] += 1
             chosen += [candidate] * (alike[shared] <= _RIVALS_ALIKE)
-    return chosen[:_MOST_RIVALS]
+    return with_dissenters(claim, chosen, _MOST_RIVALS)
+
+
+def with_dissenters(claim: str, candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
+    """The first `limit`, but the last places go to those that lack most of the claim, so echoes cannot fill all."""
+    if len(candidates) <= limit:
+        return list(candidates)
+    wanted, kept = set(terms(claim)), limit - _DISSENTERS
+    return [*candidates[:kept], *nsmallest(_DISSENTERS, candidates[kept:], lambda own: len(wanted & held_terms(own)))]
 
 
 def _firsts(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
