@@ -27,9 +27,16 @@ from claimgraph.verdict.words import WEIGHTS
 DESIGN = Design(width=768, state_rank=0, readers=QUALITIES["balanced"].readers)
 PAIRS = (QUALITIES["balanced"].readers, QUALITIES["fast"].readers, (STOCK,))
 # What a sound claim of each set counts for, and any other. A set that is not named has 1 for both.
-COUNTS = {"FEVER, given": (0.5, 0.5), "ExpertQA": (0.3, 0.5), "WiCE": (0, 0)}
+COUNTS = {
+    "FEVER": (3, 3),
+    "FEVER, given": (0.5, 0.5),
+    "FEVER, misled": (0.7, 0.7),
+    "Generated": (0.8, 0.8),
+    "ExpertQA": (0.3, 0.5),
+    "WiCE": (0, 0),
+}
 FOLDS = 3
-EPOCHS, BATCH_GRAPHS, RATE, DECAY = 8, 256, 1e-2, 0.1
+EPOCHS, BATCH_GRAPHS, RATE, DECAY = 14, 256, 1e-2, 0.1
 
 
 def fit(design: Design, claims: Sequence[Claim], seed: int = 0) -> GraphHead:

@@ -1,6 +1,6 @@
 """The graph head: a small network with a node for each premise.
 
-Each node corrects what its reading says, after hearing from the others, and the verdict is a mixture of the nodes.
+Each node corrects what its readings say, after hearing from the others, and the verdict is a mixture of the nodes.
 """
 
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class Design:
 
 
 class Nodes(NamedTuple):
-    """One graph. Each has a row for each node; `logits` are those of its last reading."""
+    """One graph. Each has a row for each node; `logits` are the mean of its readings'."""
 
     signals: Tensor
     states: Tensor
@@ -56,7 +56,7 @@ def as_nodes(case: Case, nodes: Sequence[Node]) -> Nodes:
     return Nodes(
         torch.tensor([signals(case, node) for node in nodes]),
         torch.stack([next(iter(node.readings.values())).output.state for node in nodes]),
-        torch.tensor([node.last.logits for node in nodes]),
+        torch.stack([torch.tensor([own.logits for own in node.readings.values()]).mean(0) for node in nodes]),
     )
 
 
