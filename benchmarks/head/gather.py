@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import public
 from cache import kept, remember
-from generated import generated_rows
+from generated import generated_rows, misleading_rows
 from rows import OPEN, TRUE, Place, Row, Text, chance
 from written import written_rows
 
@@ -75,6 +75,8 @@ class Gatherer:
                 )
             if name == "FEVER":
                 yield from kept(self._folder / "FEVER misled.cases", lambda found=found: self.find(_misled(found)))
+        for_head = [row for row in misleading_rows() if chance(row.group, "head") < HEAD_SHARE]
+        yield from kept(self._folder / "Generated misled.cases", lambda: self.find(for_head))
 
     def find(self, rows: Sequence[Row]) -> list[Item]:
         encoder = remember(Encoder.load(DEFAULT_RANKER, choose_runtime("cpu")), self._folder / "ranker.sqlite")

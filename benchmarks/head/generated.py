@@ -13,6 +13,11 @@ _PLACES = "Aldwick Brenn Calder Dunmore Elsby Farrow Garth Hexley Ingram Jessop 
 _GIVEN = "Ama Boris Celia Dev Edith Farid Greta Hugo Ines Kofi Lena Milos Nadia Omar Petra Ravi"
 _FAMILY = "Abara Brandt Castell Doyle Eklund Fontaine Gould Hirsch Ibarra Jansen Kimura Lund Moreau Novak Osei Pryce"
 _MONTHS = "January February March April May June July August September October November December"
+_TRUISMS = """
+    Oxygen - a gas, Granite - a rock, Tennis - a sport, Spanish - a language, Wheat - a plant, Mars - a planet,
+    Insulin - a hormone, Milk - a liquid, Jazz - a kind of music, Peru - a country, Chess - a game, Silk - a fabric,
+    Malaria - a disease, Zinc - an element, Blue - a colour, Rice - a food, Seven - a number, Rome - a city
+"""
 _CITIES = "Bergen Cork Dresden Ghent Lyon Osaka Porto Quito Tampere Turin"
 
 
@@ -127,6 +132,34 @@ def generated_rows(count: int = 2400) -> Iterator[Row]:
             faults=[] if label == SUPPORTS else None,
             stances=by_document or None,
         )
+
+
+def misleading_rows(count: int = 1000) -> Iterator[Row]:
+    """Evidence that settles nothing, but leaves a reader undecided."""
+    draw = random.Random(1)
+    for _ in range(count):
+        claim, text = draw.choice([_neighbours_fact, _bare_figures])(draw)
+        yield Row("Generated, misled", f"{claim} {text}", claim, frozenset({NOT_ENOUGH_INFO}), [Text(text)])
+
+
+def _neighbours_fact(draw: random.Random) -> tuple[str, str]:
+    """The text has the claim's fact, but of something else."""
+    subject, other = draw.choice([_site, _firm])(draw), _common(draw)
+    asked, told = draw.sample(_OF_PLACES, 2)
+    value, own = asked.draw(draw), told.draw(draw)
+    if asked.draw is told.draw is _year:  # One date bounds another.
+        early, late = sorted([value, own])
+        value, own = (early, late) if asked.wording.startswith("opened") else (late, early)
+    text = f"{subject} {told.wording.format(own)}. {other} {asked.wording.format(asked.draw(draw))}."
+    return f"{subject} {asked.wording.format(value)}.", text
+
+
+def _bare_figures(draw: random.Random) -> tuple[str, str]:
+    """A model knows the claim to be true, and the text says nothing."""
+    thing, kind = draw.choice(_TRUISMS.split(",")).strip().split(" - ")
+    line = draw.choice(["{:.2f}, {:.2f}", "x {:.3f} y {:.3f}", "{:.0f} | {:.1f}", "{:.1f} S {:.1f} E", "{:.0f}-{:.0f}"])
+    lines = (line.format(draw.uniform(0, 99), draw.uniform(0, 99)) for _ in range(draw.randint(2, 14)))
+    return f"{thing} is {kind}.", "\n".join(lines)
 
 
 class _Profile:

@@ -21,7 +21,18 @@ def test_json_has_a_line_for_each_claim_with_its_evidence(cli):
         (2, FALSE, "REFUTES"),
     ]
     for row in run.rows:
-        assert list(row) == ["id", "claim", "label", "probabilities", "conflict", "evidence", "format"]
+        assert list(row) == [
+            "id",
+            "claim",
+            "outcome",
+            "label",
+            "probabilities",
+            "conflict",
+            "evidence",
+            "differences",
+            "unbacked",
+            "format",
+        ]
         assert sum(row["probabilities"].values()) == pytest.approx(1, abs=0.01)
         best = row["evidence"][0]
         assert list(best) == ITEM

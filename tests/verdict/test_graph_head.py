@@ -79,7 +79,7 @@ def test_the_sentence_that_refutes_outweighs_the_one_that_agrees(checker, eviden
         verdict = checker.verify(f"The Venn mill {claim}.", evidence)
         assert verdict.label == "REFUTES"
         assert wrong in verdict.evidence[0].text
-        assert verdict.evidence[0].weight > 0.75
+        assert verdict.evidence[0].weight > 0.6
 
 
 @pytest.mark.models

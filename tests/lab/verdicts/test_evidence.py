@@ -102,8 +102,8 @@ def test_the_ratio_is_of_mean_sizes_with_each_claim_counted_once():
 def test_the_pipeline_gives_the_checkers_verdict_and_reads_nothing_twice(checker, monkeypatch):
     claim, read, load = Claim("The Venn mill closed in 1975.", (MILL,), None), [], checker.load()
     expected = checker.verify(claim.text, MILL)
-    for encoder in (load.ranker.encoder, load.verifier.cascade.encoder):
-        monkeypatch.setattr(encoder, "_classify", lambda batch, run=encoder.classify: read.append(batch) or run(batch))
+    for encoder in (load.ranker.encoder, load.verifier.first.encoder):
+        monkeypatch.setattr(encoder, "classify", lambda batch, run=encoder.classify: read.append(batch) or run(batch))
     for is_first in (True, False):
         with open_pipeline(checker) as pipeline:
             read.clear()

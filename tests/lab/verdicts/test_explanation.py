@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from studies import results_of
 
 from claimgraph import InputError, lab
+from claimgraph.verdict.reading import Reader
 
 # ruff: noqa: F811
 
@@ -34,11 +35,16 @@ def test_each_change_is_what_the_checker_says_of_the_shorter_input(checker_of):
     assert first["probabilities"] == pytest.approx(checker.verify(CLAIM, "A on.").probabilities, abs=1e-4)
 
 
-def test_a_sentence_alone_has_no_context(checker_of):
-    study = lab.explain("Venn mill shut.", "Venn mill is old. It shut in 1950.", checker_of("nli"))
-    (second,) = (own for own in study.sentences if own["text"].startswith("It"))
-    expected = checker_of("nli").verify("Venn mill shut.", second["text"]).probabilities
-    assert second["probabilities"] == pytest.approx(expected, abs=1e-4)
+def test_a_sentence_alone_has_no_context(checker_of, monkeypatch):
+    premises, read = [], Reader.read
+
+    def noting(reader, pairs):
+        premises.extend(premise.text for _, premise in pairs)
+        return read(reader, pairs)
+
+    monkeypatch.setattr(Reader, "read", noting)
+    lab.explain("Venn mill shut.", "Venn mill is old. It shut in 1950.", checker_of("nli"))
+    assert {"Venn mill is old. It shut in 1950.", "It shut in 1950."} <= set(premises)
 
 
 def test_a_mistyped_file_is_not_taken_for_evidence(cli, tmp_path):
