@@ -60,7 +60,7 @@ class Settings:
     verifier: str = GRAPH_HEAD
     labels: tuple[str, ...] | None = None
     ranker: str = DEFAULT_RANKER
-    candidates: int = 12
+    candidates: int = 24
     threshold: float = 0.0
     min_confidence: float = 0.0
     device: str = "auto"

@@ -16,6 +16,7 @@ from claimgraph.text.terms import terms
 # A short claim is settled by a sentence or two, which its words find. A long one may draw on many, in other words.
 _FEWEST_RANKED = 3
 _UNRANKED_TERMS = 3
+_RANKED_A_TERM = 2
 _GOOD_MATCH = 0.5
 _UNRANKED = 4
 _FAR = 6.0
@@ -69,10 +70,13 @@ def find_cases(
 
 def _cut(job: Job, settings: Settings) -> _Cut:
     found, again = tee(job.retriever.best_first(job.claim, job.context) if job.chosen.search else ())
-    best = lexical_cut(job.claim, found, settings.candidates)
-    most = max(_FEWEST_RANKED, len(set(terms(job.claim))) - _UNRANKED_TERMS) if is_thrifty(settings) else len(best)
+    most = first_most = settings.candidates
+    if is_thrifty(settings):
+        length = len(set(terms(job.claim)))
+        most, first_most = min(most, _RANKED_A_TERM * (length + 1)), max(_FEWEST_RANKED, length - _UNRANKED_TERMS)
+    best = lexical_cut(job.claim, found, most)
     others = rivals(job.claim, again) if has_graph_head(settings) else []
-    first = distinct([*best[:most], *others, *job.chosen.sentences])
+    first = distinct([*best[:first_most], *others, *job.chosen.sentences])
     return _Cut(first, distinct([*first, *best])[len(first) :])
 
 

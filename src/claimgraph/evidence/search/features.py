@@ -31,7 +31,7 @@ class Features(NamedTuple):
 
 
 # Fitted by `benchmarks/fit_lexical.py`.
-WEIGHTS = Features(bm25=10.9, exact=1.4, nested=0.6, subject=2.4, coverage=7.9, bigrams=1.4, first=0.4, context=8.0)
+WEIGHTS = Features(bm25=10.9, exact=1.4, nested=0.6, subject=2.4, coverage=7.9, bigrams=1.4, first=0.4, context=4.0)
 TOP_SCORE = sum(WEIGHTS._replace(context=0.0))
 
 
