@@ -31,17 +31,21 @@ COUNTS = {
     "FEVER": (3, 3),
     "FEVER, given": (0.5, 0.5),
     "FEVER, misled": (0.7, 0.7),
+    "RAGTruth": (1, 1.8),
+    "SummEdits": (1, 1.3),
+    "CG2C": (1, 1.2),
+    "Written": (1, 1.3),
     "Generated": (0.8, 0.8),
     "ExpertQA": (0.3, 0.5),
     "WiCE": (0, 0),
 }
 FOLDS = 3
-EPOCHS, BATCH_GRAPHS, RATE, DECAY = 14, 256, 1e-2, 0.1
+EPOCHS, BATCH_GRAPHS, RATE, DECAY, SMOOTHING = 14, 256, 1e-2, 0.5, 0.04
 
 
 def fit(design: Design, claims: Sequence[Claim], seed: int = 0) -> GraphHead:
     torch.manual_seed(seed)
-    task, items, counts = HeadTask(GraphHead(design)), [], []
+    task, items, counts = HeadTask(GraphHead(design), SMOOTHING), [], []
     for claim in claims:
         row = claim.item.row
         for seen in claim.seen.values():

@@ -21,7 +21,7 @@ class Quality(NamedTuple):
     Attributes:
         stock: The model that the verifier "nli" takes by itself.
         patience: The doubt above which the second is asked.
-        long_claim: The doubt of a claim with fewer terms counts for less. The large model gains little on those.
+        long_claim: The doubt of a claim with fewer terms counts for far less. The large model gains little on those.
     """
 
     readers: tuple[str, str]

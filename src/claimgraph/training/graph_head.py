@@ -41,9 +41,10 @@ class Lesson(NamedTuple):
 class HeadTask(Task[list[Lesson]]):
     """An item is one claim's lessons. The first, which is its whole graph unless it has a conflict, counts for half."""
 
-    def __init__(self, head: GraphHead) -> None:
+    def __init__(self, head: GraphHead, smoothing: float = 0.0) -> None:
+        """`smoothing` is the share of each label that is spread over all three."""
         super().__init__()
-        self.head = head
+        self.head, self._smoothing = head, smoothing
 
     def forward(self, items: Sequence[list[Lesson]]) -> Tensor:
         losses = self._judge([lesson for item in items for lesson in item])[1].split(list(map(len, items)))
@@ -57,7 +58,8 @@ class HeadTask(Task[list[Lesson]]):
         log_probabilities = self.head([lesson.nodes for lesson in lessons]).logsumexp(1)
         right = torch.tensor([[label in lesson.right for label in LABELS] for lesson in lessons])
         hits = right[range(len(lessons)), log_probabilities.argmax(1)].float()
-        return hits, -log_probabilities.masked_fill(~right, -torch.inf).logsumexp(1)
+        exact = log_probabilities.masked_fill(~right, -torch.inf).logsumexp(1)
+        return hits, -exact.lerp(log_probabilities.mean(1), self._smoothing)
 
 
 def lessons(graph: Graph, right: Collection[str], stances: Mapping[str, str] | None, nodes: Nodes) -> list[Lesson]:
