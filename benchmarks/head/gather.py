@@ -19,7 +19,7 @@ from claimgraph.core.records import REFUTES, SUPPORTS, Candidate, Case, Document
 from claimgraph.evidence.cases import Job, find_cases
 from claimgraph.evidence.ranking.cross_encoder import CrossEncoderRanker
 from claimgraph.evidence.search.retriever import Retriever
-from claimgraph.index.sources import given_document
+from claimgraph.readers.given import given_document
 from claimgraph.index.stores.embedded import EmbeddedStore
 from claimgraph.index.stores.passages import split_passages
 from claimgraph.index.stores.protocol import Store

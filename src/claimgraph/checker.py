@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cached_property
 from itertools import islice, tee
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,12 +18,13 @@ from claimgraph.claims.draft import read_draft, text_draft
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.listener import Listener
-from claimgraph.core.records import NOT_ENOUGH_INFO, Case, Evidence, Verdict
-from claimgraph.core.results import CheckedClaim, Report
+from claimgraph.core.records import NOT_ENOUGH_INFO, SUPPORTS, Case, Evidence, Verdict
+from claimgraph.core.results import CheckedClaim, Report, Skipped
 from claimgraph.core.stopwatch import Stopwatch
 from claimgraph.core.version import __version__
 from claimgraph.corpus import Corpus
 from claimgraph.evidence.cases import NOTHING_CHOSEN, Chosen, Job
+from claimgraph.evidence.catalogue import Cited
 from claimgraph.index.index import Index, StrPath
 from claimgraph.index.sources import source_stores
 from claimgraph.models.hub import READERS, describe
@@ -30,12 +32,14 @@ from claimgraph.settings import Settings, encoder_names, model_names
 from claimgraph.text.language import is_foreign
 from claimgraph.text.normalise import plain
 from claimgraph.verdict.checked import as_given, checked_claim
+from claimgraph.verdict.citations import Citing, judge_citations
 from claimgraph.verdict.copies import copy_warnings
+from claimgraph.verdict.screening import screen
 
 if TYPE_CHECKING:
     from claimgraph.verdict.loading import Models
 
-Texts = str | Sequence[str]
+Texts = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
 
 _BATCH_CLAIMS = 64
 _SPLIT_IT = "Split it into claims of a sentence each."
@@ -43,10 +47,11 @@ _ENGLISH_ONLY = "and the default models know only English. Translate it, or name
 
 
 class Prepared(NamedTuple):
-    """A claim that is ready for the models, or else why it cannot be checked."""
+    """A claim that is ready for the models, or else the verdict that needs none. `cited` are its citations' sources."""
 
     claim: Claim
-    job: Job | str
+    job: Job | Verdict
+    cited: Sequence[Cited] = ()
 
 
 class Checker:
@@ -140,7 +145,7 @@ class Checker:
         if not corpus:
             raise InputError("The text has no evidence to be checked against. Give it some, or name a source.")
         corpus = corpus.without(Path(text)) if isinstance(text, os.PathLike) else corpus
-        (report,) = self.reports([(split_claims(draft, question), corpus)])
+        (report,) = self.reports([(split_claims(draft, question, corpus.names), corpus)])
         return report
 
     def search(self, query: str, evidence: Texts | None = None, *, k: int = 10) -> list[Evidence]:
@@ -157,52 +162,68 @@ class Checker:
 
     def prepare(self, claim: Claim, corpus: Corpus, chosen: Chosen = NOTHING_CHOSEN) -> Prepared:
         """It may wait for Wikipedia, and does not hold up the models meanwhile."""
-        problem = self.problem(claim.wording, has_evidence=bool(corpus))
-        return Prepared(claim, problem or Job(claim.wording, corpus.retriever(claim.wording), chosen, claim.context))
+        if claim.unless and not claim.absent:
+            return Prepared(claim, screen(claim, corpus.catalogue))
+        if problem := self.problem(claim.wording, has_evidence=bool(corpus)):
+            return Prepared(claim, unchecked(claim.wording, problem))
+        cited = list(filter(None, map(corpus.catalogue.cited, claim.markers)))
+        wording = claim.absent or claim.wording
+        retriever = corpus.retriever(wording, [own.store for own in cited if own.store])
+        return Prepared(claim, Job(wording, retriever, chosen, claim.context, claim.code, bool(claim.absent)), cited)
 
     def prepare_item(self, item: Any, corpus: Corpus) -> Prepared:
         """An item of `verify_many`. In place of evidence it may have the sentences that were chosen for it."""
         text, own = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
-        claim = lone_claim(str(text))
-        if not isinstance(text, str):
-            return Prepared(claim, f"A claim must be a string, not {type(text).__name__}.")
-        if isinstance(own, Chosen):
-            return self.prepare(claim, corpus, own)
         try:
-            corpus = corpus.with_texts(own)
+            if not isinstance(text, str):
+                raise InputError(f"A claim must be a string, not {type(text).__name__}.")
+            corpus, chosen = (corpus, own) if isinstance(own, Chosen) else (corpus.with_texts(own), NOTHING_CHOSEN)
         except InputError as error:
-            return Prepared(claim, str(error))
-        return self.prepare(claim, corpus)
+            return Prepared(lone_claim(str(text)), unchecked(str(text), str(error)))
+        return self.prepare(lone_claim(text, corpus.names), corpus, chosen)
 
     def judge(self, batch: Sequence[Prepared]) -> list[CheckedClaim]:
         """Every verdict comes this way."""
-        done = iter(self._run([job for _, job in batch if isinstance(job, Job)]))
-        return [
-            checked_claim(claim, *next(done) if isinstance(job, Job) else (unchecked(claim.wording, job), None))
-            for claim, job in batch
-        ]
+        done = iter(self._run([own.job for own in batch if isinstance(own.job, Job)]))
+        found = [next(done) if isinstance(own.job, Job) else (own.job, None) for own in batch]
+        citing = {
+            n: Citing(job, found[n][0], cited) for n, (_, job, cited) in enumerate(batch) if isinstance(job, Job)
+        }
+        citations = judge_citations(citing, lambda jobs: [verdict for verdict, _ in self._run(jobs)])
+        return [checked_claim(own.claim, *found[n], citations.get(n, ())) for n, own in enumerate(batch)]
 
     def reports(
         self, texts: Iterable[tuple[Split, Corpus]], on_claim: Callable[[], object] = lambda: None
     ) -> Iterator[Report]:
         """The claims of neighbouring texts share a batch."""
         texts, ahead = tee(texts)
-        checked = self._judge_many(self.prepare(claim, corpus) for text, corpus in ahead for claim in text.claims)
+        checked = self._judge_many(
+            self.prepare(claim, corpus) for text, corpus in ahead for claim in (*text.claims, *text.screened)
+        )
         for text, corpus in texts:
             claims = []
             for claim in islice(checked, len(text.claims)):
                 claims.append(claim)
                 on_claim()
-            yield self.report(text, corpus, claims)
+            yield self.report(text, corpus, claims, list(islice(checked, len(text.screened))))
 
-    def report(self, text: Split, corpus: Corpus, claims: Sequence[CheckedClaim]) -> Report:
+    def report(
+        self, text: Split, corpus: Corpus, claims: Sequence[CheckedClaim], screened: Sequence[CheckedClaim] = ()
+    ) -> Report:
+        """A screened span counts as a claim only if it was found at fault."""
+        cleared = [
+            Skipped(start=own.start, end=own.end, text=own.text, reason=own.unless)
+            for own, checked in zip(text.screened, screened, strict=False)
+            if checked.label == SUPPORTS
+        ]
+        by_place = attrgetter("start")
         return Report(
             source=text.draft.source,
             text=text.draft.text,
-            claims=tuple(claims),
-            skipped=tuple(text.skipped),
+            claims=tuple(sorted([*claims, *(own for own in screened if own.label != SUPPORTS)], key=by_place)),
+            skipped=tuple(sorted([*text.skipped, *cleared], key=by_place)),
             unread=(*text.draft.unread, *corpus.unread),
-            warnings=tuple(copy_warnings(claims)),
+            warnings=() if text.question else tuple(copy_warnings(claims, {own.id for own in corpus.given})),
             made_with=self.made_with(),
         )
 

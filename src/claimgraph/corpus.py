@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from claimgraph.core.records import Given
+from claimgraph.evidence.catalogue import Catalogue
 from claimgraph.evidence.search.retriever import Retriever
-from claimgraph.index.sources import as_texts, text_store
 from claimgraph.index.stores.embedded import EmbeddedStore
 from claimgraph.index.stores.protocol import Store
 from claimgraph.index.stores.without import without_file
+from claimgraph.readers.given import given_documents, given_texts, with_ids
 
 if TYPE_CHECKING:
     from claimgraph.wikipedia.site import Wikipedia
@@ -17,28 +20,37 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Corpus:
-    """`unread` tells of the sources that could not be read. `texts` counts those given directly, to number the next."""
+    """`unread` tells of the sources that could not be read. `given` has the texts that were handed over."""
 
     stores: Sequence[Store] = ()
     wikipedia: "Wikipedia | None" = None
     unread: Sequence[str] = ()
-    texts: int = 0
+    given: Sequence[Given] = ()
 
     def __bool__(self) -> bool:
         return bool(self.stores or self.wikipedia)
 
     def with_texts(self, evidence: object) -> "Corpus":
-        """`evidence` is a text, a list of them, or None."""
+        """`evidence` is a string, an object with a text, a list of these, or None."""
         if evidence is None:
             return self
-        texts = as_texts(evidence)
-        stores = [*self.stores, text_store(texts, first=self.texts + 1)]
-        return replace(self, stores=stores, texts=self.texts + len(texts))
+        named = with_ids(given_texts(evidence), len(self.given) + 1)
+        stores = [*self.stores, EmbeddedStore.in_memory(given_documents(named))]
+        return replace(self, stores=stores, given=[*self.given, *named])
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.stores, self.given)
+
+    @property
+    def names(self) -> set[str]:
+        """What a writer may call the texts that were handed over."""
+        return {name.casefold() for own in self.given for name in (own.id, own.title) if name}
 
     def without(self, file: Path) -> "Corpus":
         return replace(self, stores=without_file(self.stores, file))
 
-    def retriever(self, claim: str) -> Retriever:
-        """It may wait for Wikipedia."""
+    def retriever(self, claim: str, cited: Sequence[Store] = ()) -> Retriever:
+        """It may wait for Wikipedia. `cited` holds sources that are looked at however many others match better."""
         pages = [EmbeddedStore.in_memory(self.wikipedia.documents(claim))] if self.wikipedia else []
-        return Retriever([*self.stores, *pages])
+        return Retriever([*self.stores, *pages], cited)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
-from functools import partial
 from itertools import tee
 from typing import Any, NamedTuple
 
@@ -12,7 +11,8 @@ from claimgraph.checker import Checker
 from claimgraph.claims.claims import Split, split_claims
 from claimgraph.claims.draft import Draft, text_draft
 from claimgraph.core.errors import InputError
-from claimgraph.core.results import CheckedClaim, Context, Report, Skipped
+from claimgraph.core.results import CheckedClaim, Citation, Context, Report, Skipped
+from claimgraph.corpus import Corpus
 from claimgraph.readers.claims import ClaimRow
 
 
@@ -28,30 +28,23 @@ class CheckedText(NamedTuple):
         return row if self.error is None else {**row, "flagged": None, "error": self.error}
 
 
-def checking(*, own_evidence: bool) -> Task[ClaimRow, CheckedText]:
-    return Task(partial(_check_rows, own_evidence=own_evidence), lambda row: row, _store, _revive)
+def _check_rows(checker: Checker, rows: Iterable[ClaimRow]) -> Iterator[CheckedText]:
+    texts, ahead = tee((row, *_split(row, checker.corpus)) for row in rows)
+    reports = checker.reports((text, corpus) for _, text, corpus, _ in ahead)
+    return (CheckedText(row.id, next(reports), error) for row, _, _, error in texts)
 
 
-def _check_rows(checker: Checker, rows: Iterable[ClaimRow], *, own_evidence: bool) -> Iterator[CheckedText]:
-    texts, ahead = tee((row, *_split(row, own_evidence)) for row in rows)
-    reports = checker.reports(
-        (text, checker.corpus.with_texts(row.evidence if own_evidence and text.claims else None))
-        for row, text, _ in ahead
-    )
-    return (CheckedText(row.id, next(reports), error) for row, _, error in texts)
-
-
-def _split(row: ClaimRow, own_evidence: bool) -> tuple[Split, str | None]:
-    """The row's claims, or none and an error."""
-    error = row.error
-    if not error and own_evidence and row.evidence is None:
+def _split(row: ClaimRow, shared: Corpus) -> tuple[Split, Corpus, str | None]:
+    """The row's claims and evidence, or no claims and an error."""
+    error, corpus = row.error, shared.with_texts(row.evidence)
+    if not error and not corpus:
         error = f'{row.place}: the text has no evidence. Put it under "evidence", or give --source or --index.'
     if not error:
         try:
-            return split_claims(text_draft(row.claim, row.place), row.question), None
+            return split_claims(text_draft(row.claim, row.place), row.question, corpus.names), corpus, None
         except InputError as problem:
             error = str(problem)
-    return Split(Draft(row.place, "", ())), error
+    return Split(Draft(row.place, "", ())), corpus, error
 
 
 def _store(text: CheckedText) -> dict[str, Any]:
@@ -71,5 +64,9 @@ def _revive(stored: Mapping[str, Any]) -> CheckedText:
 
 def _revive_claim(claim: dict[str, Any]) -> CheckedClaim:
     own: dict[str, Any] = {"missing": tuple(claim["missing"]), "contexts": tuple(map(Context._make, claim["contexts"]))}
-    own["implied"] = tuple(claim.get("implied", ()))  # A journal of format 1 may have none.
+    own["implied"] = tuple(claim.get("implied", ()))  # A journal of format 1 may have neither.
+    own["citations"] = tuple(Citation(**item) for item in claim.get("citations", ()))
     return CheckedClaim(**revived_fields(claim) | own)
+
+
+CHECKING = Task[ClaimRow, CheckedText](_check_rows, lambda row: row, _store, _revive)

@@ -24,6 +24,12 @@ _YES_OR_NO = re.compile(
 )
 _LEADING_YES_OR_NO = re.compile(r"^(?:yes|no)[,:;] ", re.IGNORECASE)
 _ANSWER_IS = re.compile(r"^(?:the answer is|it was|it is|it's|that would be) ", re.IGNORECASE)
+# No list has every verb, but one follows a pronoun, and stands between a noun and an article or a figure.
+_CLAUSE = re.compile(
+    r"(?:It|He|She|They|We|You|I|This|That|There|Do|Don't|Never|Always|Please)\b"
+    rf"|.*\w (?!(?:{PREPOSITION}|and|or|than|nearly|around|almost|only|per|times|plus|minus|up|half)\b)[a-z]+ (?:(?:{PREPOSITION}) )?(?:the|an?|[$£€]?\d\S*)(?: |$)"
+)
+_ASKS_OF_IT = re.compile(rf"\b({AUXILIARY}) (?:it|they)\b", re.IGNORECASE)
 _ASKING = re.compile(
     rf"(?:(?P<preposition>{PREPOSITION}) )?(?P<word>when|where|why|who|whom|what|which|how)\b"
     rf"(?P<sought>(?: (?!(?:{AUXILIARY})\b)[\w'-]+){{0,4}}?)(?: (?P<auxiliary>{AUXILIARY})|(?P<is>'s)) (?P<rest>.+)",
@@ -45,7 +51,13 @@ def is_short_answer(text: str) -> bool:
     if _YES_OR_NO.match(text):
         return True
     bare = _ANSWER_IS.sub("", without_yes_or_no(text))
-    return len(bare.split()) <= _LONGEST_ANSWER and not has_verb(bare) and not is_instruction(bare)
+    is_clause = has_verb(bare) or is_instruction(bare) or _CLAUSE.match(bare)
+    return len(bare.split()) <= _LONGEST_ANSWER and not is_clause
+
+
+def with_subject(question: str, topic: str) -> str:
+    """A question that follows others, with what they were about in the place of its "it"."""
+    return _ASKS_OF_IT.sub(lambda match: f"{match[1]} {uncapitalised(topic)}", question, count=1) if topic else question
 
 
 def without_yes_or_no(text: str) -> str:

@@ -2,22 +2,30 @@
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from claimgraph.claims import answers, lists, titles
-from claimgraph.claims.draft import CODE, HEADING, ROW, Draft, Piece, text_draft
-from claimgraph.claims.framing import unframed
+from claimgraph.claims.absence import absent_thing
+from claimgraph.claims.citing import cited_pieces
+from claimgraph.claims.clauses import parted, past_courtesy
+from claimgraph.claims.draft import CODE, REASONING, REFERENCE, ROW, Draft, Piece, text_draft
+from claimgraph.claims.framing import capitalised, unframed
 from claimgraph.claims.referents import Referents
-from claimgraph.claims.skipping import NO_STATEMENT, QUESTION, is_code, past_refusal, skip_reason
+from claimgraph.claims.statements import ABSENCE, CLAIM, HEADING, NO_STATEMENT, QUESTION, REFUSAL, kind_of
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
+from claimgraph.core.records import Marker
 from claimgraph.core.results import Skipped
+from claimgraph.text.literals import code_literals, code_words
 from claimgraph.text.normalise import plain
+from claimgraph.text.sentences import sentence_spans
 from claimgraph.text.subject import refers_back
 from claimgraph.text.terms import terms
 from claimgraph.text.verbs import has_verb
 
+_UNFENCED_CODE = re.compile(r"`[^`]+`$|\$ \w|(?:def|import|from \S+ import|SELECT|#include) .*[^.]$|(?:[^ ]*|.*[(=].*)[{}]$|.*\w\(.*\);$")
+_SPEAKER = re.compile(r"^(?:user|human|customer|assistant|ai|bot|agent|[qa]): *", re.IGNORECASE | re.MULTILINE)
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
 _MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
 _EARLIER_SENTENCES = 2
@@ -26,82 +34,146 @@ _LONGEST_BARE_ANSWER = 4
 
 
 class Claim(NamedTuple):
-    """A sentence as it was written, the `wording` to check, and the heading, question and sentences before it."""
+    """A sentence as it was written, and the `wording` to check.
+
+    Attributes:
+        context: The heading, the question and the sentences before it.
+        code: Its words that are set as code.
+        markers: Its citations.
+        absent: What it says that the sources lack.
+        unless: Why it is skipped after all, if nothing is found against it.
+    """
 
     start: int
     end: int
     text: str
     wording: str
     context: str = ""
+    code: tuple[str, ...] = ()
+    markers: tuple[Marker, ...] = ()
+    absent: str = ""
+    unless: str = ""
 
 
 class Split(NamedTuple):
+    """The `screened` spans can be found wrong, but not right: code, references, and remarks that the sources are silent."""
+
     draft: Draft
     claims: Sequence[Claim] = ()
     skipped: Sequence[Skipped] = ()
+    screened: Sequence[Claim] = ()
+    question: str = ""
 
 
-def split_claims(draft: Draft, question: str | None = None) -> Split:
-    """`question` is what the draft answers. It completes a short answer, and is never checked or cited."""
-    question = unframed(question or "")
-    reader, heading = _Reader(draft, question), ""
-    claims: list[Claim] = []
-    skipped, earlier = [], deque[str](maxlen=_EARLIER_SENTENCES)
-    for piece, following in zip_longest(draft.pieces, draft.pieces[1:]):
-        wording, reason = reader.read(piece, following)
+def split_claims(
+    draft: Draft, question: str | None = None, names: Collection[str] = (), *, all_claims: bool = False
+) -> Split:
+    """`question` is what the draft answers, and is never checked or cited. `names` are the evidence's ids and titles.
+
+    Where the user has said that they are `all_claims`, no sentence is skipped.
+    """
+    reader, heading = _Reader(draft, all_claims), ""
+    question = reader.hear(question or "")
+    pieces = [part for piece in cited_pieces(draft, names) for part in parted(piece)]
+    claims, screened, skipped = list[Claim](), list[Claim](), list[Skipped]()
+    earlier = deque[str](maxlen=_EARLIER_SENTENCES)
+    for piece, following in zip_longest(pieces, pieces[1:]):
+        wording, kind, is_heading = reader.read(piece, following)
         text = draft.text[piece.start : piece.end]
-        if reason:
-            skipped.append(Skipped(start=piece.start, end=piece.end, text=text, reason=reason))
-        else:
-            context = " ".join(filter(None, (question, heading, *earlier)))[-MAX_CLAIM_CHARACTERS:]
-            claims.append(Claim(piece.start, piece.end, text, plain(wording), context))
-            earlier.append(wording)
-        if reason == HEADING:
-            heading = plain(text.strip("#="))
+        if is_heading:
+            heading = ""
             earlier.clear()
-    return Split(draft, claims, skipped)
+        context = " ".join(filter(None, (question, heading, *earlier)))[-MAX_CLAIM_CHARACTERS:]
+        claim = Claim(piece.start, piece.end, text, plain(wording), context, code_words(piece.text), piece.markers)
+        if kind == CLAIM:
+            claims.append(claim)
+            earlier.extend([wording] * (not is_heading))
+        elif kind == ABSENCE and (thing := absent_thing(wording, reader.last_question)):
+            screened.append(claim._replace(absent=thing, code=(), markers=(), unless=REFUSAL))
+        elif kind in (CODE, REFERENCE) and (code := tuple(_literals(text))):
+            screened.append(claim._replace(wording=text, code=code, unless=kind))
+        else:
+            reason = REFUSAL if kind == ABSENCE else kind
+            skipped.append(Skipped(start=piece.start, end=piece.end, text=text, reason=reason))
+        heading = plain(piece.text.strip("#=")) if is_heading else heading
+    return Split(draft, claims, skipped, screened, question)
 
 
-def lone_claim(text: str) -> Claim:
-    """A claim that is given by itself. If it is one sentence, it is worded as it would be in a text."""
+def lone_claim(text: str, names: Collection[str] = ()) -> Claim:
+    """A claim that is given by itself. If it is one sentence, it is read as it would be in a text."""
     if len(text) > MAX_CLAIM_CHARACTERS:
         return Claim(0, len(text), text, text)
-    _, claims, skipped = split_claims(text_draft(text))
-    return Claim(0, len(text), text, claims[0].wording if len(claims) == 1 and not skipped else plain(text))
+    split = split_claims(text_draft(text), names=names, all_claims=True)
+    found = [*split.claims, *(own for own in split.screened if own.absent)]
+    if len(found) == 1 and not split.skipped:
+        return found[0]._replace(start=0, end=len(text), text=text)
+    return Claim(0, len(text), text, plain(text))
+
+
+def _literals(block: str) -> Iterator[str]:
+    return iter(dict.fromkeys(block[start:end] for start, end in code_literals(block)))
+
+
+class _Read(NamedTuple):
+    wording: str
+    kind: str
+    is_heading: bool = False
 
 
 class _Reader:
     """Goes through the pieces in order, and keeps what later ones may lean on."""
 
-    def __init__(self, draft: Draft, question: str) -> None:
-        self._draft = draft
+    def __init__(self, draft: Draft, all_claims: bool) -> None:
+        self._draft, self._all_claims = draft, all_claims
         self._referents = Referents()
         self._lead_ins: list[tuple[int, str]] = []
-        self._question = ""
-        self._ask(question)
+        self._question = self.last_question = ""
 
-    def read(self, piece: Piece, following: Piece | None) -> tuple[str, str | None]:
-        """The wording, or else the reason to skip it."""
+    def hear(self, turns: str) -> str:
+        """Takes in the question, or the chat that ends in it, and gives it as plain text."""
+        turns = _SPEAKER.sub("\n", turns[-MAX_CLAIM_CHARACTERS:])
+        said = [unframed(turns[start:end]) for start, end in sentence_spans(turns)]
+        for sentence in said:
+            if sentence.endswith("?") or (not self._question and sentence is said[-1]):
+                self._ask(sentence)
+        return " ".join(said)
+
+    def read(self, piece: Piece, following: Piece | None) -> _Read:
         if piece.kind == ROW:
-            return plain(piece.text), None
-        if piece.kind == CODE or is_code(piece.text):
-            return "", CODE
-        statement = past_refusal(unframed(piece.text.strip("#") if piece.kind == HEADING else piece.text))
-        reason = skip_reason(plain(piece.text), statement)
-        if reason == QUESTION:
-            self._ask(self._referents.resolve(statement))
-        depth = self._depth(piece)
-        if piece.kind == HEADING or (not reason and not depth and self._is_title(piece, statement)):
-            self._enter_section("" if reason else statement)
-            return "", HEADING
-        if reason:
-            return "", reason
+            return _Read(plain(piece.text), CLAIM)
+        if piece.kind in (CODE, REASONING, REFERENCE):
+            return _Read("", piece.kind)
+        if _UNFENCED_CODE.match(piece.text):
+            return _Read("", CODE)
+        written = plain(piece.text.strip("#") if piece.kind == HEADING else piece.text)
+        statement, depth = capitalised(past_courtesy(unframed(written))), self._depth(piece)
+        if not any(map(str.isalnum, statement)):
+            return _Read("", NO_STATEMENT)
+        if piece.kind == HEADING or (not depth and self._is_title(piece, statement)):
+            return self._heading(statement)
+        kind = CLAIM if self._all_claims and not absent_thing(written, "?") else kind_of(written)
+        if kind == QUESTION:
+            self._ask(statement)
+        elif statement != written and absent_thing(statement, "?") and kind_of(statement, doubt=0.5) == ABSENCE:
+            kind = ABSENCE
         if following and 0 < depth < self._depth(following) and titles.could_be_title(statement):
             statement += ":"  # An item that only heads the items below it.
-        wording = self._worded(statement, depth)
-        return wording, None if wording else NO_STATEMENT
+        if kind not in (CLAIM, HEADING) and not statement.endswith(":"):
+            return _Read(statement, kind)
+        wording = self._worded(statement, depth, is_claim=kind == CLAIM)
+        return _Read(wording, CLAIM if wording else NO_STATEMENT)
 
-    def _worded(self, statement: str, depth: int) -> str:
+    def _heading(self, statement: str) -> _Read:
+        self._lead_ins = []
+        if kind_of(statement, is_heading=True) == CLAIM:
+            return _Read(self._referents.resolve(statement), CLAIM, is_heading=True)
+        if statement.endswith("?"):
+            self._ask(statement)
+        elif titles.names_subject(statement):
+            self._referents.name(statement)
+        return _Read("", HEADING, is_heading=True)
+
+    def _worded(self, statement: str, depth: int, *, is_claim: bool) -> str:
         """`depth` is 0 outside a list."""
         is_fragment = lists.is_fragment(statement)
         if depth or not is_fragment or statement.endswith(":"):
@@ -114,7 +186,7 @@ class _Reader:
             self._lead_ins.append((depth, lead := lists.lead_in(statement)))
             if lead and not has_verb(lead) and re.search(r"^The | [A-Z]", lead):
                 self._referents.name(lead)
-            return lists.own_statement(statement)
+            return lists.own_statement(statement) if is_claim else ""
         question, lead = self._question, self._lead_ins[-1][1] if self._lead_ins else ""
         if not depth or not is_fragment:
             self._question = ""
@@ -126,14 +198,9 @@ class _Reader:
         return self._referents.resolve(answers.without_yes_or_no(statement))
 
     def _ask(self, question: str) -> None:
-        self._question = question
-        if about := answers.question_subject(question):
+        self._question = self.last_question = answers.with_subject(question, self._referents.topic)
+        if (about := answers.question_subject(self._question)) and not refers_back(about):
             self._referents.name(about)
-
-    def _enter_section(self, heading: str) -> None:
-        self._lead_ins = []
-        if titles.names_subject(heading):
-            self._referents.name(heading)
 
     def _depth(self, piece: Piece) -> int:
         """One more than the indent of the bullet that opens its line; 0 if the piece opens no item."""
@@ -143,7 +210,7 @@ class _Reader:
         return len(bullet[1]) + 1 if bullet and not opening[bullet.end() :].strip() else 0
 
     def _is_title(self, piece: Piece, statement: str) -> bool:
-        """A short line by itself, with no verb and no stop, above more text: a heading in plain text."""
+        """A short line by itself, with no stop, above more text: a heading in plain text."""
         text = self._draft.text
         stands_alone = text[piece.start - 1 : piece.start] in ("", "\n", "\r") and _MORE_BELOW.match(text, piece.end)
         is_item = bool(self._lead_ins and self._lead_ins[-1][1])

@@ -1,31 +1,42 @@
-"""A text that is to be checked, cut into sentences, headings and code."""
+"""A text that is to be checked, cut into sentences, headings, code and reasoning."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from claimgraph.claims import shapes
+from claimgraph.claims.statements import HEADING
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_TEXT_CHARACTERS
-from claimgraph.core.records import Document, Sentence
+from claimgraph.core.records import Document, Marker, Sentence
 from claimgraph.readers.decoding import without_surrogates
+from claimgraph.readers.fields import field_name
+from claimgraph.readers.flatten import key_words
 from claimgraph.readers.formats import plain_text, read_file
 from claimgraph.readers.single import open_stored
 from claimgraph.text.subject import row_key
 
-SENTENCE, ROW, HEADING, CODE = "sentence", "row", "heading", "code"
+SENTENCE, ROW, CODE, REASONING, REFERENCE = "sentence", "row", "code", "reasoning", "reference"
 
 _ITEM_NUMBER = re.compile(r"\(?\d{1,2}[.)] +(?=\S)")
+_ESCAPE = re.compile(r"(?:\\u[\da-fA-F]{4})+|\\.")
+_ANSWER_KEYS = ("answer", "finalanswer", "response", "result", "output", "text", "content", "message", "summary")
+# These tell of the answer, and not of the world.
+_KINDS_BY_KEY = dict.fromkeys(("reasoning", "thought", "thoughts", "thinking", "confidence"), REASONING)
+_KINDS_BY_KEY |= dict.fromkeys(("source", "sources", "citations", "references"), REFERENCE)
 
 
 class Piece(NamedTuple):
-    """`text` is the draft's own from `start` to `end`, except that a table's row also carries its headers."""
+    """`text` is the draft's own from `start` to `end`, but for what is blanked, and a row's headers or keys."""
 
     start: int
     end: int
     text: str
     kind: str = SENTENCE
+    markers: tuple[Marker, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,29 +50,54 @@ class Draft:
 
 
 def text_draft(text: str, source: str = "") -> Draft:
-    """Plain text or Markdown, which chatbots mix freely. The spans point into `text`."""
-    from claimgraph.readers.markdown import outline  # Imports markdown-it and lxml.
-
+    """Plain text, Markdown or JSON, which chatbots mix freely. The spans point into `text`."""
     if not isinstance(text, str):
         raise InputError(f"A text must be a string, not {type(text).__name__}.")
     _check_length(len(text), source)
     text = without_surrogates(text)
-    found = outline(text)
-    pieces = [Piece(*span, text[slice(*span)], HEADING) for span in found.headings]
-    pieces += [Piece(*span, text[slice(*span)], CODE) for span in found.code]
+    pieces = [Piece(*span, text[slice(*span)], REASONING) for span in shapes.reasoning(text)]
+    rest = shapes.blanked(text, (piece[:2] for piece in pieces), "\n")
+    blocks = dict(shapes.json_blocks(rest))
+    pieces += [piece for values in blocks.values() for value in values for piece in _value_pieces(text, value)]
+    pieces += _markdown_pieces(shapes.blanked(rest, blocks, "\n"))
+    return Draft(source, text, tuple(sorted(piece for piece in pieces if piece.start < piece.end)))
+
+
+def _markdown_pieces(text: str) -> Iterator[Piece]:
+    from claimgraph.readers.markdown import outline  # Imports markdown-it and lxml.
+
+    found = outline(shapes.blanked(text, shapes.inline_numbers(text)))
+    yield from (Piece(*span, text[slice(*span)], HEADING) for span in found.headings)
+    yield from (Piece(*span, text[slice(*span)], CODE) for span in found.code)
     for sentence in found.sentences:
         kind = ROW if (sentence.start, sentence.end) in found.rows else SENTENCE
         number = _ITEM_NUMBER.match(text, sentence.start, sentence.end)
         start = number.end() if number and kind == SENTENCE else sentence.start
-        pieces.append(Piece(start, sentence.end, sentence.text[start - sentence.start :], kind))
-    return Draft(source, text, tuple(sorted(piece for piece in pieces if piece.start < piece.end)))
+        yield Piece(start, sentence.end, sentence.text[start - sentence.start :], kind)
+
+
+def _value_pieces(text: str, value: shapes.Value) -> Iterator[Piece]:
+    """Prose in JSON is read as any other. A shorter value is read with its keys, like a table's cell."""
+
+    def unescaped(match: re.Match[str]) -> str:
+        return without_surrogates(json.loads(f'"{match[0]}"')).rjust(len(match[0]), "\u200b")
+
+    words, keys = _ESCAPE.sub(unescaped, text[value.start : value.end]), list(map(field_name, value.keys))
+    if kind := next((_KINDS_BY_KEY[key] for key in keys if key in _KINDS_BY_KEY), None):
+        yield Piece(value.start, value.end, words, kind)
+    elif not keys or keys[-1] in _ANSWER_KEYS or (" " in words and words.endswith((".", "!", "?"))):
+        for piece in _markdown_pieces(words.replace("\u200b\n", " \n")):
+            yield piece._replace(start=value.start + piece.start, end=value.start + piece.end)
+    else:
+        field = " ".join(key_words(key) for key in value.keys if field_name(key) not in _ANSWER_KEYS)
+        yield Piece(value.start, value.end, f"{value.owner}, " * bool(value.owner) + f"{field}: {words}", ROW)
 
 
 def read_draft(path: Path, *, name: str | None = None, encoding: str | None = None) -> Draft:
     """A file in any format that the readers take; "-" is standard input. `name` is shown in place of the path."""
     problems: list[str] = []
     with open_stored(path, encoding) as (file, allowance):
-        file = replace(file, name=name or file.name, source=name or file.source, warn=problems.append)
+        file = replace(file, name=name or file.name, source=name or file.source, warn=problems.append, is_draft=True)
         if (text := plain_text(file)) is not None:
             return text_draft(text, file.source)
         draft = _composed(read_file(file, allowance), file.source)

@@ -1,4 +1,4 @@
-"""Takes off what surrounds a statement: markup, citations, links to the last sentence, and talk of the context."""
+"""Takes off what surrounds a statement: markup, links to the last sentence, and talk of the context."""
 
 import re
 
@@ -38,13 +38,9 @@ _OPENINGS = re.compile(
     r"|the answer is that )+",
     re.IGNORECASE,
 )
-_CITED = r"[A-Z][\w'-]+(?: et al\.| (?:and|&) [A-Z][\w'-]+)?, (?:19|20)\d\d[a-z]?(?:, pp?\. ?[\d–-]+)?"
 _ASIDES = re.compile(
-    r" ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]| ?【[^【】]{0,40}】"
-    rf"| ?[(\[](?:see |from |source: |according to |as (?:stated|mentioned) in )?(?:{CONTEXT}|(?:step|doc) ?\d+)[)\]]"
-    r"| ?[(\[](?:see |source: )?(?:[\w-]+\.(?:pdf|docx?|txt|md|html?)(?:, (?=p)|(?=[)\]]))|(?=p))"
-    r"(?:(?:pages?|pp?\.) ?\d+(?:[-–]\d+)?)?[)\]]"
-    rf"| ?\((?-i:{_CITED}(?:; {_CITED})*)\)(?=[.;]?$)| ?\([\w'-]+ et al\.,? \d{{4}}\)"
+    rf" ?[(\[](?:see |from |source: |according to |as (?:stated|mentioned) in )?(?:{CONTEXT}|step ?\d+)[)\]]"
+    r"| ?[(\[](?:see )?(?:pages?|pp?\.) ?\d+(?:[-–]\d+)?[)\]]"
     rf"|(?<! is)(?<! are),? (?:according to|based on|as (?:stated|mentioned|noted|described) in) "
     rf"{CONTEXT}(?:,|(?=[.:;]|$))",
     re.IGNORECASE,

@@ -38,7 +38,7 @@ def lead_in(line: str) -> str:
 def own_statement(line: str) -> str:
     """What a line that ends in a colon says by itself, if anything."""
     words = line.rstrip(": ")
-    if _ANNOUNCES.search(words) or is_condition(words):
+    if is_condition(words):
         return ""
     if words.endswith(("including", "such as")):
         words = _POINTS_ON.sub("", words)

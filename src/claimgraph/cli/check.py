@@ -12,7 +12,7 @@ import typer
 
 from claimgraph.batch.output import check_file, check_output, open_output, open_text_output, partial_path
 from claimgraph.batch.tally import Tally
-from claimgraph.batch.texts import CheckedText, checking
+from claimgraph.batch.texts import CHECKING, CheckedText
 from claimgraph.checker import Checker
 from claimgraph.claims.claims import split_claims
 from claimgraph.claims.draft import Draft, read_draft
@@ -64,13 +64,12 @@ def check(
 ) -> None:
     """Split a text into claims, and say which of them the evidence bears out.
 
-    With no other evidence, each row of --texts is checked against its own "evidence".
+    A row of --texts is checked against its own "evidence" too.
     """
     settings = models.settings()
-    own_evidence = evidence.is_empty
     outputs = _Outputs(output, html, csv, claim_review)
     path = _input(file, texts_file, question, outputs, min_supported)
-    if file and own_evidence:
+    if file and evidence.is_empty:
         raise InputError(options.NO_EVIDENCE)
     if file and placement.on_ray:
         raise InputError("Ray shares out many texts. Give them with --texts, or leave out --engine ray.")
@@ -84,7 +83,7 @@ def check(
         tally = _emit([_check_draft(checker, draft, path, question)], outputs, as_json=as_json)
     else:
         with open_batch(checker, placement, "check", [path], output or csv, overwrite=overwrite) as batch:
-            results = (text for _, text in batch.run(checking(own_evidence=own_evidence), chain(first, rows)))
+            results = (text for _, text in batch.run(CHECKING, chain(first, rows)))
             tally = _emit(_with_progress(results, output, as_json), outputs, as_json=as_json)
     _conclude(tally, outputs, list(tally.tripped(fail_on, min_supported)), many=draft is None)
 
@@ -132,7 +131,7 @@ def _without(path: Path, evidence: EvidenceOptions) -> EvidenceOptions:
 def _check_draft(checker: Checker, draft: Draft, path: Path, question: str | None) -> CheckedText:
     for message in draft.unread:
         console.print_warning(message)
-    text = split_claims(draft, question)
+    text = split_claims(draft, question, checker.corpus.names)
     if text.claims:
         checker.load()  # Before the progress bar, since a download shows its own.
     with console.claims_progress(len(text.claims)) as advance:
@@ -196,7 +195,8 @@ def _conclude(tally: Tally, outputs: _Outputs, tripped: list[str], *, many: bool
     lines += [f"{tally.skipped:,} skipped"] if tally.skipped else []
     if many:
         lines.append(f"{tally.flagged:,} of {tally.texts:,} texts flagged")
-        lines += [f"{tally.without_claims:,} with no claim"] if tally.without_claims else []
+        refusals = f", {tally.refusals:,} of them a refusal" if tally.refusals else ""
+        lines += [f"{tally.without_claims:,} in which nothing was checked{refusals}"] if tally.without_claims else []
         lines += [f"{tally.broken:,} could not be checked"] if tally.broken else []
     if any(outputs):
         lines.append(f"Written to {', '.join(str(path) for path in outputs if path)}")

@@ -16,6 +16,7 @@ from claimgraph.core.errors import InputError
 from claimgraph.corpus import Corpus
 from claimgraph.index.index import Index
 from claimgraph.index.sources import source_stores, text_store
+from claimgraph.readers.given import given_texts, with_ids
 from claimgraph.index.stores.protocol import KeptStore
 from claimgraph.settings import Settings
 
@@ -139,7 +140,8 @@ class EvidenceOptions:
         stores = open_stores(
             self.sources, self.indexes, self.texts, encoding=self.encoding, leave_out=leave_out, unread=unread
         )
-        return Checker(settings=settings, corpus=Corpus(stores, wikipedia, unread, len(self.texts or ())))
+        given = with_ids(given_texts(self.texts or ()))
+        return Checker(settings=settings, corpus=Corpus(stores, wikipedia, unread, given))
 
 
 def check_threshold(threshold: float, retrieved: Path | None) -> None:

@@ -33,6 +33,6 @@ def identity(path: Path) -> tuple[int, int] | None:
     """What all the names of one file share; None if there is no such file."""
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino

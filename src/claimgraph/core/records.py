@@ -41,6 +41,32 @@ class Document:
     sentences: tuple[Sentence, ...]
 
 
+class Given(NamedTuple):
+    """Evidence that is handed over with a claim or a text. Its `url` is shown, and never opened."""
+
+    text: str
+    id: str = ""
+    title: str = ""
+    url: str = ""
+
+
+class Marker(NamedTuple):
+    """A writer's citation, as it stands in the text.
+
+    `label` is its number or id, and `work` the words that name what it cites, such as its entry in the list of
+    references. It has one or both. Where a sentence has citations in several places, `part` is the words before it.
+    It `is_unlisted` if the text has a numbered list, or notes, and its label is not among them.
+    """
+
+    text: str
+    start: int
+    end: int
+    label: str = ""
+    work: str = ""
+    part: str = ""
+    is_unlisted: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Passage:
     """The part of a document that is searched as one. `before` holds earlier sentences that it may lean on."""
@@ -119,12 +145,16 @@ class Case:
         candidates: Best first, and then those of the second hop.
         context: What the writer said before. It tells what the claim's words refer to, and is never evidence.
         widens: Whether the sentences around the candidates may be read too.
+        code: Its words that the writer set as code.
+        denied: Whether the writer says that the sources do not have this.
     """
 
     claim: str
     candidates: tuple[Candidate, ...]
     context: str = ""
     widens: bool = True
+    code: tuple[str, ...] = ()
+    denied: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -134,7 +164,7 @@ class Evidence:
     Attributes:
         document: The document's id.
         title: The document's title; may be empty.
-        source: The file that holds the document; empty for text given directly.
+        source: The file that holds the document. For text given directly, its `url`, or else empty.
         location: The page, heading or row; empty if the document has none.
         sentence: The sentence's number in its document, from 0.
         text: The source's own words.
@@ -240,3 +270,8 @@ class Verdict:
             "unbacked": [asdict(words) for words in self.unbacked],
         }
         return row if self.error is None else {**row, "error": self.error}
+
+
+def certain(claim: str, label: str, unbacked: tuple[Span, ...] = ()) -> Verdict:
+    """A verdict that took no model."""
+    return Verdict(claim=claim, label=label, probabilities={own: float(own == label) for own in LABELS}, unbacked=unbacked)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from claimgraph.core.records import LABELS, SUPPORTS, Verdict
+from claimgraph.core.records import LABELS, Verdict
 
 REPORT_FORMAT = 1
 
@@ -15,6 +15,36 @@ class Context(NamedTuple):
 
     before: str = ""
     after: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Citation:
+    """One of the writer's citations, and whether it holds.
+
+    Attributes:
+        text: As it was written.
+        start: Where it starts in the report's text.
+        end: Where it ends.
+        reference: The words that name the work, such as its entry in the list of references; empty for a bare number.
+        document: The id of the source that it names; None if there is none.
+        source: That source's file or address.
+        label: That source's label for the claim.
+        outcome: "backs", "backs part", "elsewhere" (only another source backs it), "does not back", "contradicts",
+            "no reference", "not a source" or "unchecked".
+        fails: Whether it flags the report.
+        backed_by: For "elsewhere", the id of the other source.
+    """
+
+    text: str
+    start: int
+    end: int
+    reference: str = ""
+    document: str | None = None
+    source: str = ""
+    label: str | None = None
+    outcome: str
+    fails: bool
+    backed_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,6 +59,7 @@ class CheckedClaim(Verdict):
         implied: Unbacked words that the sentence takes from the question or from earlier text, and so have no span.
         missing: For not enough info, its figures that the passages found do not have.
         contexts: One for each item of the evidence.
+        citations: The writer's own.
     """
 
     start: int
@@ -37,17 +68,25 @@ class CheckedClaim(Verdict):
     implied: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     contexts: tuple[Context, ...] = ()
+    citations: tuple[Citation, ...] = ()
+
+    @property
+    def outcome(self) -> str:
+        """As a verdict's, but "miscited" for a supported claim with a citation that fails."""
+        outcome = super(CheckedClaim, self).outcome  # With slots, a bare `super()` finds another class.
+        return "miscited" if outcome == "supported" and any(own.fails for own in self.citations) else outcome
 
     @property
     def unsupported(self) -> bool:
-        """Whether it is refuted, lacks evidence or is in conflict. One that could not be checked is none of these."""
-        return self.label is not None and (self.label != SUPPORTS or self.conflict)
+        """Whether it is refuted, lacks evidence, is in conflict or is miscited. An unchecked one is none of these."""
+        return self.outcome not in ("supported", "unchecked")
 
     def to_dict(self) -> dict[str, Any]:
         row = Verdict.to_dict(self)
         for item, context in zip(row["evidence"], self.contexts, strict=False):
             item.update(context._asdict())
         span = {"start": self.start, "end": self.end, "text": self.text}
+        row["citations"] = [asdict(own) for own in self.citations]
         return {**row, **span, "implied": list(self.implied), "missing": list(self.missing)}
 
 
@@ -56,7 +95,7 @@ class Skipped:
     """A span that makes no claim.
 
     Attributes:
-        reason: "question", "heading", "code", "refusal", "opinion" or "no statement".
+        reason: "question", "heading", "code", "reasoning", "reference", "refusal", "opinion" or "no statement".
     """
 
     start: int
@@ -99,8 +138,8 @@ class Report:
 
     @property
     def supported(self) -> float | None:
-        """The share of the claims that are supported with no conflict; None if there is no claim."""
-        sound = sum(claim.label == SUPPORTS and not claim.conflict for claim in self.claims)
+        """The share of the claims that are supported, with no conflict and no failed citation; None if there is no claim."""
+        sound = sum(claim.outcome == "supported" for claim in self.claims)
         return sound / len(self.claims) if self.claims else None
 
     @property
@@ -109,6 +148,12 @@ class Report:
         if any(claim.unsupported for claim in self.claims):
             return True
         return None if any(claim.label is None for claim in self.claims) else False
+
+    @property
+    def sources_to_add(self) -> list[str]:
+        """Each cited work that is not among the sources, once."""
+        lacking = (own for claim in self.claims for own in claim.citations if own.outcome == "not a source")
+        return list(dict.fromkeys(own.reference or own.text for own in lacking if not own.fails))
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain JSON values, as `claimgraph check --json` prints it."""
@@ -120,6 +165,7 @@ class Report:
             "flagged": self.flagged,
             "claims": [claim.to_dict() for claim in self.claims],
             "skipped": [asdict(span) for span in self.skipped],
+            "sources_to_add": self.sources_to_add,
             "unread": list(self.unread),
             "warnings": list(self.warnings),
             "text": self.text,

@@ -45,6 +45,8 @@ class Job(NamedTuple):
     retriever: Retriever
     chosen: Chosen = NOTHING_CHOSEN
     context: str = ""
+    code: tuple[str, ...] = ()
+    denied: bool = False
 
 
 class _Cut(NamedTuple):
@@ -97,7 +99,8 @@ def _case(job: Job, ranked: Sequence[Candidate], threshold: float) -> Case:
     best = _led_by(job.chosen.sentences, ranked, above_threshold(ranked, threshold))
     # What the ranker has not scored, a threshold leaves out.
     widens = job.chosen.search and not threshold
-    return Case(job.claim, (*best, *(job.retriever.hop(job.claim, best) if widens else ())), job.context, widens)
+    candidates = (*best, *(job.retriever.hop(job.claim, best) if widens else ()))
+    return Case(job.claim, candidates, job.context, widens, job.code, job.denied)
 
 
 def _led_by(chosen: Sequence[Candidate], ranked: Sequence[Candidate], kept: Sequence[Candidate]) -> list[Candidate]:

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Any, NamedTuple
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_ROW_CHARACTERS
-from claimgraph.readers.decoding import without_surrogates
+from claimgraph.core.records import Given
 from claimgraph.readers.delimited import Table, read_table
 from claimgraph.readers.fields import field_name, filled, find_key, keyed
 from claimgraph.readers.file import File
+from claimgraph.readers.given import given_texts
 from claimgraph.readers.json_rows import JsonRow, frame_rows, scan_json
 from claimgraph.readers.names import FORMATS
 from claimgraph.readers.single import open_single
@@ -64,7 +66,7 @@ class ClaimRow:
 
     id: int | str
     claim: str
-    evidence: tuple[str, ...] | None
+    evidence: tuple[Given, ...] | None
     label: str | None
     place: str
     error: str | None
@@ -171,8 +173,9 @@ def _literal(cell: str) -> Any:
             value = parse(listed)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
-        if _is_gold(value) or (isinstance(value, list) and all(isinstance(item, str) for item in value)):
-            return value
+        with suppress(InputError):
+            if _is_gold(value) or given_texts(value) is not None:
+                return value
     return cell
 
 
@@ -192,8 +195,9 @@ def _row(value: Any, number: int, place: str, kind: Kind) -> ClaimRow:
     try:
         evidence = _evidence(row[key]) if key else None
     except InputError as error:
-        # A field such as "context" may mean something else altogether.
-        problem = str(error) if field_name(key) == "evidence" else None
+        # Beside a claim, a field such as "context" may mean something else altogether.
+        is_meant = kind is TEXTS or field_name(key) == "evidence"
+        problem = str(error).replace("The", "the", 1).rstrip(".") if is_meant else None
     if kind is CLAIMS:
         claim = (isinstance(claim, str) and claim.strip().strip("\x00")) or None
     elif type(claim) in (int, float):  # An answer such as 1975.
@@ -218,23 +222,14 @@ def _id(value: Any, number: int) -> int | str:
     return value if type(value) in (int, str) else json.dumps(value)
 
 
-def _evidence(value: Any) -> tuple[str, ...] | None:
-    if value is None or _is_gold(value):
-        return None
-    items = [item for item in (value if isinstance(value, list) else [value]) if item is not None]
-    texts = [
-        item.get(find_key(item, ("text", "pagecontent", "content", "evidence"))) if isinstance(item, dict) else item
-        for item in items
-    ]
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError("the evidence is not text. Give a string or a list of strings")
-    return tuple(without_surrogates(text) for text in texts if isinstance(text, str))
+def _evidence(value: Any) -> tuple[Given, ...] | None:
+    return None if value is None or _is_gold(value) else given_texts(value)
 
 
 def _is_gold(value: Any) -> bool:
     """FEVER's groups of [annotation, evidence, page, line], or SciFact's rationales by document."""
     if isinstance(value, dict):
-        return all(key.isdecimal() if isinstance(key, str) else isinstance(key, int) for key in value)
+        return all(str(key).isdecimal() and isinstance(item, list) for key, item in value.items())
     return isinstance(value, list) and bool(value) and all(map(_is_gold_group, value))
 
 

@@ -44,7 +44,8 @@ def read(file: File) -> Iterator[Document]:
 
     if root.find(".//{*}altChunk") is not None:
         file.warn(f"{file.source}: an embedded file was left out. Open the document in Word and save it again.")
-    blocks = Body(styles, notes).blocks(root.find("{*}body"))
+    body = Body(styles, notes, marks_notes=file.is_draft)
+    blocks = [*body.blocks(root.find("{*}body")), *body.marked_notes()]
     builder = DocumentBuilder()
     builder.add_blocks(blocks)
     headings = [block for block in blocks if isinstance(block, Heading)]

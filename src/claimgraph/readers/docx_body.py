@@ -12,6 +12,7 @@ Element = Any
 
 # Fallback repeats a text box for old versions of Word.
 _UNREAD = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
+_NOTE_REFERENCES = ("footnoteReference", "endnoteReference")
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": BREAK, "cr": BREAK, "noBreakHyphen": "-"}
 # Insert > Symbol stores a position in the Symbol font, not a character.
 _SYMBOL_FONT = dict(
@@ -24,7 +25,9 @@ _SYMBOL_FONT = dict(
 
 
 class Body:
-    def __init__(self, styles: Element, notes: Sequence[Element]) -> None:
+    def __init__(self, styles: Element, notes: Sequence[Element], *, marks_notes: bool = False) -> None:
+        """A note follows its paragraph, unless it `marks_notes` as Markdown does, with [^1]."""
+        self._marks_notes, self._marked = marks_notes, list[Element]()
         self._styles = {_value(style, ".", "styleId"): style for style in _children(styles, "style")}
         self._notes = {
             (_name(note) + "Reference", _value(note, ".", "id")): note
@@ -56,6 +59,16 @@ class Body:
                 carried = ""
             blocks += self._asides(asides)
         return blocks
+
+    def marked_notes(self) -> Iterator[Block]:
+        for number, note in enumerate(list(self._marked), 1):
+            yield Paragraph(f"[^{number}]: {' '.join(_lines(self.blocks(note)))}")
+
+    def _mark(self, reference: Element) -> str:
+        if (note := self._notes.get((_name(reference), _value(reference, ".", "id")))) is None:
+            return ""
+        self._marked += [note] * (note not in self._marked)
+        return f"[^{self._marked.index(note) + 1}]"
 
     def _asides(self, asides: list[Element]) -> list[Block]:
         """Text boxes, and each note the first time that it is referred to."""
@@ -106,7 +119,9 @@ class Body:
                 pieces.append(_CHARACTERS[name])
             elif name == "sym":
                 pieces.append(_symbol(child))
-            elif name in ("txbxContent", "footnoteReference", "endnoteReference"):
+            elif name in _NOTE_REFERENCES and self._marks_notes:
+                pieces.append(self._mark(child))
+            elif name in ("txbxContent", *_NOTE_REFERENCES):
                 asides.append(child)
             elif name == "r":
                 pieces.append(self._run(child, asides))
@@ -126,7 +141,7 @@ class Body:
             return ""
         text = self._text(run, asides)
         raised = next(filter(None, (_value(element, "rPr/vertAlign") for element in formats)), "") == "superscript"
-        return RAISE + text + LOWER if raised and text else text
+        return RAISE + text + LOWER if raised and text and not text.startswith("[^") else text
 
     def _table(self, table: Element, caption: str) -> list[Block]:
         rows: list[list[Cell]] = []

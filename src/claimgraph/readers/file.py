@@ -22,6 +22,7 @@ class File:
         open: Opens its bytes from the start; may be called more than once.
         warn: Reports a part that was left out. The message names the file, the place and the cure.
         encoding: The encoding that the user asked for, if any.
+        is_draft: Whether it is the text to be checked, whose footnotes are its citations.
     """
 
     name: str
@@ -29,6 +30,7 @@ class File:
     open: Callable[[], IO[bytes]]
     warn: Callable[[str], None]
     encoding: str | None = None
+    is_draft: bool = False
 
     @property
     def title(self) -> str:

@@ -66,14 +66,14 @@ def _flatten_object(row: dict[str, Any], context: Sequence[str], path: str, dept
     row = {key: item for key, item in filled(row).items() if not _is_vector(key, item)}
     plain = {key: text for key, item in row.items() if (text := _plain(item)) is not None}
     caption = " > ".join(part for part in context if part)
-    for sentence in field_sentences(caption, [_words(key) for key in plain], list(plain.values())):
+    for sentence in field_sentences(caption, [key_words(key) for key in plain], list(plain.values())):
         yield sentence, path
     naming = find_key(plain, _NAMING) or _first_text({key: row[key] for key in plain})
     name = plain[naming] if naming and len(plain[naming]) <= 100 else ""
     for key, item in row.items():
         if key not in plain:
             step = f".{key}" if key.isidentifier() else f"[{key[:80]!r}]"
-            yield from flatten(item, [*context, name, _words(key)], path + step, depth + 1)
+            yield from flatten(item, [*context, name, key_words(key)], path + step, depth + 1)
 
 
 def _first_text(fields: dict[str, Any]) -> str | None:
@@ -125,5 +125,5 @@ def _is_vector(key: str, value: Any) -> bool:
     return field_name(key) in _VECTORS and isinstance(value, list) and isinstance(value[0], int | float)
 
 
-def _words(key: str) -> str:
+def key_words(key: str) -> str:
     return _HUMP.sub(" ", key.replace("_", " ")).strip()

@@ -4,6 +4,7 @@ import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -74,7 +75,7 @@ def read_file(file: File, allowance: Allowance, depth: int = 0) -> Iterator[Docu
         file.warn(without_surrogates(message))
 
     try:
-        for document in _read(File(file.name, file.source, file.open, warn, file.encoding), allowance, depth):
+        for document in _read(replace(file, warn=warn), allowance, depth):
             if document.sentences:
                 is_accounted_for = True
                 yield document

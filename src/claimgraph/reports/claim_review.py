@@ -7,7 +7,7 @@ from typing import Any
 from claimgraph.core.records import Evidence
 from claimgraph.core.results import CheckedClaim, Report
 from claimgraph.core.version import __version__
-from claimgraph.reports.wording import OUTCOMES, finding, is_web_address, percent
+from claimgraph.reports.wording import OUTCOMES, citation_finding, finding, is_web_address, percent
 
 _DRAFT = (
     "A draft made by a program, which no person has reviewed. Read each claim against its sources, "
@@ -60,7 +60,7 @@ def _explanation(claim: CheckedClaim) -> str:
         f'The claim has "{difference.text}" where a source has "{difference.evidence_text}".'
         for difference in claim.differences
     )
-    return " ".join(filter(None, [*differences, finding(claim), f"Probabilities: {shares}."]))
+    return " ".join(filter(None, [*differences, finding(claim), *map(citation_finding, claim.citations), f"Probabilities: {shares}."]))
 
 
 def _quotation(item: Evidence) -> dict[str, Any]:

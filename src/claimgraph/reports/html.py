@@ -142,6 +142,7 @@ def _environment() -> Environment:
         lay_out=lay_out,
     )
     environment.filters.update(
+        citation_finding=wording.citation_finding,
         finding=wording.finding,
         missing_figures=wording.missing_figures,
         percent=wording.percent,

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence
 from claimgraph.core.results import CheckedClaim, Report, Skipped
-from claimgraph.reports.wording import short_source, visible
+from claimgraph.reports.wording import citation_finding, short_source, visible
 
 # The readers know an earlier report by the first eight.
 COLUMNS = (
@@ -15,7 +15,7 @@ COLUMNS = (
     *("skipped", "error", "claim_words", "source_words"),
     *("evidence", "source", "location", "opposing_evidence", "opposing_source", "opposing_location"),
     *("p_supports", "p_refutes", "p_not_enough_info"),
-    *("outcome", "unbacked_words"),
+    *("outcome", "unbacked_words", "citations"),
 )
 
 _PROBABILITIES = {"p_supports": SUPPORTS, "p_refutes": REFUTES, "p_not_enough_info": NOT_ENOUGH_INFO}
@@ -55,6 +55,7 @@ def _verdict_cells(claim: CheckedClaim) -> Mapping[str, str | None]:
         "source_words": " | ".join(difference.evidence_text for difference in claim.differences),
         "outcome": claim.outcome,
         "unbacked_words": " | ".join(span.text for span in claim.unbacked),
+        "citations": " | ".join(map(citation_finding, claim.citations)),
         **{column: f"{claim.probabilities[label]:.4f}" for column, label in _PROBABILITIES.items()},
     }
     if not claim.conflict:

@@ -11,16 +11,18 @@ from rich.text import Text
 
 from claimgraph.core.records import LABEL_OUTCOMES, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Verdict
 from claimgraph.core.results import CheckedClaim, Report, Skipped
-from claimgraph.reports.wording import finding, is_held_back, missing_figures
+from claimgraph.reports.wording import citation_finding, finding, is_held_back, missing_figures
 
 _WORDS = {
     "supported": "supported",
     "refuted": "refuted",
     "unsettled": "not enough info",
     "conflict": "sources conflict",
+    "miscited": "miscited",
     "unchecked": "could not check",
 }
 _COLOURS = {"supported": "green", "refuted": "red", "unsettled": "yellow", "conflict": "cyan", "unchecked": "magenta"}
+_COLOURS |= {"miscited": "blue"}
 _STANCES = {SUPPORTS: "supports", REFUTES: "refutes"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_UNCHECKED = 200
@@ -55,10 +57,13 @@ def print_report(console: Console, report: Report, id: int | str | None) -> None
     for span in sorted(spans, key=lambda span: span.start):
         if isinstance(span, CheckedClaim):
             print_verdict(console, span)
-        elif span.reason != "heading":
+        elif span.reason not in ("heading", "reference"):
             console.print(Text(f"SKIPPED ({span.reason})  {_shortened(inert(span.text))}\n", style="dim"))
     if not report.claims:
         console.print("No claim was checked: the text makes none.\n")
+    if works := report.sources_to_add:
+        console.print(Text("Cited, but not among the sources. Add them to have their citations checked:", style="bold"))
+        console.print(Text("".join(f"  {inert(work)}\n" for work in works)))
 
 
 def _shortened(text: str) -> str:
@@ -93,7 +98,7 @@ def summary(outcomes: Counter[str]) -> str:
 
 
 def _confidence(verdict: Verdict) -> str:
-    is_shown = verdict.label and verdict.evidence and not verdict.conflict and not is_held_back(verdict)
+    is_shown = verdict.outcome in LABEL_OUTCOMES.values() and verdict.evidence and not is_held_back(verdict)
     return f" {verdict.confidence:.0%}" if is_shown else ""
 
 
@@ -106,6 +111,8 @@ def _notes(verdict: Verdict) -> Iterator[str]:
         yield f'The text has "{inert(words.text)}" where the source has "{inert(words.evidence_text)}".'
     for figure in missing_figures(verdict) if isinstance(verdict, CheckedClaim) else ():
         yield f'The passages found do not have "{inert(figure)}".'
+    for citation in verdict.citations if isinstance(verdict, CheckedClaim) else ():
+        yield inert(citation_finding(citation))
     if note := finding(verdict):
         yield inert(note) + " The closest evidence:" * bool(verdict.evidence and verdict.outcome == "unsettled")
 

@@ -4,14 +4,25 @@ import re
 from pathlib import Path
 
 from claimgraph.core.records import LABEL_OUTCOMES, NOT_ENOUGH_INFO, Verdict
-from claimgraph.core.results import CheckedClaim
+from claimgraph.core.results import CheckedClaim, Citation
 
 OUTCOMES = {
     "supported": "Supported",
     "refuted": "Refuted by these sources",
     "unsettled": "Not enough info",
     "conflict": "Sources conflict",
+    "miscited": "A citation fails",
     "unchecked": "Could not check",
+}
+_CITATIONS = {
+    "backs": "{document} backs this.",
+    "backs part": "{document} backs a part of this.",
+    "elsewhere": "{document} does not back this, but {other} does.",
+    "does not back": "{document} does not back this.",
+    "contradicts": "{document} contradicts this.",
+    "no reference": "there is no such reference.",
+    "not a source": "the cited work is not among the sources.",
+    "unchecked": "{document} could not be checked.",
 }
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
@@ -32,7 +43,14 @@ def finding(verdict: Verdict) -> str:
         return f"It leans to {LABEL_OUTCOMES[leaning]} at {share}, below the minimum confidence."
     if verdict.label != NOT_ENOUGH_INFO:
         return words and f"Nor does the evidence back {words}."
+    if words and not verdict.evidence:
+        return f"No source has {words}."
     return f"Some of this is backed, but not {words}." if words else "Nothing on this was found."
+
+
+def citation_finding(citation: Citation) -> str:
+    mark = f"[{citation.text}]" if citation.text.isdecimal() else citation.text
+    return f"{mark}: " + _CITATIONS[citation.outcome].format(document=citation.document, other=citation.backed_by)
 
 
 def is_held_back(verdict: Verdict) -> bool:

@@ -14,6 +14,8 @@ from starlette.requests import Request
 from starlette.types import Message
 
 from claimgraph.core.errors import InputError
+from claimgraph.core.records import Given
+from claimgraph.readers.given import EVIDENCE_SHAPE, given_texts
 from claimgraph.readers.decoding import without_surrogates
 from claimgraph.server import limits
 from claimgraph.server.schemas import CheckForm, CheckRequest, VerifyRequest
@@ -36,21 +38,26 @@ class Asked(NamedTuple):
 
 async def read_verify(request: Request) -> tuple[list[str], Wanted]:
     body = await _json(request, VerifyRequest)
-    return body.claims, Wanted(body.evidence, (), body.use_sources, body.use_wikipedia)
+    return body.claims, _wanted(body)
 
 
 async def read_check(request: Request) -> Asked:
     if _media_type(request) != "multipart/form-data":
         body = await _json(request, CheckRequest)
-        return Asked(body.text, body.question, Wanted(body.evidence, (), body.use_sources, body.use_wikipedia))
+        return Asked(body.text, body.question, _wanted(body))
     async with _form(request) as form:
         _check_form(form)
-        texts = [str(text) for text in form.getlist("evidence")]
+        texts = [Given(str(text)) for text in form.getlist("evidence")]
         wanted = Wanted(
             texts or None, await _uploads(form, "sources"), _flag(form, "use_sources"), _flag(form, "use_wikipedia")
         )
         question = str(form["question"]) if "question" in form else None
         return Asked(str(form["text"]) if "text" in form else (await _uploads(form, "file"))[0], question, wanted)
+
+
+def _wanted(body: VerifyRequest | CheckRequest) -> Wanted:
+    texts = None if body.evidence is None else given_texts(body.model_dump()["evidence"])
+    return Wanted(texts, (), body.use_sources, body.use_wikipedia)
 
 
 async def _json(request: Request, model: type[Model]) -> Model:
@@ -63,13 +70,15 @@ async def _json(request: Request, model: type[Model]) -> Model:
     if not isinstance(body, dict):
         raise InputError(f"The body must be a JSON object, with the fields {', '.join(model.model_fields)}.")
     _check_names(body, model)
-    if isinstance(body.get("evidence"), str):
+    if isinstance(body.get("evidence"), str | dict):
         body["evidence"] = [body["evidence"]]
     try:
         return model.model_validate(body)
     except ValidationError as error:
         problem = error.errors()[0]
         name, *items = problem["loc"]
+        if name == "evidence":
+            raise InputError(f"evidence{''.join(f'[{item}]' for item in items[:1])}: {EVIDENCE_SHAPE}. See /docs.") from None
         raise InputError(f"{name}{''.join(f'[{item}]' for item in items)}: {problem['msg']}. See /docs.") from None
 
 

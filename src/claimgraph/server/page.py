@@ -55,7 +55,7 @@ async def _events(service: Service, checking: Checking) -> AsyncIterator[str]:
     """A line for the waiting text, one for each claim, and one for the report or for what went wrong."""
     claims: list[CheckedClaim] = []
     try:
-        waiting = await service.report(checking, ())
+        waiting = await service.in_thread(partial(service.checker.report, *checking, ()))
         view = await service.in_thread(partial(html.render_view, waiting, checking.text.claims))
         yield _line("start", html=view, claims=len(checking.text.claims))
         async with aclosing(service.checked_claims(checking)) as arriving:

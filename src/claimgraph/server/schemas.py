@@ -9,10 +9,19 @@ _MILL = "The Venn mill opened in 1902. It employed 40 people. It closed in 1950.
 Label = Literal["SUPPORTS", "REFUTES", "NOT ENOUGH INFO"]
 
 
+class GivenText(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    text: str
+    id: str | int | None = Field(None, description="What verdicts call it, and what the text may cite it by.")
+    title: str | None = None
+    url: str | None = Field(None, description="Shown as its source. It is never opened.")
+
+
 class _Request(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
-    evidence: list[str] | None = Field(
+    evidence: list[str | GivenText] | None = Field(
         None, fail_fast=True, description="Texts that join the server's own evidence, for this request alone."
     )
     use_sources: bool = Field(True, description="False leaves out the sources that the server was started with.")
@@ -39,6 +48,7 @@ class CheckRequest(_Request):
 
 
 class CheckForm(_Request):
+    evidence: list[str] | None = Field(None, description="Texts that join the server's own evidence.")  # type: ignore[assignment]
     text: str | None = Field(None, description="Plain text or Markdown. Give this or `file`.")
     file: bytes | None = Field(None, description="The text as a file, in any format that claimgraph reads.")
     question: str | None = Field(None, description="What the text answers. It is never evidence.")
@@ -46,9 +56,9 @@ class CheckForm(_Request):
 
 
 class Evidence(BaseModel):
-    document: str = Field(description="The document's id. A request's texts are evidence-1, evidence-2 and so on.")
+    document: str = Field(description="The document's id. A request's texts with none are evidence-1, evidence-2 and so on.")
     title: str
-    source: str = Field(description="The file or URL; empty for text given directly.")
+    source: str = Field(description="The file or URL; empty for text given with no `url`.")
     location: str = Field(description="The page, heading or row.")
     sentence: int = Field(description="The sentence's number in its document, from 0.")
     text: str = Field(description="The source's own words.")
@@ -81,7 +91,7 @@ class Span(BaseModel):
 
 class _Verdict(BaseModel):
     claim: str = Field(description="The wording that was checked.")
-    outcome: str = Field(description="The headline: supported, refuted, unsettled, conflict or unchecked.")
+    outcome: str = Field(description="The headline: supported, refuted, unsettled, conflict, miscited or unchecked.")
     label: Label | None = Field(description="Null if the claim could not be checked.")
     probabilities: dict[str, float] = Field(description="By label.")
     conflict: bool = Field(description="Whether one document supports the claim and another refutes it.")
@@ -96,13 +106,26 @@ class Verdict(_Verdict):
     format: int = Field(description="The version of this shape.")
 
 
+class Citation(Span):
+    reference: str = Field(description="The words that name the work; empty for a bare number or id.")
+    document: str | None = Field(description="The id of the source that it names; null if there is none.")
+    source: str = Field(description="That source's file or URL.")
+    label: Label | None = Field(description="That source's label for the claim.")
+    outcome: str = Field(
+        description="backs, backs part, elsewhere, does not back, contradicts, no reference, not a source or unchecked."
+    )
+    fails: bool = Field(description="Whether it flags the report.")
+    backed_by: str | None = Field(description="For elsewhere, the id of the source that does back the claim.")
+
+
 class CheckedClaim(Span, _Verdict):
+    citations: list[Citation] = Field(description="The writer's own.")
     implied: list[str] = Field(description="Unbacked words that it takes from the question or from earlier text.")
     missing: list[str] = Field(description="For not enough info, its figures that the passages found do not have.")
 
 
 class Skipped(Span):
-    reason: str = Field(description="Such as question, heading, code, refusal or opinion.")
+    reason: str = Field(description="Such as question, heading, code, reasoning, reference, refusal or opinion.")
 
 
 class Report(BaseModel):
@@ -111,11 +134,12 @@ class Report(BaseModel):
     outcomes: dict[str, int] = Field(description="The number with each outcome. A conflict counts only as that.")
     supported: float | None = Field(description="The share of the claims that are supported; null if there is none.")
     flagged: bool | None = Field(
-        description="Whether a claim is refuted, lacks evidence or is in conflict. Null if none is, but one could not "
-        "be checked."
+        description="Whether a claim is refuted, lacks evidence, is in conflict or is miscited. Null if none is, "
+        "but one could not be checked."
     )
     claims: list[CheckedClaim]
     skipped: list[Skipped] = Field(description="The spans that make no claim.")
+    sources_to_add: list[str] = Field(description="The cited works that are not among the sources.")
     unread: list[str] = Field(description="The sources and pages that could not be read.")
     warnings: list[str]
     text: str = Field(description="What the spans point into.")

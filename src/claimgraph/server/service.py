@@ -14,7 +14,7 @@ from claimgraph.claims.claims import Claim, Split, lone_claim, split_claims
 from claimgraph.claims.draft import text_draft
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
-from claimgraph.core.records import Evidence
+from claimgraph.core.records import Evidence, Given
 from claimgraph.core.results import CheckedClaim, Report
 from claimgraph.corpus import Corpus
 from claimgraph.index.stores.embedded import EmbeddedStore
@@ -36,7 +36,7 @@ _SAMPLE = "The mill opened in 1902."
 class Wanted:
     """The evidence that a request brings, and whether the server's own sources and Wikipedia join it."""
 
-    texts: Sequence[str] | None = None
+    texts: Sequence[Given] | None = None
     files: Sequence[Upload] = field(default=(), repr=False)
     sources: bool = True
     wikipedia: bool = True
@@ -73,7 +73,7 @@ class Service:
         for number, claim in enumerate(claims, 1):
             limits.check_limit(len(claim), MAX_CLAIM_CHARACTERS, f"Claim {number}", "characters", "Split it.")
         corpus = await self._corpus(wanted, await self._read(None, wanted))
-        lone = await self.in_thread(lambda: list(map(lone_claim, claims)))
+        lone = await self.in_thread(lambda: [lone_claim(claim, corpus.names) for claim in claims])
         async with aclosing(self._verdicts(lone, corpus)) as verdicts:
             rows = [as_given(verdict).to_dict() async for verdict in verdicts]
         return [{"id": number, **row, "format": RESULT_FORMAT} for number, row in enumerate(rows, 1)]
@@ -101,15 +101,19 @@ class Service:
             limits.check_text(text)
         read = await self._read(None if isinstance(text, str) else text, wanted)
         draft = read.draft or await self.in_thread(lambda: text_draft(cast(str, text)))
-        split = await self.in_thread(lambda: split_claims(draft, question))
-        limits.check_limit(len(split.claims), limits.MAX_CLAIMS, "The text", "claims", "Send it in parts.")
-        return Checking(split, await self._corpus(wanted, read))
+        corpus = await self._corpus(wanted, read)
+        split = await self.in_thread(lambda: split_claims(draft, question, corpus.names))
+        count = len(split.claims) + len(split.screened)
+        limits.check_limit(count, limits.MAX_CLAIMS, "The text", "claims", "Send it in parts.")
+        return Checking(split, corpus)
 
     def checked_claims(self, checking: Checking) -> AsyncGenerator[CheckedClaim, None]:
         return self._verdicts(checking.text.claims, checking.corpus)
 
     async def report(self, checking: Checking, claims: Sequence[CheckedClaim]) -> Report:
-        return await self.in_thread(lambda: self.checker.report(*checking, claims))
+        async with aclosing(self._verdicts(checking.text.screened, checking.corpus)) as verdicts:
+            screened = [claim async for claim in verdicts]
+        return await self.in_thread(lambda: self.checker.report(*checking, claims, screened))
 
     async def search(self, query: str, k: int, wanted: Wanted) -> list[Evidence]:
         corpus = await self._corpus(wanted, await self._read(None, wanted))
@@ -121,7 +125,7 @@ class Service:
     async def _read(self, text: Upload | None, wanted: Wanted) -> Read:
         texts = wanted.texts or ()
         limits.check_limit(len(texts), limits.MAX_EVIDENCE_TEXTS, "The evidence", "texts", "Join some, or send fewer.")
-        limits.check_evidence(sum(map(len, texts)))
+        limits.check_evidence(sum(len(field) for text in texts for field in text))
         if text is None and not wanted.files:
             return Read()
         async with self._readers:

@@ -5,19 +5,21 @@ from dataclasses import fields, replace
 
 from claimgraph.claims.claims import Claim
 from claimgraph.core.records import NOT_ENOUGH_INFO, Case, Difference, Evidence, Span, Verdict
-from claimgraph.core.results import CheckedClaim, Context
+from claimgraph.core.results import CheckedClaim, Citation, Context
 from claimgraph.text.context import passage_texts
 from claimgraph.text.quantities import figures_not_in, quantities
 from claimgraph.text.spans import moved
 from claimgraph.text.terms import terms
 
 
-def checked_claim(claim: Claim, verdict: Verdict, case: Case | None) -> CheckedClaim:
-    """There is no case if the claim could not be checked."""
+def checked_claim(claim: Claim, verdict: Verdict, case: Case | None, citations: tuple[Citation, ...]) -> CheckedClaim:
+    """There is no case if no model read the claim."""
     written = {words: _as_written(words, claim) for words in verdict.unbacked}
     is_open = verdict.label == NOT_ENOUGH_INFO and verdict.evidence
     return CheckedClaim(
-        **{field.name: getattr(verdict, field.name) for field in fields(Verdict) if field.name != "unbacked"},
+        **{own.name: getattr(verdict, own.name) for own in fields(Verdict) if own.name not in ("claim", "unbacked")},
+        claim=claim.wording,
+        citations=citations,
         unbacked=tuple(dict.fromkeys(filter(None, written.values()))),
         implied=tuple(words.text for words, span in written.items() if span is None),
         start=claim.start,

@@ -1,7 +1,10 @@
 """The one place where a label is decided, whatever the verifier."""
 
-from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Verdict
+from dataclasses import replace
+
+from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Verdict, certain
 from claimgraph.text.context import passage_texts
+from claimgraph.text.literals import is_in, literals
 from claimgraph.text.normalise import plain
 from claimgraph.text.quotations import misquotations
 from claimgraph.verdict.citing import cite
@@ -12,8 +15,9 @@ from claimgraph.verdict.words import marks
 def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -> Verdict:
     """There are no findings if there was nothing to read."""
     if findings is None:
-        nothing = {label: float(label == NOT_ENOUGH_INFO) for label in LABELS}
-        return Verdict(claim=case.claim, label=NOT_ENOUGH_INFO, probabilities=nothing)
+        return certain(case.claim, SUPPORTS if case.denied else NOT_ENOUGH_INFO)
+    if case.denied:
+        return _on_absence(case, findings)
     label, probabilities, misquoted = ruling(case, findings)
     evidence = cite(case, findings, label)
     doubter = next((side for side in findings.sides if side.label != SUPPORTS), None)
@@ -30,11 +34,28 @@ def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -
 
 
 def ruling(case: Case, findings: Findings) -> tuple[str, dict[str, float], list[tuple[int, int]]]:
-    """The label, the probabilities, and the quotations that no source has, which a model takes for paraphrase."""
-    sides, misquoted = findings.sides, misquotations(plain(case.claim), passage_texts(case.candidates))
+    """The label, the probabilities, and the words that no source has to the letter, which a model takes for paraphrase."""
+    sides, misquoted = findings.sides, _misquoted(case)
     probabilities = {label: sum(side.probabilities[label] for side in sides) / len(sides) for label in LABELS}
     if len(sides) > 1:
         return max((SUPPORTS, REFUTES), key=probabilities.__getitem__), probabilities, misquoted
     if misquoted and findings.whole.label == SUPPORTS:
         return NOT_ENOUGH_INFO, probabilities | {SUPPORTS: 0.0, NOT_ENOUGH_INFO: 1 - probabilities[REFUTES]}, misquoted
     return findings.whole.label, probabilities, misquoted
+
+
+def _misquoted(case: Case) -> list[tuple[int, int]]:
+    """Quotations, addresses, phone numbers and identifiers. A link's address is in the markup, so that is searched too."""
+    claim, passages = plain(case.claim), dict.fromkeys(found.passage for found in case.candidates)
+    written = [text for own in passages for text in (own.source, own.title, *(one.text for one in own.sentences))]
+    unfound = (span for span in literals(claim, case.code) if not is_in(claim[slice(*span)], written))
+    return sorted([*misquotations(claim, passage_texts(case.candidates)), *unfound])
+
+
+def _on_absence(case: Case, findings: Findings) -> Verdict:
+    """The case's claim is that the sources have what the writer says they lack."""
+    has = max(stance.probabilities[SUPPORTS] for stance in (findings.whole, *findings.documents.values()))
+    label = REFUTES if has > 0.5 else SUPPORTS
+    evidence = tuple(replace(own, label=REFUTES if own.weight else None) for own in cite(case, findings, SUPPORTS))
+    probabilities = {SUPPORTS: 1 - has, REFUTES: has, NOT_ENOUGH_INFO: 0.0}
+    return Verdict(claim=case.claim, label=label, probabilities=probabilities, evidence=evidence * (label == REFUTES))

@@ -58,9 +58,10 @@ def marks(
         elif (faults := 1 - odds[:, SOUND])[is_word].mean() < _MOSTLY:
             unbacked = _runs(claim, found, (faults >= _MARKED * faults[is_word].max()) & is_word)
         else:
-            misquoted = ()
+            misquoted = [span for span in misquoted if " " not in claim[slice(*span)]]
     differences = tuple(_difference(case, span, evidence, node) for span in contradicted)
-    spans = [*unbacked, *(own for own in misquoted if _is_apart(own, unbacked))]
+    whole = [own for own in misquoted if " " not in claim[slice(*own)] or _is_apart(own, unbacked)]
+    spans = [*whole, *(own for own in unbacked if _is_apart(own, whole))]
     return (differences, tuple(Span(claim[a:b], a, b) for a, b in sorted(spans) if _is_apart((a, b), contradicted)))
 
 

@@ -15,6 +15,7 @@ from claimgraph.text.terms import terms
 _BM25_PASSAGES = 12
 _FILTERED_PASSAGES = 24
 _CONTEXT_PASSAGES = 6
+_CITED_PASSAGES = 3
 _PASSAGES_PER_NAME = 4
 _NAMESAKES = 64
 _BRIDGES = 2
@@ -23,8 +24,9 @@ _HOP_PLACE = 4
 
 
 class Retriever:
-    def __init__(self, stores: Sequence[Store]) -> None:
-        self._stores = stores
+    def __init__(self, stores: Sequence[Store], cited: Sequence[Store] = ()) -> None:
+        """`cited` holds parts of the stores, which are searched by themselves too."""
+        self._stores, self._cited = stores, cited
 
     def retrieve(self, claim: str, depth: int = 0) -> list[Candidate]:
         """Sentences by lexical score, best first, from at least `depth` passages if that many match."""
@@ -51,7 +53,10 @@ class Retriever:
         return second_hop(Query.parse(claim, self._stores), best[:_BRIDGES], self._stores)[:_HOPS]
 
     def passages(self, query: Query, depth: int = 0) -> list[Passage]:
-        return list(dict.fromkeys(found for store in self._stores for found in _passages(store, query, depth)))
+        found = dict.fromkeys(own for store in self._stores for own in _passages(store, query, depth))
+        seen = {(own.source, own.document, sentence.number) for own in found for sentence in own.sentences[:1]}
+        cited = (hit.passage for store in self._cited for hit in store.search(list(query.weights), _CITED_PASSAGES))
+        return [*found, *(own for own in cited if (own.source, own.document, own.sentences[0].number) not in seen)]
 
 
 def _passages(store: Store, query: Query, depth: int) -> Iterator[Passage]:

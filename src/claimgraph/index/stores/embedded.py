@@ -119,6 +119,9 @@ class EmbeddedStore:
     def passages(self) -> list[Passage]:
         return [hit.passage for hit in self._hits(Query.all_query(), self.size())]
 
+    def openings(self, limit: int) -> list[Passage]:
+        return [hit.passage for hit in self._hits(_OPENING, limit)]
+
     def stamp(self) -> str:
         if self.path is None:
             return digest(self.passages())

@@ -34,6 +34,9 @@ class Store(Protocol):
     def passages(self) -> list[Passage]:
         """Every passage. For small stores."""
 
+    def openings(self, limit: int) -> list[Passage]:
+        """The first passage of each document, up to the limit."""
+
     def stamp(self) -> str:
         """Changes whenever the content does."""
 

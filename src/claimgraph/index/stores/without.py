@@ -46,5 +46,8 @@ class _Without:
     def passages(self) -> list[Passage]:
         return [passage for passage in self._store.passages() if not self._is_hidden(passage.source)]
 
+    def openings(self, limit: int) -> list[Passage]:
+        return [passage for passage in self._store.openings(limit) if not self._is_hidden(passage.source)]
+
     def stamp(self) -> str:
         return self._store.stamp()

@@ -30,7 +30,8 @@ def read_study_claims(path: Path, checker: Checker, limit: int | None, *, labell
     for row in islice(read_claims(path), limit):
         if row.error:
             raise InputError(row.error)
-        label, texts = standard_label(row.label or ""), () if has_corpus else row.evidence or ()
+        label = standard_label(row.label or "")
+        texts = () if has_corpus else tuple(own.text for own in row.evidence or ())
         if labelled and not label:
             raise InputError(f'{row.place}: the row has no known label. Put one of {", ".join(LABELS)} under "label".')
         if problem := checker.problem(row.claim, has_evidence=has_corpus or bool(texts)):

@@ -111,6 +111,9 @@ class OpenSearchStore:
     def passages(self) -> list[Passage]:
         return [hit.passage for hit in self._hits({}, self.size())]
 
+    def openings(self, limit: int) -> list[Passage]:
+        return [hit.passage for hit in self._hits({"filter": term(layout.OPENS, True)}, limit)]
+
     def stamp(self) -> str:
         return digest([self._state().get("last"), self.size()])
 
