@@ -1,7 +1,7 @@
 """Rebuilds the model that tells claims from other spans, or with --measure scores it on spans that it has not seen.
 
 A line of written/ and held_out/ is a label, " | " and a span, which a language model wrote and labelled. C is a claim, A says that the
-sources lack something, Q is a question, R a refusal, O an opinion, N no statement and H a heading. A heading opens with "# ".
+sources lack [[something]], Q is a question, R a refusal, O an opinion, N no statement and H a heading. A heading opens with "# ".
 """
 
 import argparse
@@ -18,8 +18,9 @@ from transformers import AutoModel, AutoTokenizer
 
 from claimgraph.claims.claims import split_claims
 from claimgraph.claims.draft import text_draft
-from claimgraph.claims.statements import ADAPTER, KINDS, odds
+from claimgraph.claims.statements import ADAPTER, ABSENCE, KINDS, read
 from claimgraph.models.hub import DEFAULT_RANKER, model_folder
+from claimgraph.models.runtime import choose_runtime
 from claimgraph.readers.json_rows import read_json_rows
 from claimgraph.text.normalise import plain
 
@@ -28,7 +29,7 @@ LABELS = "CAQRONH"
 # Every row of these sets states a fact.
 FACTS = {"fever/fit.jsonl": 500, "prose/fit/feverous.jsonl.gz": 200, "prose/fit/cg2c.jsonl.gz": 200}
 WRITTEN_FACTS = 1200
-RANK, TAGGER_WIDTH = 16, 64
+RANK, TAGGER_WIDTH, WORDS_COUNT = 16, 64, 6
 EPOCHS, BATCH_SPANS, RATE, SMOOTHING = 4, 32, 2e-3, 0.02
 
 
@@ -36,13 +37,16 @@ class Span(NamedTuple):
     text: str
     is_heading: bool
     kind: int
+    absent: tuple[int, int] = (0, 0)
 
 
 def written(folder: str) -> Iterator[Span]:
     for path in sorted((HERE / folder).glob("*.txt")):
         for line in filter(None, path.read_text(encoding="utf-8").splitlines()):
             label, _, text = line.partition(" | ")
-            yield Span(plain(text.removeprefix("# ")), text.startswith("# "), LABELS.index(label))
+            marked = plain(text.removeprefix("# "))
+            absent = (marked.index("[["), marked.index("]]") - 2) if "[[" in marked else (0, 0)
+            yield Span(marked.replace("[[", "").replace("]]", ""), text.startswith("# "), LABELS.index(label), absent)
 
 
 def facts(data: Path) -> Iterator[Span]:
@@ -71,22 +75,34 @@ def fit(spans: Sequence[Span]) -> dict[str, Tensor]:
     del model.encoder.layer[-1]
     linears = ((name, own) for name, own in model.encoder.named_modules() if isinstance(own, nn.Linear))
     changes = {f"bert.encoder.{name}.weight": _Change(own) for name, own in linears}
-    tagger = nn.ModuleList([nn.Linear(model.config.hidden_size, TAGGER_WIDTH), nn.Linear(TAGGER_WIDTH, len(KINDS))])
+    tagger = nn.ModuleList([nn.Linear(model.config.hidden_size, TAGGER_WIDTH), nn.Linear(TAGGER_WIDTH, len(KINDS) + 1)])
     batches = [batch for _ in range(EPOCHS) for batch in _batches(spans)]
     optimiser = torch.optim.AdamW(nn.ModuleList([tagger, *changes.values()]).parameters(), RATE)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, len(batches), pct_start=0.1)
+    is_halved = choose_runtime("cpu").dtype == torch.bfloat16
     model.train()
     for batch in batches:
         firsts, texts = ["heading" * own.is_heading for own in batch], [own.text for own in batch]
-        states = model(**tokenizer(firsts, texts, padding=True, return_tensors="pt")).last_hidden_state[:, 0]
-        logits, kinds = tagger[1](nn.functional.gelu(tagger[0](states))), torch.tensor([own.kind for own in batch])
+        inputs = tokenizer(firsts, texts, padding=True, return_tensors="pt", return_offsets_mapping=True)
+        offsets = inputs.pop("offset_mapping")
+        with torch.autocast("cpu", enabled=is_halved):
+            states = model(**inputs).last_hidden_state
+        tags = tagger[1](nn.functional.gelu(tagger[0](states.float())))
         optimiser.zero_grad()
-        nn.functional.cross_entropy(logits, kinds, label_smoothing=SMOOTHING).backward()
+        _loss(batch, tags, offsets).backward()
         optimiser.step()
         schedule.step()
     tensors = {f"tagger.{name}": weight for name, weight in tagger.state_dict().items()}
     tensors |= {f"{name}.{part}": own for name, change in changes.items() for part, own in change.state_dict().items()}
     return {name: tensor.half() for name, tensor in tensors.items()}
+
+
+def _loss(batch: Sequence[Span], tags: Tensor, offsets: Tensor) -> Tensor:
+    kinds, absent = torch.tensor([own.kind for own in batch]), torch.tensor([own.absent for own in batch])
+    is_inside = (offsets[..., 1] > absent[:, :1]) & (offsets[..., 0] < absent[:, 1:])
+    counts = (kinds[:, None] == KINDS.index(ABSENCE)) & (offsets[..., 1] > 0)
+    words = nn.functional.binary_cross_entropy_with_logits(tags[..., -1], is_inside.float(), counts.float())
+    return nn.functional.cross_entropy(tags[:, 0, :-1], kinds, label_smoothing=SMOOTHING) + WORDS_COUNT * words
 
 
 def _batches(spans: Sequence[Span]) -> list[Sequence[Span]]:
@@ -104,7 +120,7 @@ def is_for_choosing(span: Span) -> bool:
 
 def show_doubts(spans: Sequence[Span]) -> None:
     """The share of each kind that is checked, at each doubt."""
-    chances = torch.tensor([odds(span.text, is_heading=span.is_heading)[0] for span in spans])
+    chances = torch.tensor([read(span.text, is_heading=span.is_heading).odds[0] for span in spans])
     groups = torch.tensor([span.kind + len(KINDS) * (span.is_heading and not span.kind) for span in spans])
     for doubt in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5):
         shares = ((name, (chances[groups == n] >= doubt).float().mean()) for n, name in enumerate((*KINDS, "headline")))

@@ -1,4 +1,4 @@
-"""From a text to its claims, with no model."""
+"""From a text to its claims."""
 
 from itertools import pairwise
 
@@ -12,6 +12,8 @@ from claimgraph.claims.claims import lone_claim, split_claims
 from claimgraph.claims.draft import read_draft, text_draft
 from claimgraph.core.limits import MAX_TEXT_CHARACTERS
 
+pytestmark = pytest.mark.models
+
 OPENED = "The Venn mill opened in 1902. "
 
 
@@ -21,7 +23,7 @@ def wordings(text, question=None):
 
 def test_spans_are_exact_and_repeats_get_their_own():
     text = "1) Zoë rows. 2) Zoë rows.\r\n\r\nShe won 🙂."
-    _, claims, _ = split_claims(text_draft(text))
+    claims = split_claims(text_draft(text)).claims
     assert [text[claim.start : claim.end] for claim in claims] == ["Zoë rows.", "Zoë rows.", "She won 🙂."]
     assert [claim.start for claim in claims] == [3, 16, 29]
 
@@ -43,7 +45,7 @@ def test_an_abbreviation_ends_no_claim():
         ("The provided context does not mention the owner.", "refusal"),
         ("There is not enough information to answer.", "refusal"),
         ("When did the mill close?", "question"),
-        ("# The mill closed in 1950", "heading"),
+        ("# The mill's last years", "heading"),
         ("History\n=======", "heading"),
         ("```python\nclosed = 1975\n```", "code"),
         ("print(mill.closed);", "code"),
@@ -66,8 +68,8 @@ def test_an_abbreviation_ends_no_claim():
     ],
 )
 def test_what_makes_no_claim_is_skipped_with_its_reason(text, reason):
-    _, claims, skipped = split_claims(text_draft(text))
-    assert (claims, [span.reason for span in skipped]) == ([], [reason])
+    _, claims, skipped, screened, _ = split_claims(text_draft(text))
+    assert (claims, [*(span.reason for span in skipped), *(span.unless for span in screened)]) == ([], [reason])
 
 
 @pytest.mark.parametrize(
@@ -209,19 +211,20 @@ def test_a_claim_comes_with_the_question_its_heading_and_the_sentences_before_it
     ],
 )
 def test_a_lone_claim_is_worded_as_in_a_text_and_is_never_skipped_or_split(text, wording):
-    assert lone_claim(text) == (0, len(text), text, wording, "")
+    assert lone_claim(text)[:5] == (0, len(text), text, wording, "")
 
 
+SHAPES = ["[^a]", "[^a]: ", "Sources:", "(Bell et al., 2019)", "<think>", "</think>", "2. ", "[a](http://a.org)", "(", ")"]
 WORDS = ["The mill", "It", "closed", "1975", ". ", "?", ":", "\n", "\r\n", "- ", "1. ", "# ", "**", "`", "|", " ", '"']
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
-    st.lists(st.sampled_from([*WORDS, "and ", "🙂", "[1]", "<p>", "\0", "Who ", "did "])).map("".join), st.booleans()
+    st.lists(st.sampled_from([*WORDS, "and ", "🙂", "[1]", "<p>", "\0", "Who ", "did ", *SHAPES])).map("".join), st.booleans()
 )
 def test_any_text_gives_spans_in_order_that_point_into_it(text, is_asked):
-    _, claims, skipped = split_claims(text_draft(text), text[::2] if is_asked else None)
-    spans = sorted((span.start, span.end, span.text) for span in [*claims, *skipped])
+    _, claims, skipped, screened, _ = split_claims(text_draft(text), text[::2] if is_asked else None)
+    spans = sorted((span.start, span.end, span.text) for span in [*claims, *skipped, *screened])
     assert all(text[start:end] == written for start, end, written in spans)
     assert all(first[1] <= second[0] for first, second in pairwise(spans))
 
@@ -233,7 +236,7 @@ def test_a_word_file_keeps_its_headings_and_paragraphs(tmp_path):
     document.add_paragraph("Bell left.")
     document.save(tmp_path / "draft.docx")
     draft = read_draft(tmp_path / "draft.docx")
-    _, claims, skipped = split_claims(draft)
+    _, claims, skipped, *_ = split_claims(draft)
     assert draft.text == f"History\n\n{OPENED}It closed in 1975.\n\nBell left."
     assert [draft.text[c.start : c.end] for c in claims] == [OPENED.strip(), "It closed in 1975.", "Bell left."]
     assert [span.reason for span in skipped] == ["heading"]

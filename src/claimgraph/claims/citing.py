@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from claimgraph.claims.draft import REFERENCE, ROW, SENTENCE, Draft, Piece
+from claimgraph.claims.framing import capitalised
 from claimgraph.claims.markers import Found, find_markers
 from claimgraph.claims.shapes import BLANK, blanked
 from claimgraph.claims.statements import HEADING
@@ -30,7 +31,7 @@ def cited_pieces(draft: Draft, names: Collection[str]) -> list[Piece]:
     bare = blanked(blanked(draft.text, (span for own in found for span in own.asides)), listed, "\n")
     kept = [part for piece in _rejoined(prose, found) for part in _without_asides(piece, draft.text, bare)]
     lines = [Piece(*entry[:2], entry.text, REFERENCE) for entry in entries if entry.text or not entry.label]
-    return sorted([*others, *lines, *_with_markers(kept, found, draft.text)])
+    return sorted([*others, *lines, *_with_markers(kept, found, draft.text, bare)])
 
 
 def _rejoined(pieces: Sequence[Piece], found: Sequence[Found]) -> list[Piece]:
@@ -62,26 +63,27 @@ def _without_asides(piece: Piece, text: str, bare: str) -> Iterator[Piece]:
                 yield Piece(piece.start + start, piece.start + end, _BEFORE_STOP.sub("", left[start:end]), piece.kind)
 
 
-def _with_markers(pieces: list[Piece], found: Sequence[Found], text: str) -> Iterator[Piece]:
+def _with_markers(pieces: list[Piece], found: Sequence[Found], text: str, bare: str) -> Iterator[Piece]:
     """A citation between two sentences is the first one's, unless it opens a line or is a part of the second."""
     starts, owned = [piece.start for piece in pieces], [list[Found]() for _ in pieces]
     for own in found if pieces else ():
         start, end = own.span
         n = bisect_right(starts, start) - 1
         if n + 1 < len(pieces) and (n < 0 or start >= pieces[n].end) and "\n" not in text[end : starts[n + 1]]:
-            n += n < 0 or text[start].isalpha() or "\n" in text[pieces[n].end : start]
+            n += n < 0 or end > starts[n + 1] or text[start].isalpha() or "\n" in text[pieces[n].end : start]
         owned[max(n, 0)].append(own)
     for piece, own in zip(pieces, owned, strict=True):
         near = [one.span for one in own if "\n" not in text[min(piece.end, one.span[1]) : max(piece.start, one.span[0])]]
         start, end = min([piece.start, *(span[0] for span in near)]), max([piece.end, *(span[1] for span in near)])
-        yield piece._replace(start=start, end=end, markers=tuple(_with_parts(own, start, text)))
+        words = capitalised(piece.text) if start < piece.start else piece.text
+        yield piece._replace(start=start, end=end, text=words, markers=tuple(_with_parts(own, start, bare)))
 
 
-def _with_parts(found: Sequence[Found], start: int, text: str) -> Iterator[Marker]:
+def _with_parts(found: Sequence[Found], start: int, bare: str) -> Iterator[Marker]:
     """Citations with no word between them share a part."""
     parts: list[str] = []
     for before, own in pairwise([(start, start), *(one.span for one in found)]):
-        words = text[before[1] : own[0]]
+        words = bare[before[1] : own[1]]
         parts.append(words if any(map(str.isalpha, words)) or not parts else parts[-1])
     for one, part in zip(found, parts, strict=True):
         yield from (marker._replace(part=part if len(set(parts)) > 1 else "") for marker in one.markers)

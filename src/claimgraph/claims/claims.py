@@ -7,13 +7,12 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from claimgraph.claims import answers, lists, titles
-from claimgraph.claims.absence import absent_thing
 from claimgraph.claims.citing import cited_pieces
 from claimgraph.claims.clauses import parted, past_courtesy
 from claimgraph.claims.draft import CODE, REASONING, REFERENCE, ROW, Draft, Piece, text_draft
-from claimgraph.claims.framing import capitalised, unframed
+from claimgraph.claims.framing import unframed
 from claimgraph.claims.referents import Referents
-from claimgraph.claims.statements import ABSENCE, CLAIM, HEADING, NO_STATEMENT, QUESTION, REFUSAL, kind_of
+from claimgraph.claims.statements import ABSENCE, CLAIM, HEADING, NO_STATEMENT, QUESTION, REFUSAL, absent_thing, is_absence, kind_of
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.records import Marker
 from claimgraph.core.results import Skipped
@@ -88,7 +87,7 @@ def split_claims(
         if kind == CLAIM:
             claims.append(claim)
             earlier.extend([wording] * (not is_heading))
-        elif kind == ABSENCE and (thing := absent_thing(wording, reader.last_question)):
+        elif kind == ABSENCE and (thing := absent_thing(wording) or reader.last_question):
             screened.append(claim._replace(absent=thing, code=(), markers=(), unless=REFUSAL))
         elif kind in (CODE, REFERENCE) and (code := tuple(_literals(text))):
             screened.append(claim._replace(wording=text, code=code, unless=kind))
@@ -146,15 +145,17 @@ class _Reader:
         if _UNFENCED_CODE.match(piece.text):
             return _Read("", CODE)
         written = plain(piece.text.strip("#") if piece.kind == HEADING else piece.text)
-        statement, depth = capitalised(past_courtesy(unframed(written))), self._depth(piece)
+        statement, depth = past_courtesy(unframed(written)), self._depth(piece)
         if not any(map(str.isalnum, statement)):
             return _Read("", NO_STATEMENT)
         if piece.kind == HEADING or (not depth and self._is_title(piece, statement)):
             return self._heading(statement)
-        kind = CLAIM if self._all_claims and not absent_thing(written, "?") else kind_of(written)
+        # The writer has marked it as a claim by citing a source for it, or by leading into it.
+        is_claim = self._all_claims or piece.markers or (depth and self._lead_ins and self._lead_ins[-1][1])
+        kind = CLAIM if is_claim and not is_absence(written) else kind_of(written)
         if kind == QUESTION:
             self._ask(statement)
-        elif statement != written and absent_thing(statement, "?") and kind_of(statement, doubt=0.5) == ABSENCE:
+        elif statement != written and is_absence(statement):
             kind = ABSENCE
         if following and 0 < depth < self._depth(following) and titles.could_be_title(statement):
             statement += ":"  # An item that only heads the items below it.

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from claimgraph.claims.absence import absent_thing
 from claimgraph.claims.draft import SENTENCE, Piece
 from claimgraph.claims.framing import capitalised, unframed
-from claimgraph.claims.statements import ABSENCE, CLAIM, NO_STATEMENT, REFUSAL, kind_of
+from claimgraph.claims.statements import ABSENCE, CLAIM, DENIES, NO_STATEMENT, REFUSAL, kind_of
 from claimgraph.text.normalise import plain
 from claimgraph.text.verbs import has_verb
 
@@ -19,7 +18,7 @@ _DROPPING_DOUBT = 0.05
 
 def parted(piece: Piece) -> Iterator[Piece]:
     """A remark that the sources lack something is checked apart from the rest of its sentence."""
-    joints = _JOINT.finditer(piece.text) if piece.kind == SENTENCE and absent_thing(piece.text, "?") else ()
+    joints = _JOINT.finditer(piece.text) if piece.kind == SENTENCE and DENIES.search(piece.text) else ()
     for joint in list(joints)[:_ASKED_JOINTS]:
         left, right = piece.text[: joint.start()], piece.text[joint.end() :]
         if {_clause_kind(left), _clause_kind(right)} == {ABSENCE, CLAIM} and not piece.markers and has_verb(right):

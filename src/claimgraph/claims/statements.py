@@ -3,10 +3,11 @@
 The ranker's small encoder decides, with an adapter that `benchmarks/statements/fit.py` rebuilds.
 """
 
+import re
 import threading
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from claimgraph.models.hub import DEFAULT_RANKER, announce_downloads
 
@@ -22,25 +23,44 @@ ADAPTER = Path(__file__).parent / "shipped" / "statements.safetensors"
 DOUBT = 0.1
 # No courtesy is longer.
 _LONGEST = 400
+# Saves asking the model whether a sentence that is known to be a claim is an absence.
+DENIES = re.compile(r"n't\b|\b(?:(?:no|not|cannot|none|nothing|nowhere|never|neither|silent|unable|un\w+ed|unsaid|unclear|missing|absent|left)\b|omit|lack|fail|leave)", re.I)
 
 _loading = threading.Lock()
+
+
+class _Reading(NamedTuple):
+    odds: list[float]
+    absent: str
 
 
 def kind_of(text: str, *, is_heading: bool = False, doubt: float = DOUBT) -> str:
     """`text` is plain. An absence says that the sources do not have something."""
     if len(text) > _LONGEST:
         return CLAIM
-    claim, *others = odds(text, is_heading=is_heading)
+    claim, *others = read(text, is_heading=is_heading).odds
     return CLAIM if claim >= doubt else KINDS[1 + others.index(max(others))]
 
 
+def is_absence(text: str) -> bool:
+    return bool(DENIES.search(text)) and kind_of(text) == ABSENCE
+
+
+def absent_thing(text: str) -> str:
+    """What an absence says that the sources lack; empty if it only points back, as "They don't cover that" does."""
+    return read(text, is_heading=False).absent
+
+
 @lru_cache(maxsize=4096)
-def odds(text: str, *, is_heading: bool) -> tuple[float, ...]:
-    """The probability of each kind, from the tags of [CLS]."""
+def read(text: str, *, is_heading: bool) -> _Reading:
+    """The first tags of [CLS] are the kinds' logits. Each token's last says whether it is of the thing that is absent."""
     with _loading:
         encoder = _encoder()
-    ((output,),) = encoder.read([("heading" * is_heading, text)], claim_first=True)
-    return tuple(output.tags[0].softmax(0).tolist())
+    output = encoder.read([("heading" * is_heading, text)], claim_first=True)[0][0]
+    encoding, is_absent = output.window.encoding, (output.tags[:, -1] > 0).tolist()
+    tokens = zip(encoding.sequence_ids, encoding.word_ids, is_absent, strict=True)
+    words = [encoding.word_to_chars(word, 1) for side, word, is_tagged in tokens if side == 1 and is_tagged]
+    return _Reading(output.tags[0, : len(KINDS)].softmax(0).tolist(), text[words[0][0] : words[-1][1]] if words else "")
 
 
 @cache
