@@ -1,4 +1,4 @@
-"""Rebuilds the model that tells claims from other spans, or with --measure scores it on spans that it has not seen.
+"""Rebuilds the model that tells claims from other spans.
 
 A line of written/ and held_out/ is a label, " | " and a span, which a language model wrote and labelled. C is a claim, A says that the
 sources lack [[something]], Q is a question, R a refusal, O an opinion, N no statement and H a heading. A heading opens with "# ".
@@ -16,8 +16,6 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from claimgraph.claims.claims import split_claims
-from claimgraph.claims.draft import text_draft
 from claimgraph.claims.statements import ADAPTER, ABSENCE, KINDS, read
 from claimgraph.models.hub import DEFAULT_RANKER, model_folder
 from claimgraph.models.runtime import choose_runtime
@@ -127,28 +125,12 @@ def show_doubts(spans: Sequence[Span]) -> None:
         print(doubt, *(f"{name} {100 * share:.1f}" for name, share in shares), sep=", ")
 
 
-def measure() -> None:
-    """Each span is a text of its own, as `check` would split it."""
-    checked: dict[bool, list[bool]] = {True: [], False: []}
-    for span in written("held_out"):
-        checked[span.kind == 0].append(bool(split_claims(text_draft("# " * span.is_heading + span.text)).claims))
-    print(f"{checked[True].count(False)} of {len(checked[True])} claims are skipped.")
-    print(f"{checked[False].count(True)} of {len(checked[False])} other spans are checked.")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, nargs="?", help="the public sets, laid out as in docs/benchmarks.md")
-    parser.add_argument("--measure", action="store_true")
-    options = parser.parse_args()
-    if options.measure:
-        measure()
-    elif options.data is None:
-        parser.error("fitting needs the data")
-    else:
-        spans = list(written("written"))
-        save_file(fit([*(own for own in spans if not is_for_choosing(own)), *facts(options.data)]), ADAPTER)
-        show_doubts(list(filter(is_for_choosing, spans)))
+    parser.add_argument("data", type=Path, help="the public sets, laid out as in docs/benchmarks.md")
+    data, spans = parser.parse_args().data, list(written("written"))
+    save_file(fit([*(own for own in spans if not is_for_choosing(own)), *facts(data)]), ADAPTER)
+    show_doubts(list(filter(is_for_choosing, spans)))
 
 
 if __name__ == "__main__":

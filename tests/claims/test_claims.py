@@ -51,10 +51,10 @@ def test_an_abbreviation_ends_no_claim():
         ("print(mill.closed);", "code"),
         ("I love this mill.", "opinion"),
         ("It is a beautiful building.", "opinion"),
-        ("I think it is the best mill in the valley.", "opinion"),
+        ("I think it is the loveliest mill of all.", "opinion"),
         ("(Unable to answer from the given passages)", "refusal"),
         ("An exact answer cannot be given.", "refusal"),
-        ("I am able to answer your question.", "no statement"),
+        ("I am glad to answer your question.", "no statement"),
         ("Unknown.", "refusal"),
         ("N/A", "refusal"),
         ("As an AI language model, I have no access to that.", "refusal"),
@@ -196,7 +196,7 @@ def test_a_short_answer_is_completed_from_its_question(question, answer, wording
 
 
 def test_a_claim_comes_with_the_question_its_heading_and_the_sentences_before_it():
-    text = "Looms hum.\n\n# Venn mill\n\nWheels turn. Sacks fill. Carts leave. Owls roost."
+    text = "Looms fill the hall.\n\n# Venn mill\n\nWheels turn. Sacks fill. Carts leave. Owls roost."
     contexts = [claim.context for claim in split_claims(text_draft(text), "What goes on?").claims]
     assert contexts[:2] == ["What goes on?", "What goes on? Venn mill"]
     assert contexts[-1] == "What goes on? Venn mill Sacks fill. Carts leave."

@@ -15,6 +15,7 @@ from claimgraph.text.references import references
 from claimgraph.text.sentences import sentence_spans
 
 _PROSE = (SENTENCE, ROW, HEADING)
+_NOTE_MARK = re.compile(r" ?\[\^")
 _CODE_SPAN = re.compile(r"`[^`\n]+`")
 _BEFORE_STOP = re.compile(rf"(?<![ {BLANK}]) *{BLANK}[ {BLANK}]*(?:[,;][ {BLANK}]*(?=[.,]))*(?=[.,;:!?]|$)")
 
@@ -25,7 +26,8 @@ def cited_pieces(draft: Draft, names: Collection[str]) -> list[Piece]:
     entries = list(references(blanked(draft.text, (own[:2] for own in others), "\n")))
     listed = [entry[:2] for entry in entries]
     ends = [0, *(place for own in prose for place in own[:2]), len(draft.text)]
-    hidden = [*zip(ends[::2], ends[1::2], strict=True), *listed, *(own.span() for own in _CODE_SPAN.finditer(draft.text))]
+    gaps = (gap for gap in zip(ends[::2], ends[1::2], strict=True) if not _NOTE_MARK.match(draft.text, *gap))
+    hidden = [*gaps, *(own[:2] for own in others), *listed, *(own.span() for own in _CODE_SPAN.finditer(draft.text))]
     by_label = {entry.label or f" {n}": entry.text for n, entry in enumerate(entries)}
     found = find_markers(blanked(draft.text, hidden), by_label, names)
     bare = blanked(blanked(draft.text, (span for own in found for span in own.asides)), listed, "\n")

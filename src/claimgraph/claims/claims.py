@@ -10,13 +10,13 @@ from claimgraph.claims import answers, lists, titles
 from claimgraph.claims.citing import cited_pieces
 from claimgraph.claims.clauses import parted, past_courtesy
 from claimgraph.claims.draft import CODE, REASONING, REFERENCE, ROW, Draft, Piece, text_draft
-from claimgraph.claims.framing import unframed
+from claimgraph.claims.framing import uncapitalised, unframed
 from claimgraph.claims.referents import Referents
 from claimgraph.claims.statements import ABSENCE, CLAIM, HEADING, NO_STATEMENT, QUESTION, REFUSAL, absent_thing, is_absence, kind_of
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.records import Marker
 from claimgraph.core.results import Skipped
-from claimgraph.text.literals import code_literals, code_words
+from claimgraph.text.literals import code_literals, code_words, literals
 from claimgraph.text.normalise import plain
 from claimgraph.text.sentences import sentence_spans
 from claimgraph.text.subject import refers_back
@@ -24,6 +24,7 @@ from claimgraph.text.terms import terms
 from claimgraph.text.verbs import has_verb
 
 _UNFENCED_CODE = re.compile(r"`[^`]+`$|\$ \w|(?:def|import|from \S+ import|SELECT|#include) .*[^.]$|(?:[^ ]*|.*[(=].*)[{}]$|.*\w\(.*\);$")
+_ASKS = re.compile(r"(?:wh(?:o|om|ose|at|ich|en|ere|y|ether)|how|if)\b", re.IGNORECASE)
 _SPEAKER = re.compile(r"^(?:user|human|customer|assistant|ai|bot|agent|[qa]): *", re.IGNORECASE | re.MULTILINE)
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
 _MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
@@ -39,7 +40,7 @@ class Claim(NamedTuple):
         context: The heading, the question and the sentences before it.
         code: Its words that are set as code.
         markers: Its citations.
-        absent: What it says that the sources lack.
+        absent: If it says that the sources lack something, the claim that they have it.
         unless: Why it is skipped after all, if nothing is found against it.
     """
 
@@ -87,8 +88,8 @@ def split_claims(
         if kind == CLAIM:
             claims.append(claim)
             earlier.extend([wording] * (not is_heading))
-        elif kind == ABSENCE and (thing := absent_thing(wording) or reader.last_question):
-            screened.append(claim._replace(absent=thing, code=(), markers=(), unless=REFUSAL))
+        elif kind == ABSENCE and (probe := _presence(absent_thing(wording), reader.last_question)):
+            screened.append(claim._replace(absent=probe, code=(), markers=(), unless=REFUSAL))
         elif kind in (CODE, REFERENCE) and (code := tuple(_literals(text))):
             screened.append(claim._replace(wording=text, code=code, unless=kind))
         else:
@@ -107,6 +108,13 @@ def lone_claim(text: str, names: Collection[str] = ()) -> Claim:
     if len(found) == 1 and not split.skipped:
         return found[0]._replace(start=0, end=len(text), text=text)
     return Claim(0, len(text), text, plain(text))
+
+
+def _presence(thing: str, question: str) -> str:
+    """The claim that the sources have the thing. Where the writer only points back, that is the question's answer."""
+    if not terms(thing):
+        return question and f'The text answers the question "{question}"'
+    return f"The text {'says' if _ASKS.match(thing) else 'gives'} {uncapitalised(thing)}."
 
 
 def _literals(block: str) -> Iterator[str]:
@@ -150,10 +158,12 @@ class _Reader:
             return _Read("", NO_STATEMENT)
         if piece.kind == HEADING or (not depth and self._is_title(piece, statement)):
             return self._heading(statement)
-        # The writer has marked it as a claim by citing a source for it, or by leading into it.
+        # The model need not be asked about what has a citation or an address, completes a lead-in, or is a bare figure.
         is_claim = self._all_claims or piece.markers or (depth and self._lead_ins and self._lead_ins[-1][1])
+        is_claim = is_claim or literals(written) or not any(map(str.isalpha, written))
         kind = CLAIM if is_claim and not is_absence(written) else kind_of(written)
-        if kind == QUESTION:
+        if kind not in (CLAIM, ABSENCE) and statement.endswith("?"):
+            kind = QUESTION
             self._ask(statement)
         elif statement != written and is_absence(statement):
             kind = ABSENCE

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, product
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -21,7 +21,7 @@ _HEAD_CHARACTERS = 800
 _TITLE_TERMS = 3
 _ADDRESS, _FILE, _ID, _TITLE, _AUTHORS = range(5, 0, -1)
 
-_OWN_LABEL = re.compile(r"(?:\[(?:[a-z]+ ?)?(\d{1,3})\]|(?:source|doc(?:ument)?|passage|context) (\d{1,3}):)", re.I)
+_OWN_LABEL = re.compile(r"(?m)^(?:\[(?:[a-z]+ ?)?(\d{1,3})\]|(?:source|doc(?:ument)?|passage|context) (\d{1,3}):)", re.I)
 _PAGE = re.compile(r"\b(?:pp?\.|pages?) ?(\d+)", re.IGNORECASE)
 _ENTRY_PARTS = re.compile(r"""[.?!]\s|["“”*_\[\]()]|,\s|\s[-–—|]\s""")
 _SURNAME = re.compile(r"\W*(?:[A-Z]\. ?)*((?:[a-z]{2,3} )*[^\W\d][\w'’-]+)")
@@ -79,7 +79,7 @@ class Catalogue:
             return self._documents(dict.fromkeys(own.id for own in by_id))
         if not label.isdecimal():
             return iter(list(self._documents([label])) or self._named(label))
-        if self._numbered:
+        if self._numbered and (len(self._given) == 1 or all(_OWN_LABEL.match(own.text) for own in self._given)):
             return iter(self._numbered.get(label, ()))
         has_own_numbers = any(own.id.isdecimal() for own in self._given)
         return self._documents([] if has_own_numbers else [own.id for own in self._given[int(label) - 1 : int(label)]])
@@ -88,17 +88,14 @@ class Catalogue:
     def _numbered(self) -> dict[str, list[Document]]:
         """The parts of given texts that open a line with a number, as in "[2] The pool is heated"."""
         parts: dict[str, list[Document]] = {}
-        for text in (own for own in self._given if _OWN_LABEL.search(own.text)):
-            for document in self._documents([text.id]):
-                label, labels = "", []
-                for sentence in document.sentences:
-                    opens_line = not text.text[: sentence.start].rpartition("\n")[2].strip()
-                    if opens_line and (match := _OWN_LABEL.match(sentence.text)):
-                        label = match[1] or match[2]
-                    labels.append(label)
-                for label, group in groupby(zip(labels, document.sentences, strict=True), lambda pair: pair[0]):
-                    parts.setdefault(label, []).append(replace(document, sentences=tuple(own for _, own in group)))
-        return {label: own for label, own in parts.items() if label}
+        for text in self._given:
+            marks = list(_OWN_LABEL.finditer(text.text))
+            ends = [*(mark.start() for mark in marks[1:]), len(text.text)]
+            for document, (mark, end) in product(self._documents([text.id] if marks else []), zip(marks, ends, strict=False)):
+                # A sentence may end in the next part's number.
+                if own := tuple(one for one in document.sentences if mark.start() <= (one.start + one.end) // 2 < end):
+                    parts.setdefault(mark[1] or mark[2], []).append(replace(document, sentences=own))
+        return parts
 
     def _named(self, work: str) -> Iterator[Document]:
         """The documents that fit the words best."""

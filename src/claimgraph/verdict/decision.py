@@ -1,12 +1,11 @@
 """The one place where a label is decided, whatever the verifier."""
 
-from dataclasses import replace
-
 from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Verdict, certain
 from claimgraph.text.context import passage_texts
 from claimgraph.text.literals import is_in, literals
 from claimgraph.text.normalise import plain
 from claimgraph.text.quotations import misquotations
+from claimgraph.verdict.absence import on_absence
 from claimgraph.verdict.citing import cite
 from claimgraph.verdict.stances import Findings
 from claimgraph.verdict.words import marks
@@ -17,7 +16,7 @@ def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -
     if findings is None:
         return certain(case.claim, SUPPORTS if case.denied else NOT_ENOUGH_INFO)
     if case.denied:
-        return _on_absence(case, findings)
+        return on_absence(case, findings)
     label, probabilities, misquoted = ruling(case, findings)
     evidence = cite(case, findings, label)
     doubter = next((side for side in findings.sides if side.label != SUPPORTS), None)
@@ -50,12 +49,3 @@ def _misquoted(case: Case) -> list[tuple[int, int]]:
     written = [text for own in passages for text in (own.source, own.title, *(one.text for one in own.sentences))]
     unfound = (span for span in literals(claim, case.code) if not is_in(claim[slice(*span)], written))
     return sorted([*misquotations(claim, passage_texts(case.candidates)), *unfound])
-
-
-def _on_absence(case: Case, findings: Findings) -> Verdict:
-    """The case's claim is that the sources have what the writer says they lack."""
-    has = max(stance.probabilities[SUPPORTS] for stance in (findings.whole, *findings.documents.values()))
-    label = REFUTES if has > 0.5 else SUPPORTS
-    evidence = tuple(replace(own, label=REFUTES if own.weight else None) for own in cite(case, findings, SUPPORTS))
-    probabilities = {SUPPORTS: 1 - has, REFUTES: has, NOT_ENOUGH_INFO: 0.0}
-    return Verdict(claim=case.claim, label=label, probabilities=probabilities, evidence=evidence * (label == REFUTES))

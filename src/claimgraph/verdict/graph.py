@@ -112,7 +112,7 @@ def _leads(node: Node) -> tuple[float, float]:
 
 def is_in_doubt(case: Case, findings: Findings, quality: Quality) -> bool:
     unsure = 1 - min(side.confidence for side in findings.sides) / len(findings.sides)
-    return unsure * min(1.0, len(set(terms(case.claim))) / quality.long_claim) ** 4 > quality.patience
+    return case.denied or unsure * min(1.0, len(set(terms(case.claim))) / quality.long_claim) ** 4 > quality.patience
 
 
 def document_places(nodes: Sequence[Node]) -> dict[tuple[str, str], int]:
