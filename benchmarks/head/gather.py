@@ -19,7 +19,6 @@ from claimgraph.core.records import REFUTES, SUPPORTS, Candidate, Case, Document
 from claimgraph.evidence.cases import Job, find_cases
 from claimgraph.evidence.ranking.cross_encoder import CrossEncoderRanker
 from claimgraph.evidence.search.retriever import Retriever
-from claimgraph.readers.given import given_document
 from claimgraph.index.stores.embedded import EmbeddedStore
 from claimgraph.index.stores.passages import split_passages
 from claimgraph.index.stores.protocol import Store
@@ -28,6 +27,7 @@ from claimgraph.models.hub import DEFAULT_RANKER
 from claimgraph.models.lanes import in_parts
 from claimgraph.models.runtime import choose_runtime
 from claimgraph.readers.formats import read_documents
+from claimgraph.readers.given import given_document
 
 HEAD_SHARE = 0.3
 _BATCH_CLAIMS = 64

@@ -1,7 +1,8 @@
 """Rebuilds the model that tells claims from other spans.
 
-A line of written/ and held_out/ is a label, " | " and a span, which a language model wrote and labelled. C is a claim, A says that the
-sources lack [[something]], Q is a question, R a refusal, O an opinion, N no statement and H a heading. A heading opens with "# ".
+A line of written/ and held_out/ is a label, " | " and a span, which a language model wrote and labelled. C is a claim,
+A says that the sources lack [[something]], Q is a question, R a refusal, O an opinion, N no statement and H a heading.
+A heading's text opens with "# ".
 """
 
 import argparse
@@ -16,7 +17,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from claimgraph.claims.statements import ADAPTER, ABSENCE, KINDS, read
+from claimgraph.claims.statements import ABSENCE, ADAPTER, KINDS, read
 from claimgraph.models.hub import DEFAULT_RANKER, model_folder
 from claimgraph.models.runtime import choose_runtime
 from claimgraph.readers.json_rows import read_json_rows
@@ -28,7 +29,7 @@ LABELS = "CAQRONH"
 FACTS = {"fever/fit.jsonl": 500, "prose/fit/feverous.jsonl.gz": 200, "prose/fit/cg2c.jsonl.gz": 200}
 WRITTEN_FACTS = 1200
 RANK, TAGGER_WIDTH, WORDS_COUNT = 16, 64, 6
-EPOCHS, BATCH_SPANS, RATE, SMOOTHING = 4, 32, 2e-3, 0.02
+EPOCHS, BATCH_SPANS, RATE, SMOOTHING = 5, 32, 2e-3, 0.02
 
 
 class Span(NamedTuple):
@@ -106,7 +107,10 @@ def _loss(batch: Sequence[Span], tags: Tensor, offsets: Tensor) -> Tensor:
 def _batches(spans: Sequence[Span]) -> list[Sequence[Span]]:
     """Each of spans of about one length. Some lose their full stop, as in a list or a chat."""
     draws = torch.rand(len(spans), 2).tolist()
-    varied = [own._replace(text=own.text.removesuffix(".")) if draw < 0.15 else own for own, (draw, _) in zip(spans, draws, strict=True)]
+    varied = [
+        own._replace(text=own.text.removesuffix(".")) if draw < 0.15 else own
+        for own, (draw, _) in zip(spans, draws, strict=True)
+    ]
     order = sorted(range(len(spans)), key=lambda n: len(spans[n].text) + 25 * draws[n][1])
     batches = [[varied[n] for n in order[start : start + BATCH_SPANS]] for start in range(0, len(order), BATCH_SPANS)]
     return [batches[n] for n in torch.randperm(len(batches))]

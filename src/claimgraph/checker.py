@@ -18,7 +18,7 @@ from claimgraph.claims.draft import read_draft, text_draft
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.listener import Listener
-from claimgraph.core.records import NOT_ENOUGH_INFO, SUPPORTS, Case, Evidence, Verdict
+from claimgraph.core.records import NOT_ENOUGH_INFO, SUPPORTS, Case, Evidence, Given, Verdict
 from claimgraph.core.results import CheckedClaim, Report, Skipped
 from claimgraph.core.stopwatch import Stopwatch
 from claimgraph.core.version import __version__
@@ -39,7 +39,7 @@ from claimgraph.verdict.screening import screen
 if TYPE_CHECKING:
     from claimgraph.verdict.loading import Models
 
-Texts = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
+Texts = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any] | Given]
 
 _BATCH_CLAIMS = 64
 _SPLIT_IT = "Split it into claims of a sentence each."
@@ -186,11 +186,12 @@ class Checker:
         """Every verdict comes this way."""
         done = iter(self._run([own.job for own in batch if isinstance(own.job, Job)]))
         found = [next(done) if isinstance(own.job, Job) else (own.job, None) for own in batch]
-        citing = {
-            n: Citing(job, found[n][0], cited) for n, (_, job, cited) in enumerate(batch) if isinstance(job, Job)
-        }
+        citing = {n: Citing(job, found[n][0], cited) for n, (_, job, cited) in enumerate(batch) if isinstance(job, Job)}
         citations = judge_citations(citing, lambda jobs: [verdict for verdict, _ in self._run(jobs)])
-        return [checked_claim(own.claim, *found[n], citations.get(n, ())) for n, own in enumerate(batch)]
+        return [
+            checked_claim(batch[n].claim, verdict, case, citations.get(n, ()))
+            for n, (verdict, case) in enumerate(found)
+        ]
 
     def reports(
         self, texts: Iterable[tuple[Split, Corpus]], on_claim: Callable[[], object] = lambda: None

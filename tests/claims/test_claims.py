@@ -214,13 +214,25 @@ def test_a_lone_claim_is_worded_as_in_a_text_and_is_never_skipped_or_split(text,
     assert lone_claim(text)[:5] == (0, len(text), text, wording, "")
 
 
-SHAPES = ["[^a]", "[^a]: ", "Sources:", "(Bell et al., 2019)", "<think>", "</think>", "2. ", "[a](http://a.org)", "(", ")"]
+SHAPES = [
+    "[^a]",
+    "[^a]: ",
+    "Sources:",
+    "(Bell et al., 2019)",
+    "<think>",
+    "</think>",
+    "2. ",
+    "[a](http://a.org)",
+    "(",
+    ")",
+]
 WORDS = ["The mill", "It", "closed", "1975", ". ", "?", ":", "\n", "\r\n", "- ", "1. ", "# ", "**", "`", "|", " ", '"']
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
-    st.lists(st.sampled_from([*WORDS, "and ", "🙂", "[1]", "<p>", "\0", "Who ", "did ", *SHAPES])).map("".join), st.booleans()
+    st.lists(st.sampled_from([*WORDS, "and ", "🙂", "[1]", "<p>", "\0", "Who ", "did ", *SHAPES])).map("".join),
+    st.booleans(),
 )
 def test_any_text_gives_spans_in_order_that_point_into_it(text, is_asked):
     _, claims, skipped, screened, _ = split_claims(text_draft(text), text[::2] if is_asked else None)

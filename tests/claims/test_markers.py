@@ -12,7 +12,11 @@ from claimgraph.text.normalise import plain
 
 def read(text):
     pieces = cited_pieces(text_draft(text), set())
-    return [(plain(own.text), [marker.label or marker.work for marker in own.markers]) for own in pieces if own.kind != "reference"]
+    return [
+        (plain(own.text), [marker.label or marker.work for marker in own.markers])
+        for own in pieces
+        if own.kind != "reference"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +68,13 @@ def test_ibid_is_the_work_before():
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.lists(st.tuples(st.sampled_from(["{}.", "{} [N].", "{}.[N]", "{}. [N]", "{}.[^N]"]), st.sampled_from([" ", "\n\n"])), min_size=1, max_size=6))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["{}.", "{} [N].", "{}.[N]", "{}. [N]", "{}.[^N]"]), st.sampled_from([" ", "\n\n"])),
+        min_size=1,
+        max_size=6,
+    )
+)
 def test_each_sentence_keeps_its_words_and_its_own_citation(forms):
     text = "".join(form.format(f"Mill {n} leaks").replace("N", str(n)) + gap for n, (form, gap) in enumerate(forms, 1))
     assert read(text) == [(f"Mill {n} leaks.", [str(n)] * ("N" in form)) for n, (form, _) in enumerate(forms, 1)]
@@ -86,4 +96,7 @@ def test_a_literal_must_match_whole(literal, same, other):
 
 
 def test_amounts_dates_and_names_are_no_literals():
-    assert literals("On 01.02.2019 the iPhone cost 1 200 000 000 lira, or 0.123456789 of it -- at 40 km/h and/or more.") == []
+    assert (
+        literals("On 01.02.2019 the iPhone cost 1 200 000 000 lira, or 0.123456789 of it -- at 40 km/h and/or more.")
+        == []
+    )

@@ -17,8 +17,18 @@ SYNC = "Run skiff sync --keep-local to copy the files. The client has a method f
         ('{{"answer": "The deposit for a canoe is {}.", "confidence": 0.8}}', "£40", "£90", DEPOSIT),
         ('```json\n{{"item": "canoe", "deposit": "{}"}}\n```', "£40", "£90", DEPOSIT),
         ("Two rules: 1. Pay a deposit of {} for a canoe. 2. Bring it back by dusk.", "£40", "£90", DEPOSIT),
-        ("# Canoe deposit {} to £40\n\nCanoes must be back by dusk.", "rises", "falls", f"{DEPOSIT} The canoe deposit rose to £40."),
-        ("Feel free to {} on the lake.", "fish", "swim", "Fishing is allowed on the lake. Swimming in the lake is banned."),
+        (
+            "# Canoe deposit {} to £40\n\nCanoes must be back by dusk.",
+            "rises",
+            "falls",
+            f"{DEPOSIT} The canoe deposit rose to £40.",
+        ),
+        (
+            "Feel free to {} on the lake.",
+            "fish",
+            "swim",
+            "Fishing is allowed on the lake. Swimming in the lake is banned.",
+        ),
         ("The icing contains brilliant {} dye.", "green", "blue", "The icing contains brilliant green dye."),
         ("The documents don't say {}.", "who owns the lake", "how much the deposit is", DEPOSIT),
         ("Canoes must be back by dusk, but the passages don't give {}.", "a phone number", "the deposit", DEPOSIT),
@@ -37,7 +47,7 @@ SYNC = "Run skiff sync --keep-local to copy the files. The client has a method f
             "The study found that {}.",
             "the lake warmed by two degrees",
             "reeds prevent algae",
-            "The lake warmed by two degrees.\n\nReferences\n\n1. Frost, U. Reeds prevent algae. Pond Notes 2, 3-9 (2004).",
+            "The lake warmed by two degrees.\n\nReferences\n\n1. Frost, U. Reeds prevent algae. Ponds 2 (2004).",
         ),
     ],
 )
@@ -58,7 +68,12 @@ def test_a_false_remark_on_the_sources_cites_what_they_say(checker):
 
 
 def test_a_true_refusal_passes_and_is_counted(cli, tmp_path):
-    texts = ["The documents don't say who owns the lake.", "No idea, sorry.", "Hello there!", "Canoes must be back by dusk."]
+    texts = [
+        "The documents don't say who owns the lake.",
+        "No idea, sorry.",
+        "Hello there!",
+        "Canoes must be back by dusk.",
+    ]
     rows = write_rows(tmp_path / "rows.jsonl", [{"text": text, "evidence": DEPOSIT} for text in texts])
     run = cli("check", "--texts", rows, "--fail-on", "unsupported")
     assert run.code == 0 and "3 in which nothing was checked, 2 of them a refusal" in " ".join(run.err.split())

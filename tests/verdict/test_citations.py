@@ -13,7 +13,11 @@ from claimgraph import Checker, InputError
 
 pytestmark = pytest.mark.models
 
-FERRY, QUAY, INN = "The Skerry ferry carries 120 cars.", "The north quay was rebuilt in 1987.", "The inn has nine rooms."
+FERRY, QUAY, INN = (
+    "The Skerry ferry carries 120 cars.",
+    "The north quay was rebuilt in 1987.",
+    "The inn has nine rooms.",
+)
 NAMED = [
     {"id": "kb-4", "title": "Ferry fleet guide", "url": "https://example.org/fleet", "text": FERRY},
     {"id": "kb-9", "title": "Harbour history", "url": "https://example.org/files/quays.pdf", "text": QUAY},
@@ -130,12 +134,17 @@ def word_article(path):
         run.font.superscript = True
         run.element.append(run.element.makeelement(f"{{{space}}}footnoteReference", {f"{{{space}}}id": str(n)}))
     document.save(saved := io.BytesIO())
-    notes = (f'<w:footnote w:id="{n}"><w:p><w:r><w:t>{own}</w:t></w:r></w:p></w:footnote>' for n, own in enumerate(WORKS, 1))
+    notes = (
+        f'<w:footnote w:id="{n}"><w:p><w:r><w:t>{own}</w:t></w:r></w:p></w:footnote>' for n, own in enumerate(WORKS, 1)
+    )
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/footnotes"
     link = f'<Relationship Id="notes" Type="{kind}" Target="footnotes.xml"/></Relationships>'.encode()
     with zipfile.ZipFile(saved) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"</Relationships>", link) if "document.xml.rels" in name else old.read(name))
+            new.writestr(
+                name,
+                old.read(name).replace(b"</Relationships>", link) if "document.xml.rels" in name else old.read(name),
+            )
         new.writestr("word/footnotes.xml", f'<w:footnotes xmlns:w="{space}">{"".join(notes)}</w:footnotes>')
 
 
@@ -144,7 +153,9 @@ def test_an_article_shows_each_citation_in_every_report(cli, tmp_path, name, wri
     write(article := tmp_path / name)
     check = ["check", article, "--source", write_files(tmp_path / "sources", SOURCES)]
     report = cli(*check, "--json").rows[0]
-    assert [(own["outcome"], own["document"], own["fails"]) for claim in report["claims"] for own in claim["citations"]] == [
+    assert [
+        (own["outcome"], own["document"], own["fails"]) for claim in report["claims"] for own in claim["citations"]
+    ] == [
         ("backs", "fleet.md", False),
         ("elsewhere", "papers/0042.md", True),
         ("contradicts", "papers/0042.md", True),

@@ -27,7 +27,8 @@ _ANSWER_IS = re.compile(r"^(?:the answer is|it was|it is|it's|that would be) ", 
 # No list has every verb, but one follows a pronoun, and stands between a noun and an article or a figure.
 _CLAUSE = re.compile(
     r"(?:It|He|She|They|We|You|I|This|That|There|Do|Don't|Never|Always|Please)\b"
-    rf"|.*\w (?!(?:{PREPOSITION}|and|or|than|nearly|around|almost|only|per|times|plus|minus|up|half)\b)[a-z]+ (?:(?:{PREPOSITION}) )?(?:the|an?|[$£€]?\d\S*)(?: |$)"
+    rf"|.*\w (?!(?:{PREPOSITION}|and|or|than|nearly|around|almost|only|per|times|plus|minus|up|half)\b)"
+    rf"[a-z]+ (?:(?:{PREPOSITION}) )?(?:the|an?|[$£€]?\d\S*)(?: |$)"
 )
 _ASKS_OF_IT = re.compile(rf"\b({AUXILIARY}) (?:it|they)\b", re.IGNORECASE)
 _ASKING = re.compile(

@@ -74,11 +74,13 @@ def _with_markers(pieces: list[Piece], found: Sequence[Found], text: str, bare: 
         if n + 1 < len(pieces) and (n < 0 or start >= pieces[n].end) and "\n" not in text[end : starts[n + 1]]:
             n += n < 0 or end > starts[n + 1] or text[start].isalpha() or "\n" in text[pieces[n].end : start]
         owned[max(n, 0)].append(own)
-    for piece, own in zip(pieces, owned, strict=True):
-        near = [one.span for one in own if "\n" not in text[min(piece.end, one.span[1]) : max(piece.start, one.span[0])]]
+    for piece, cited in zip(pieces, owned, strict=True):
+        near = [
+            one.span for one in cited if "\n" not in text[min(piece.end, one.span[1]) : max(piece.start, one.span[0])]
+        ]
         start, end = min([piece.start, *(span[0] for span in near)]), max([piece.end, *(span[1] for span in near)])
         words = capitalised(piece.text) if start < piece.start else piece.text
-        yield piece._replace(start=start, end=end, text=words, markers=tuple(_with_parts(own, start, bare)))
+        yield piece._replace(start=start, end=end, text=words, markers=tuple(_with_parts(cited, start, bare)))
 
 
 def _with_parts(found: Sequence[Found], start: int, bare: str) -> Iterator[Marker]:

@@ -12,7 +12,17 @@ from claimgraph.claims.clauses import parted, past_courtesy
 from claimgraph.claims.draft import CODE, REASONING, REFERENCE, ROW, Draft, Piece, text_draft
 from claimgraph.claims.framing import uncapitalised, unframed
 from claimgraph.claims.referents import Referents
-from claimgraph.claims.statements import ABSENCE, CLAIM, HEADING, NO_STATEMENT, QUESTION, REFUSAL, absent_thing, is_absence, kind_of
+from claimgraph.claims.statements import (
+    ABSENCE,
+    CLAIM,
+    HEADING,
+    NO_STATEMENT,
+    QUESTION,
+    REFUSAL,
+    absent_thing,
+    is_absence,
+    kind_of,
+)
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.records import Marker
 from claimgraph.core.results import Skipped
@@ -23,7 +33,9 @@ from claimgraph.text.subject import refers_back
 from claimgraph.text.terms import terms
 from claimgraph.text.verbs import has_verb
 
-_UNFENCED_CODE = re.compile(r"`[^`]+`$|\$ \w|(?:def|import|from \S+ import|SELECT|#include) .*[^.]$|(?:[^ ]*|.*[(=].*)[{}]$|.*\w\(.*\);$")
+_UNFENCED_CODE = re.compile(
+    r"`[^`]+`$|\$ \w|(?:def|import|from \S+ import|SELECT|#include) .*[^.]$|(?:[^ ]*|.*[(=].*)[{}]$|.*\w\(.*\);$"
+)
 _ASKS = re.compile(r"(?:wh(?:o|om|ose|at|ich|en|ere|y|ether)|how|if)\b", re.IGNORECASE)
 _SPEAKER = re.compile(r"^(?:user|human|customer|assistant|ai|bot|agent|[qa]): *", re.IGNORECASE | re.MULTILINE)
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
@@ -56,7 +68,7 @@ class Claim(NamedTuple):
 
 
 class Split(NamedTuple):
-    """The `screened` spans can be found wrong, but not right: code, references, and remarks that the sources are silent."""
+    """The `screened` spans can be found wrong, but not right: code, references, and absences."""
 
     draft: Draft
     claims: Sequence[Claim] = ()
@@ -159,8 +171,10 @@ class _Reader:
         if piece.kind == HEADING or (not depth and self._is_title(piece, statement)):
             return self._heading(statement)
         # The model need not be asked about what has a citation or an address, completes a lead-in, or is a bare figure.
-        is_claim = self._all_claims or piece.markers or (depth and self._lead_ins and self._lead_ins[-1][1])
-        is_claim = is_claim or literals(written) or not any(map(str.isalpha, written))
+        is_item = depth and self._lead_ins and self._lead_ins[-1][1]
+        is_claim = (
+            self._all_claims or piece.markers or is_item or literals(written) or not re.search(r"[^\W\d]", written)
+        )
         kind = CLAIM if is_claim and not is_absence(written) else kind_of(written)
         if kind not in (CLAIM, ABSENCE) and statement.endswith("?"):
             kind = QUESTION

@@ -20,7 +20,8 @@ _AUTHORS_AND_YEAR = re.compile(
 )
 _REPORTS = r"(?:found|finds?|show(?:ed|s)?|report(?:ed|s)?|conclude[ds]?|note[ds]?|observe[ds]?|state[ds]?|says?)"
 _NARRATIVE = re.compile(
-    rf"(?P<lead>\bAccording to )?(?P<work>(?<![\w'’-])(?P<first>{_SURNAME})(?P<others>{_OTHERS})?\s+\({YEAR}[a-z]?{_PAGE}?\))"
+    rf"(?P<lead>\bAccording to )?(?P<work>(?<![\w'’-])(?P<first>{_SURNAME})(?P<others>{_OTHERS})?"
+    rf"\s+\({YEAR}[a-z]?{_PAGE}?\))"
     rf"(?P<reports>(?(lead),|(?: also)? {_REPORTS} that\b))?"
 )
 _BRACKETS = re.compile(
@@ -28,7 +29,9 @@ _BRACKETS = re.compile(
     r"""(?: "[^"]{0,200}")?\)(?(open)\))"""
     r"|\[(?P<square>[^\[\]]{1,200})\](?!\()|【(?P<wide>[^【】†]{1,40})(?:†[^【】]{0,80})?】|\((?P<round>[^()\[\]]{1,300})\)"
 )
-_POINTER = re.compile(r"\s*(?:see(?: also)? |from |cf\. |e\.g\.,? |(?P<sure>(?:sources?|ref|cite|citation|id): ?))?", re.I)
+_POINTER = re.compile(
+    r"\s*(?:see(?: also)? |from |cf\. |e\.g\.,? |(?P<sure>(?:sources?|ref|cite|citation|id): ?))?", re.I
+)
 _KIND = r"(?:source|doc(?:ument)?|passage|ref|context|chunk|excerpt|snippet)s?[ _#]*"
 _NUMBERS = re.compile(rf"(?P<kind>{_KIND})?(?P<first>[1-9]\d{{0,2}})(?: ?[–-] ?(?P<last>[1-9]\d?))?{_PAGE}?", re.I)
 _ID = re.compile(r"(?=.*\d)[A-Za-z]{2,}[\w]*[_:#-][\w:#.-]+")
@@ -56,7 +59,7 @@ class Found(NamedTuple):
 
 
 def find_markers(text: str, entries: Mapping[str, str], names: Collection[str]) -> list[Found]:
-    """`entries` are the reference list's by label, where a note's is empty. `names` are the evidence's, in lower case."""
+    """`entries` are the reference list's by label; a note's is empty. `names` are the evidence's, in lower case."""
     reader = _Reader(text, entries, names)
     return sorted([*reader.bracketed(), *reader.narrated()], key=lambda own: own.span)
 
@@ -76,8 +79,9 @@ class _Reader:
                 yield own._replace(asides=[(start - len(according[0]), end + 1)])
             elif not re.fullmatch(r"[\d, –-]+", match["square"] or "") or self._ends_clause(match):
                 yield own
-            elif not _NEEDS_OBJECT.search(before) and (has_others or self._entries or not before[-1:].isalnum()):
-                yield own
+            else:
+                is_index = before[-1:].isalnum() and not has_others and not self._entries
+                yield from [own] * (not is_index and not _NEEDS_OBJECT.search(before))
 
     def narrated(self) -> Iterator[Found]:
         """As in "Bell et al. (2019) found that". A lone name with a year, such as a film's, must be in the list."""

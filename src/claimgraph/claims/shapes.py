@@ -54,7 +54,9 @@ def json_blocks(text: str) -> Iterator[tuple[tuple[int, int], list[Value]]]:
     blocks = [((0, len(text)),) * 2] if is_whole else [(own.span(), own.span(1)) for own in _FENCED_JSON.finditer(text)]
     for span, (start, end) in blocks:
         if _is_json(text[start:end]):
-            yield span, list(_values(text, start, end))
+            values = list(_values(text, start, end))
+            owners = {own.owner for own in values}  # A name is checked with the values that it owns.
+            yield span, [own for own in values if own.owner or text[own.start : own.end] not in owners]
 
 
 def _is_json(text: str) -> bool:

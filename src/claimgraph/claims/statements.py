@@ -21,10 +21,13 @@ KINDS = (CLAIM, ABSENCE, QUESTION, REFUSAL, OPINION, NO_STATEMENT, HEADING)
 ADAPTER = Path(__file__).parent / "shipped" / "statements.safetensors"
 # A span is checked if it is at least this likely to be a claim.
 DOUBT = 0.1
-# No courtesy is longer.
-_LONGEST = 400
+# The longer a span is past the first, the less doubt it takes. No courtesy is longer than the second.
+_SHORT, _LONGEST = 80, 400
 # Saves asking the model whether a sentence that is known to be a claim is an absence.
-DENIES = re.compile(r"n't\b|\b(?:(?:no|not|cannot|none|nothing|nowhere|never|neither|silent|unable|un\w+ed|unsaid|unclear|missing|absent|left)\b|omit|lack|fail|leave)", re.I)
+DENIES = re.compile(
+    r"n't\b|\b(?:(?:no|not|cannot|none|nothing|nowhere|never|neither|silent|unable|un\w+ed|unsaid|unclear|missing|absent|left)\b|omit|lack|fail|leave)",
+    re.I,
+)
 
 _loading = threading.Lock()
 
@@ -38,8 +41,9 @@ def kind_of(text: str, *, is_heading: bool = False, doubt: float = DOUBT) -> str
     """`text` is plain. An absence says that the sources do not have something."""
     if len(text) > _LONGEST:
         return CLAIM
+    doubt = max(doubt, 0.5) if text.endswith("?") else doubt
     claim, *others = read(text, is_heading=is_heading).odds
-    return CLAIM if claim >= doubt else KINDS[1 + others.index(max(others))]
+    return CLAIM if claim >= doubt * min(1.0, _SHORT / max(1, len(text))) ** 2 else KINDS[1 + others.index(max(others))]
 
 
 def is_absence(text: str) -> bool:
@@ -53,14 +57,15 @@ def absent_thing(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def read(text: str, *, is_heading: bool) -> _Reading:
-    """The first tags of [CLS] are the kinds' logits. Each token's last says whether it is of the thing that is absent."""
+    """The first tags of [CLS] are the kinds' logits. Each token's last marks the thing that is absent."""
     with _loading:
         encoder = _encoder()
     output = encoder.read([("heading" * is_heading, text)], claim_first=True)[0][0]
-    encoding, is_absent = output.window.encoding, (output.tags[:, -1] > 0).tolist()
-    tokens = zip(encoding.sequence_ids, encoding.word_ids, is_absent, strict=True)
-    words = [encoding.word_to_chars(word, 1) for side, word, is_tagged in tokens if side == 1 and is_tagged]
-    return _Reading(output.tags[0, : len(KINDS)].softmax(0).tolist(), text[words[0][0] : words[-1][1]] if words else "")
+    encoding, is_tagged = output.window.encoding, (output.tags[:, -1] > 0).tolist()
+    tokens = list(zip(encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True))
+    words = {word for (side, word, _), tagged in zip(tokens, is_tagged, strict=True) if side == 1 and tagged}
+    spans = [span for side, word, span in tokens if side == 1 and word in words]
+    return _Reading(output.tags[0, : len(KINDS)].softmax(0).tolist(), text[spans[0][0] : spans[-1][1]] if spans else "")
 
 
 @cache

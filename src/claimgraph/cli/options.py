@@ -16,8 +16,8 @@ from claimgraph.core.errors import InputError
 from claimgraph.corpus import Corpus
 from claimgraph.index.index import Index
 from claimgraph.index.sources import source_stores, text_store
-from claimgraph.readers.given import given_texts, with_ids
 from claimgraph.index.stores.protocol import KeptStore
+from claimgraph.readers.given import given_texts, with_ids
 from claimgraph.settings import Settings
 
 if TYPE_CHECKING:

@@ -274,4 +274,6 @@ class Verdict:
 
 def certain(claim: str, label: str, unbacked: tuple[Span, ...] = ()) -> Verdict:
     """A verdict that took no model."""
-    return Verdict(claim=claim, label=label, probabilities={own: float(own == label) for own in LABELS}, unbacked=unbacked)
+    return Verdict(
+        claim=claim, label=label, probabilities={own: float(own == label) for own in LABELS}, unbacked=unbacked
+    )

@@ -138,7 +138,7 @@ class Report:
 
     @property
     def supported(self) -> float | None:
-        """The share of the claims that are supported, with no conflict and no failed citation; None if there is no claim."""
+        """The share of the claims whose outcome is "supported"; None if there is no claim."""
         sound = sum(claim.outcome == "supported" for claim in self.claims)
         return sound / len(self.claims) if self.claims else None
 

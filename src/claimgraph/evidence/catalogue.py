@@ -21,7 +21,9 @@ _HEAD_CHARACTERS = 800
 _TITLE_TERMS = 3
 _ADDRESS, _FILE, _ID, _TITLE, _AUTHORS = range(5, 0, -1)
 
-_OWN_LABEL = re.compile(r"(?m)^(?:\[(?:[a-z]+ ?)?(\d{1,3})\]|(?:source|doc(?:ument)?|passage|context) (\d{1,3}):)", re.I)
+_OWN_LABEL = re.compile(
+    r"(?m)^(?:\[(?:[a-z]+ ?)?(\d{1,3})\]|(?:source|doc(?:ument)?|passage|context) (\d{1,3}):)", re.I
+)
 _PAGE = re.compile(r"\b(?:pp?\.|pages?) ?(\d+)", re.IGNORECASE)
 _ENTRY_PARTS = re.compile(r"""[.?!]\s|["“”*_\[\]()]|,\s|\s[-–—|]\s""")
 _SURNAME = re.compile(r"\W*(?:[A-Z]\. ?)*((?:[a-z]{2,3} )*[^\W\d][\w'’-]+)")
@@ -59,7 +61,9 @@ class Catalogue:
             return Cited(marker, documents, self._own_stores[documents])
         if re.fullmatch(ADDRESS, marker.work) and self.holds(marker.work):
             return None
-        return Cited(marker, is_known=bool(marker.work) or not (marker.is_unlisted or self._given), is_owed=bool(self._given))
+        return Cited(
+            marker, is_known=bool(marker.work) or not (marker.is_unlisted or self._given), is_owed=bool(self._given)
+        )
 
     @property
     def has_addresses(self) -> bool:
@@ -91,7 +95,9 @@ class Catalogue:
         for text in self._given:
             marks = list(_OWN_LABEL.finditer(text.text))
             ends = [*(mark.start() for mark in marks[1:]), len(text.text)]
-            for document, (mark, end) in product(self._documents([text.id] if marks else []), zip(marks, ends, strict=False)):
+            for document, (mark, end) in product(
+                self._documents([text.id] if marks else []), zip(marks, ends, strict=False)
+            ):
                 # A sentence may end in the next part's number.
                 if own := tuple(one for one in document.sentences if mark.start() <= (one.start + one.end) // 2 < end):
                     parts.setdefault(mark[1] or mark[2], []).append(replace(document, sentences=own))
@@ -159,7 +165,9 @@ def _title_fit(work: str, passage: Passage, head: str, file_name: str) -> int:
     """The length of the document's title if the entry has it, or of the entry's if the document opens with it."""
     parts, whole = [" ".join(terms(part)) for part in _ENTRY_PARTS.split(work)], " ".join(terms(work))
     titles = [" ".join(terms(own)) for own in (passage.title, re.sub(FILE_NAME, "", file_name))]
-    found = [own for own in titles if own and (own in parts or (own.count(" ") + 1 >= _TITLE_TERMS and _has(whole, own)))]
+    found = [
+        own for own in titles if own and (own in parts or (own.count(" ") + 1 >= _TITLE_TERMS and _has(whole, own)))
+    ]
     longest = max(parts, key=len)
     if longest.count(" ") + 1 >= _TITLE_TERMS and _has(" ".join(terms(head[: _HEAD_CHARACTERS // 2])), longest):
         found.append(longest)

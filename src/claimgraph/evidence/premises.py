@@ -8,6 +8,7 @@ from itertools import groupby
 from claimgraph.core.records import Candidate, Case, Key, Passage, distinct
 from claimgraph.evidence.ranking.lexical import rivals, with_dissenters
 from claimgraph.text.context import antecedent, is_short, is_under_subject, lead_in, names_subject, owner, speaker
+from claimgraph.text.literals import with_phone_numbers_of
 from claimgraph.text.normalise import plain
 from claimgraph.text.quantities import in_terms_of
 from claimgraph.text.subject import subject_terms
@@ -142,7 +143,7 @@ def build_premise(case: Case, sentences: Sequence[Candidate]) -> Premise:
     for _, group in groupby(ordered, lambda found: found.document_key):
         last: Candidate | None = None
         for found in group:
-            words = in_terms_of(claim, plain(found.sentence.text))
+            words = in_terms_of(claim, with_phone_numbers_of(claim, plain(found.sentence.text)))
             labels = [name for name in _labels(case, found, last) if name and not words.startswith(name)]
             is_apart = last is not None and found.sentence.number > last.sentence.number + 1
             text += "… " * is_apart + "".join(f"{plain(name).rstrip('.:')}: " for name in dict.fromkeys(labels))

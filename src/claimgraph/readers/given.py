@@ -1,4 +1,4 @@
-"""Evidence that is handed over with a claim or a text: strings, or objects with a text and its id, title and address."""
+"""Evidence that comes with a claim or a text: strings, or objects with a text and its id, title and address."""
 
 import json
 import re
@@ -23,6 +23,7 @@ _OTHER_NAMES = {
     "url": ("url", "uri", "link", "href", "source", "filename"),
 }
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_TABLE = re.compile(r"\|.*\n[ |]*:?-{2,}:? *\|")
 EVIDENCE_SHAPE = 'Give a string, an object with "text" and any of "id", "title" and "url", or a list of these'
 
 
@@ -37,7 +38,9 @@ def _read(item: object) -> Iterator[Given]:
     if isinstance(item, str | Given):
         yield Given(item) if isinstance(item, str) else item
     elif not isinstance(item, Mapping):
-        raise InputError(f"The evidence is not text, but {type(item).__name__}. {EVIDENCE_SHAPE}. For files, name a source.")
+        raise InputError(
+            f"The evidence is not text, but {type(item).__name__}. {EVIDENCE_SHAPE}. For files, name a source."
+        )
     elif text := _own_text(row := {str(key): value for key, value in item.items()}):
         yield text
     elif row and all(isinstance(value, str) and " " in value.strip() for value in row.values()):
@@ -73,6 +76,8 @@ def given_documents(texts: Sequence[Given]) -> Iterator[Document]:
 
 def given_document(text: str, id: str) -> Document:
     """A JSON object, such as a tool's output, is read by its keys. The titles in a bibliography are no evidence."""
+    from claimgraph.readers.markdown import markdown_document  # Imports markdown-it and lxml.
+
     builder = DocumentBuilder()
     with suppress(ValueError, RecursionError):
         if _JSON_OBJECT.match(text):
@@ -80,7 +85,8 @@ def given_document(text: str, id: str) -> Document:
                 builder.add_sentence(without_surrogates(sentence), location=without_surrogates(path))
     if (document := builder.build(id=id, title="", source="")).sentences:
         return document
-    document, entries = text_document(text, id=id), list(references(text))
+    document = markdown_document(text, id) if _TABLE.search(text) else text_document(text, id=id)
+    entries = list(references(text))
     works = [entry for entry in entries if is_bibliographic(entry)] if entries and not entries[0].text else []
     kept = (own for own in document.sentences if not any(work.start <= own.start < work.end for work in works))
     return replace(document, sentences=tuple(kept))

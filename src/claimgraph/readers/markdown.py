@@ -56,6 +56,13 @@ def outline(text: str) -> Outline:
     return reader.found
 
 
+def markdown_document(text: str, id: str) -> Document:
+    """Markdown that came with no file."""
+    reader = _Reader(text)
+    reader.read(skip=0)
+    return reader.builder.build(id=id, title="", source="")
+
+
 def read(file: File) -> Iterator[Document]:
     text = file.read_text()
     front = _FRONT_MATTER.match(text)

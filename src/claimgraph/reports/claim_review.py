@@ -60,7 +60,11 @@ def _explanation(claim: CheckedClaim) -> str:
         f'The claim has "{difference.text}" where a source has "{difference.evidence_text}".'
         for difference in claim.differences
     )
-    return " ".join(filter(None, [*differences, finding(claim), *map(citation_finding, claim.citations), f"Probabilities: {shares}."]))
+    return " ".join(
+        filter(
+            None, [*differences, finding(claim), *map(citation_finding, claim.citations), f"Probabilities: {shares}."]
+        )
+    )
 
 
 def _quotation(item: Evidence) -> dict[str, Any]:

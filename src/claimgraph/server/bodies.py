@@ -15,8 +15,8 @@ from starlette.types import Message
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Given
-from claimgraph.readers.given import EVIDENCE_SHAPE, given_texts
 from claimgraph.readers.decoding import without_surrogates
+from claimgraph.readers.given import EVIDENCE_SHAPE, given_texts
 from claimgraph.server import limits
 from claimgraph.server.schemas import CheckForm, CheckRequest, VerifyRequest
 from claimgraph.server.service import Wanted
@@ -78,7 +78,9 @@ async def _json(request: Request, model: type[Model]) -> Model:
         problem = error.errors()[0]
         name, *items = problem["loc"]
         if name == "evidence":
-            raise InputError(f"evidence{''.join(f'[{item}]' for item in items[:1])}: {EVIDENCE_SHAPE}. See /docs.") from None
+            raise InputError(
+                f"evidence{''.join(f'[{item}]' for item in items[:1])}: {EVIDENCE_SHAPE}. See /docs."
+            ) from None
         raise InputError(f"{name}{''.join(f'[{item}]' for item in items)}: {problem['msg']}. See /docs.") from None
 
 

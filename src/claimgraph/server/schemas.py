@@ -56,7 +56,9 @@ class CheckForm(_Request):
 
 
 class Evidence(BaseModel):
-    document: str = Field(description="The document's id. A request's texts with none are evidence-1, evidence-2 and so on.")
+    document: str = Field(
+        description="The document's id. A request's texts with none are evidence-1, evidence-2 and so on."
+    )
     title: str
     source: str = Field(description="The file or URL; empty for text given with no `url`.")
     location: str = Field(description="The page, heading or row.")

@@ -21,6 +21,7 @@ _JOINED = r"(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[a-z]{2,}(?:[A-Z][a-z]{2,})+
 _IN_PROSE = re.compile(
     rf"(?P<web>{_WEB})|(?P<phone>{_PHONE})|{_FLAG}|\b{_JOINED}\b|\b[A-Za-z]\w*(?=\(\))|(?<![^\s\"'(])~?(?:/[a-z.][\w.-]*\w){{2,}}"
 )
+_PHONE_NUMBER = re.compile(_PHONE)
 _IN_CODE = re.compile(rf"{ADDRESS}|{_FLAG}|\b{_JOINED}(?=\()")
 _DEFINED = re.compile(r"\b(?:def|function|func|fn|class|const|let|var) (\w+)")
 _CODE_SPAN = re.compile(r"`([^`\n]{1,200})`")
@@ -52,16 +53,26 @@ def code_literals(block: str) -> Iterator[tuple[int, int]]:
 
 
 def is_in(literal: str, sources: Iterable[str]) -> bool:
+    return any(map(_pattern(literal).search, sources))
+
+
+def with_phone_numbers_of(claim: str, text: str) -> str:
+    """The text with each phone number that the claim also gives spelled as the claim spells it."""
+    for number in _PHONE_NUMBER.findall(claim):
+        for theirs in _PHONE_NUMBER.findall(text):
+            text = text.replace(theirs, number) if is_in(number, [theirs]) else text
+    return text
+
+
+def _pattern(literal: str) -> re.Pattern[str]:
     """An address may differ in its scheme and "www.", and a phone number in its spacing and its country code."""
     match = _IN_PROSE.fullmatch(literal)
     if match and match["phone"]:
-        pattern = re.compile(r"[ ().-]{0,2}".join(re.sub(r"\D", "", literal)[-_PHONE_DIGITS:]) + r"(?!\d)")
-    elif match and match["web"]:
+        return re.compile(r"[ ().-]{0,2}".join(re.sub(r"\D", "", literal)[-_PHONE_DIGITS:]) + r"(?!\d)")
+    if match and match["web"]:
         address = re.escape(bare_address(literal))
-        pattern = re.compile(rf"(?<![\w-]){address}{'(?!/[^ .,;)])' * ('/' in address)}(?![\w-]|\.\w)", re.IGNORECASE)
-    else:
-        pattern = _whole(literal)
-    return any(map(pattern.search, sources))
+        return re.compile(rf"(?<![\w-]){address}{'(?!/[^ .,;)])' * ('/' in address)}(?![\w-]|\.\w)", re.IGNORECASE)
+    return _whole(literal)
 
 
 def bare_address(address: str) -> str:

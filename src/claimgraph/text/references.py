@@ -17,10 +17,14 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _OPENS_LIST = re.compile(rf"[*_]*{_LIST_NAME}[*_]*:[*_]* +(?=\S)", re.IGNORECASE)
-_LABEL = re.compile(r"(?:[-*+•] +)?(?:\[(?P<bracket>\^[\w-]{1,40}|\d{1,3})\]:?|\(?(?P<number>\d{1,3})[.)])[ \t]+|[-*+•] +")
+_LABEL = re.compile(
+    r"(?:[-*+•] +)?(?:\[(?P<bracket>\^[\w-]{1,40}|\d{1,3})\]:?|\(?(?P<number>\d{1,3})[.)])[ \t]+|[-*+•] +"
+)
 _LINK_TARGET = re.compile(r"\[(?P<bracket>[^\[\]]{1,80})\]: +(?=<?https?://)")
 _NEXT_LABEL = re.compile(r"(?<= )(?=\[\d{1,3}\] )")
-_AUTHORS = re.compile(rf"(?:[A-Z][\w'’-]+ ){{0,2}}[A-Z][\w'’-]+(?:, [A-Z]\.| [A-Z]{{1,2}}[,.] | et al\b).*\b{YEAR}|.*{DOI}")
+_AUTHORS = re.compile(
+    rf"(?:[A-Z][\w'’-]+ ){{0,2}}[A-Z][\w'’-]+(?:, [A-Z]\.| [A-Z]{{1,2}}[,.] | et al\b).*\b{YEAR}|.*{DOI}"
+)
 _NAMES_WORK = re.compile(rf"^(?:See|Cf\.|Ibid)\b|\({YEAR}[a-z]?\)|, {YEAR}\.?$|\b(?:pp?\.|pages?) ?\d|{FILE_NAME}\W*$")
 _SAME_AS_LAST = re.compile(r"[*_]?ibid\b", re.IGNORECASE)
 _FEWEST_WORDS = 3

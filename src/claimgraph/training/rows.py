@@ -158,8 +158,8 @@ def _from_text(row: ClaimRow) -> Labelled:
     if row.label is None:
         raise InputError(f'{row.place}: the row has no label. Put one of {", ".join(LABELS)} under "label".')
     label = parsed((row.place, {"label": row.label}), given.parse_gold)
-    given = (own.text for own in row.evidence or () if own.text.strip())
-    texts = tuple(detokenise(text) if text.endswith(" .") else text for text in given)
+    stated = (own.text for own in row.evidence or () if own.text.strip())
+    texts = tuple(detokenise(text) if text.endswith(" .") else text for text in stated)
     return Labelled(row, label, texts[0] if texts else row.claim, texts)
 
 

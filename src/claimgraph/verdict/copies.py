@@ -16,7 +16,9 @@ def copy_warnings(claims: Sequence[CheckedClaim], given: Collection[str]) -> Ite
     copied = Counter(
         source
         for claim in claims
-        for source in {own.source for own in claim.evidence if own.document not in given and _is_copy(claim.text, own.text)}
+        for source in {
+            own.source for own in claim.evidence if own.document not in given and _is_copy(claim.text, own.text)
+        }
     )
     for source, count in sorted(copied.items()):
         if count >= max(_FEWEST_SENTENCES, _SAME_SENTENCES * len(claims)):

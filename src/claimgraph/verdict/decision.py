@@ -33,7 +33,7 @@ def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -
 
 
 def ruling(case: Case, findings: Findings) -> tuple[str, dict[str, float], list[tuple[int, int]]]:
-    """The label, the probabilities, and the words that no source has to the letter, which a model takes for paraphrase."""
+    """The label, the probabilities, and the words that no source has to the letter, though a model may pass them."""
     sides, misquoted = findings.sides, _misquoted(case)
     probabilities = {label: sum(side.probabilities[label] for side in sides) / len(sides) for label in LABELS}
     if len(sides) > 1:
@@ -44,7 +44,7 @@ def ruling(case: Case, findings: Findings) -> tuple[str, dict[str, float], list[
 
 
 def _misquoted(case: Case) -> list[tuple[int, int]]:
-    """Quotations, addresses, phone numbers and identifiers. A link's address is in the markup, so that is searched too."""
+    """Quotations, addresses, phone numbers and identifiers. Markup is searched too, for a link's address."""
     claim, passages = plain(case.claim), dict.fromkeys(found.passage for found in case.candidates)
     written = [text for own in passages for text in (own.source, own.title, *(one.text for one in own.sentences))]
     unfound = (span for span in literals(claim, case.code) if not is_in(claim[slice(*span)], written))

@@ -12,4 +12,6 @@ def screen(claim: Claim, catalogue: Catalogue) -> Verdict:
     is_judged = claim.unless != REFERENCE or catalogue.has_addresses
     unfound = {literal for literal in claim.code if is_judged and not catalogue.holds(literal)}
     spans = (Span(claim.text[start:end], start, end) for start, end in code_literals(claim.text))
-    return certain(claim.text, NOT_ENOUGH_INFO if unfound else SUPPORTS, tuple(own for own in spans if own.text in unfound))
+    return certain(
+        claim.text, NOT_ENOUGH_INFO if unfound else SUPPORTS, tuple(own for own in spans if own.text in unfound)
+    )

@@ -34,7 +34,7 @@ class Pipeline:
     def cases(self, claims: Sequence[Claim]) -> list[Case]:
         """From the checker's evidence, and each claim's own texts as further documents."""
         prepared = (self.checker.prepare_item((own.text, own.texts or None), self.checker.corpus) for own in claims)
-        jobs = [job for _, job in prepared if isinstance(job, Job)]
+        jobs = [own.job for own in prepared if isinstance(own.job, Job)]
         assert len(jobs) == len(claims), "`read_study_claims` lets no other through."
         return find_cases(jobs, self.ranker, self.checker.settings)
 
