@@ -8,6 +8,7 @@ import pytest
 from readers.saved_files import save, zipped
 
 from claimgraph.core.errors import InputError
+from claimgraph.core.records import Given
 from claimgraph.readers.claims import ClaimRow, read_claims
 
 CLAIMS = ["The mill, Zoë said, opened.", '"Old Venn" cost £40.']
@@ -55,7 +56,9 @@ def test_a_dash_is_standard_input(monkeypatch, content):
 def test_a_row_keeps_its_id_evidence_label_and_place(tmp_path):
     content = 'id,claim,evidence,label\n\n007,It opened.,"It\nopened.",true\n'
     place = f"{tmp_path / 'c.csv'}, line 3"
-    assert read(tmp_path, "c.csv", content) == [ClaimRow("007", "It opened.", ("It\nopened.",), "true", place, None)]
+    assert read(tmp_path, "c.csv", content) == [
+        ClaimRow("007", "It opened.", (Given("It\nopened."),), "true", place, None)
+    ]
 
 
 def test_ids_keep_their_json_type(tmp_path):
@@ -83,7 +86,7 @@ def test_own_evidence_is_text_and_gold_evidence_never_is(tmp_path, evidence, exp
         files[name] = f"claim\tevidence\nIt opened.\t{evidence if isinstance(evidence, str) else write(evidence)}\n"
     for name, content in files.items():
         [row] = read(tmp_path, name, content)
-        assert (row.evidence, row.error) == (expected, None)
+        assert (row.evidence and tuple(own.text for own in row.evidence), row.error) == (expected, None)
 
 
 @pytest.mark.parametrize(
@@ -136,4 +139,4 @@ def test_a_pandas_frame_is_read_by_row(tmp_path):
 
 def test_evidence_saved_from_a_numpy_array_stays_apart(tmp_path):
     (row,) = read(tmp_path, "a.csv", """claim,evidence\nIt ran.,"['It opened.' ""It's shut.""\n 'It fell.']"\n""")
-    assert row.evidence == ("It opened.", "It's shut.", "It fell.")
+    assert [own.text for own in row.evidence] == ["It opened.", "It's shut.", "It fell."]

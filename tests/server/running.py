@@ -46,7 +46,7 @@ class Turnstile:
 
     def __call__(self, tasks):
         with self._changed:
-            self.batches.append([claim.wording for claim, _ in tasks])
+            self.batches.append([task.claim.wording for task in tasks])
             assert self._changed.wait_for(lambda: len(self.batches) <= self._allowed, PATIENCE)
         return self._work(tasks)
 

@@ -8,7 +8,7 @@ from claimgraph.text.terms import terms
 
 _SAME_WORDS = 0.75
 _SAME_SENTENCES = 0.6
-_FEWEST_SENTENCES = 3
+_FEWEST_SENTENCES = 2
 
 
 def copy_warnings(claims: Sequence[CheckedClaim], given: Collection[str]) -> Iterator[str]:
