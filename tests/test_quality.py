@@ -47,7 +47,7 @@ def ranked(claim, texts, relevance, **settings):
 def test_for_a_short_claim_the_ranker_reads_few_sentences_unless_none_is_a_good_match():
     texts = [MILL * 2 + " ".join(f"The Venn mill opened door {number}." for number in range(20))]
     few, case = ranked(CLAIMS[0], texts, 0.99)
-    assert few < ranked(CLAIMS[0], texts, 0.1)[0] == 12
+    assert few < ranked(CLAIMS[0], texts, 0.1)[0] == 10
     assert few < ranked(CLAIMS[2], texts, 0.99)[0]
     assert len(case.candidates) > few
     assert all(unranked.relevance < 0.5 for unranked in case.candidates[few:])

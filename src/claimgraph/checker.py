@@ -25,6 +25,7 @@ from claimgraph.core.version import __version__
 from claimgraph.corpus import Corpus
 from claimgraph.evidence.cases import NOTHING_CHOSEN, Chosen, Job
 from claimgraph.evidence.catalogue import Cited
+from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.index.index import Index, StrPath
 from claimgraph.index.sources import source_stores
 from claimgraph.models.hub import READERS, describe
@@ -167,9 +168,12 @@ class Checker:
         if problem := self.problem(claim.wording, has_evidence=bool(corpus)):
             return Prepared(claim, unchecked(claim.wording, problem))
         cited = list(filter(None, map(corpus.catalogue.cited, claim.markers)))
-        wording = claim.absent or claim.wording
-        retriever = corpus.retriever(wording, [own.store for own in cited if own.store])
-        return Prepared(claim, Job(wording, retriever, chosen, claim.context, claim.code, bool(claim.absent)), cited)
+        stores = [own.store for own in cited if own.store]
+        if claim.absent:
+            retriever = Retriever(stores) if stores else corpus.retriever(claim.absent)
+            return Prepared(claim, Job(claim.absent, retriever, context=claim.context, denied=True))
+        job = Job(claim.wording, corpus.retriever(claim.wording, stores), chosen, claim.context, claim.code)
+        return Prepared(claim, job, cited)
 
     def prepare_item(self, item: Any, corpus: Corpus) -> Prepared:
         """An item of `verify_many`. In place of evidence it may have the sentences that were chosen for it."""

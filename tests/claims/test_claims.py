@@ -139,7 +139,7 @@ def test_the_last_claim_stands_alone(text, wording):
     [
         "The article does not apply to firms with fewer than 50 staff.",
         "No details of the 400 victims were ever published by the police.",
-        "There is no information sharing between the two agencies.",
+        "The two agencies share no information.",
         "Here is the mill that Ada Bell built in 1902.",
         "The mill closed in 1950 (after a flood);",
         "West Virginia became a state in 1863. Virginia became a state in 1788.",
@@ -178,7 +178,17 @@ def test_a_bare_answer_above_more_text_is_no_heading():
         ("What does the mill make?", "paper", "The mill makes paper."),
         ("Did the Venn mill close in 1950?", "Yes.", "The Venn mill closed in 1950."),
         ("Did the Venn mill close in 1950?", "No, it didn't.", "The Venn mill did not close in 1950."),
-        ("Did the Venn mill close in 1950?", "No, it closed in 1975.", "The Venn mill closed in 1975."),
+        ("Is the mill open?", "Absolutely!", "The mill is open."),
+        ("Are there any fees?", "No.", "There are no fees."),
+        ("When does the mill open?", "Closes at 9 pm.", "The mill: Closes at 9 pm."),
+        ("When does the mill open?", "It shuts at 9 pm.", "The mill shuts at 9 pm."),
+        (
+            "User: When does the mill open?\nAssistant: At 8.\nUser: When does it close?",
+            "6 pm.",
+            "The mill closes at 6 pm.",
+        ),
+        ("When did the mill close?", "Not in 1975.", "When did the mill close: Not in 1975."),
+        ("Who is taller, Ann or Bob?", "Ann.", "Who is taller, Ann or Bob: Ann."),
         ("Is the Venn mill open?", "No", "The Venn mill is not open."),
         ("Can customers return an item?", "Yes, for 90 days.", "Customers can return an item for 90 days."),
         ("Did the Venn mill close in 1902?", "No, in 1975.", "The Venn mill closed in 1975."),
@@ -193,6 +203,14 @@ def test_a_bare_answer_above_more_text_is_no_heading():
 )
 def test_a_short_answer_is_completed_from_its_question(question, answer, wording):
     assert wordings(answer, question) == [wording]
+
+
+def test_a_yes_or_no_before_a_clause_is_a_claim_too():
+    assert wordings("No, it opens at 7.", "Is the pool heated?") == ["The pool is not heated.", "The pool opens at 7."]
+
+
+def test_items_keep_a_heading_that_excludes_them():
+    assert wordings("## Not covered\n- Dental work")[-1] == "Not covered: Dental work."
 
 
 def test_a_claim_comes_with_the_question_its_heading_and_the_sentences_before_it():

@@ -25,6 +25,9 @@ def read(text):
         ("It leaks [1].", ["1"]),
         ("It leaks.[1][3]", ["1", "3"]),
         ("It leaks. [1, 3]", ["1", "3"]),
+        ("It leaks.<sup>2</sup>", ["2"]),
+        ("It leaks [[2]].", ["2"]),
+        ("It leaks \\[2\\].", ["2"]),
         ("It leaks [2-4].", ["2", "3", "4"]),
         ("It leaks【2†notes】.", ["2"]),
         ("It leaks (sources 1 and 2).", ["1", "2"]),
@@ -44,6 +47,8 @@ def test_a_citation_leaves_the_statement(text, cited):
     "text",
     [
         "The function returns [1, 3].",
+        "It is for adults (aged [18-65]).",
+        "The log shows [ERR-42].",
         "Press [2] for sales.",
         "Scores lie in the range [0, 1].",
         "The case is Bell v Ames [2019].",
@@ -60,6 +65,25 @@ def test_other_brackets_stay_text(text):
 def test_prose_in_and_after_the_notes_is_kept():
     text = "It leaks.[^1]\n\n[^1]: The roof was laid in 1902.\n\n## Sources\n\n- survey.pdf\n\nParking is free."
     assert read(text) == [("It leaks.", []), ("The roof was laid in 1902.", []), ("Parking is free.", [])]
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "1. Ng, A. (2020). Coffee and\n   the heart. BMJ.\n2. Tea, Geneva: WHO.",
+        "Ng, Ann. Coffee and the Heart. London: Tern Books.\n\nWorld Tea Council. Tea. 2018.",
+        "- [Roof survey](https://example.org/roof)\n- Staff handbook",
+    ],
+)
+def test_a_list_of_references_is_no_prose(entries):
+    assert read(f"It leaks.\n\n## References\n\n{entries}") == [("It leaks.", [])]
+
+
+@pytest.mark.parametrize(
+    "text", ["[2] Parking costs $50 a night", "Sources:\n[2] Parking\n\nThe pool is closed all year"]
+)
+def test_prose_with_no_stop_is_no_entry(text):
+    assert len(read(text)) == 1
 
 
 def test_ibid_is_the_work_before():
@@ -86,6 +110,7 @@ def test_each_sentence_keeps_its_words_and_its_own_citation(forms):
         ("https://example.org/a/b", "See www.example.org/a/b/.", "See https://example.org/a/b/c"),
         ("help@example.org", "Write to Help@example.org.", "Write to selfhelp@example.org"),
         ("+44 113 496 0123", "Ring 0113 496 0123.", "Ring 0113 496 0124."),
+        ("+44 113 496 0123", "Ring +44 (0)113 496 0123.", "Ring +1 113 496 0123."),
         ("--dry-run", "Add `--dry-run`.", "Add --dry-run-all."),
         ("max_rows", "Set max_rows=3.", "Set MAX_ROWS."),
     ],

@@ -118,7 +118,7 @@ def test_a_failure_in_a_batch_reaches_only_the_request_that_caused_it(serve, poo
     verify = served.service.checker.judge
 
     def fragile(jobs):
-        if any("dam" in claim.text for claim, _ in jobs):
+        if any("dam" in job.claim.text for job in jobs):
             raise RuntimeError("a private detail")
         return verify(jobs)
 

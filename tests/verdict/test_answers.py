@@ -89,3 +89,8 @@ def test_a_row_has_its_own_evidence_and_the_sources(cli, tmp_path):
 def test_an_answer_that_quotes_its_passage_is_no_copy(checker):
     text = f"{DEPOSIT} The jetty is oak. The lake is shallow."
     assert checker.check(text, {"text": text, "url": "https://example.org/lake"}).warnings == ()
+
+
+def test_a_remark_on_one_passage_is_judged_by_that_passage(checker):
+    texts = (f"Passage {n} doesn't say how much the deposit is." for n in (1, 2))
+    assert [checker.check(text, [SYNC, DEPOSIT]).flagged for text in texts] == [False, True]

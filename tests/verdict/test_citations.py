@@ -37,6 +37,9 @@ def outcomes(report):
         ("The lighthouse is painted red [1].", [("does not back", "evidence-1")]),
         ("The Skerry ferry carries 120 cars [4].", [("no reference", None)]),
         ("The Skerry ferry carries 120 cars [1, 3].", [("backs", "evidence-1"), ("elsewhere", "evidence-3")]),
+        ("According to Document 2, the Skerry ferry carries 120 cars.", [("elsewhere", "evidence-2")]),
+        ("The documents don't mention a gym, but the inn has nine rooms [3].", [("backs", "evidence-3")]),
+        ("The inn has nine rooms [3].\n\n[3] Lamb, P. (2003). Inns.", [("not a source", None)]),
         ("The Skerry ferry carries 120 cars (Passage 1).", [("backs", "evidence-1")]),
         ("The Skerry ferry carries 120 cars (Orde et al., 2011).", [("not a source", None)]),
         (

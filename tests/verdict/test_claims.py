@@ -187,12 +187,12 @@ def test_a_row_is_matched_by_its_whole_key(tmp_path):
     assert [verdict.label for verdict in checker.verify_many(claims)] == [REFUTES, SUPPORTS, NEI]
 
 
-@pytest.mark.parametrize("evidence", [[None], float("nan"), {"text": MILL}, 5])
+@pytest.mark.parametrize("evidence", [[3], float("nan"), {"score": 1}, 5])
 def test_evidence_that_is_not_text_fails_only_its_own_claim(checker, evidence):
     claim = "The Venn mill opened in 1902."
     bad, good = checker.verify_many([(claim, evidence), (claim, MILL)])
     assert (bad.label, good.label) == (None, SUPPORTS)
-    assert "list of strings" in bad.error
+    assert "Give a string" in bad.error
 
 
 def test_two_documents_settle_a_claim_together(check):

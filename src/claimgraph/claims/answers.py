@@ -17,8 +17,9 @@ from claimgraph.text.verbs import (
 )
 
 _LONGEST_ANSWER = 10
+_ASSENT = "absolutely|of course|certainly|definitely|sure"
 _YES_OR_NO = re.compile(
-    r"(?:(?P<yes>yes|yeah|correct|true)|no|nope|false)"
+    rf"(?:(?P<yes>yes|yeah|yep|correct|true|{_ASSENT})(?:, go ahead)?|no|nope|false|(?:{_ASSENT}) not|not at all)"
     rf"(?:, (?:it|he|she|they|there|that|you|we|I)(?:'s|'re| (?:{AUXILIARY}|cannot|ca|wo))(?:n't| not)?)?[.!]*$",
     re.IGNORECASE,
 )
@@ -30,6 +31,9 @@ _CLAUSE = re.compile(
     rf"|.*\w (?!(?:{PREPOSITION}|and|or|than|nearly|around|almost|only|per|times|plus|minus|up|half)\b)"
     rf"[a-z]+ (?:(?:{PREPOSITION}) )?(?:the|an?|[$£€]?\d\S*)(?: |$)"
 )
+# These are put beside their answer as they stand, since a statement made of them would be garbled.
+_TANGLED = re.compile(r"\b(?:not|or|if|whether|there|and (?:wh\w+|how))\b|n't|\?.", re.IGNORECASE)
+_IS_THERE = re.compile(r"(is|are|was|were) there (?:an? |any )?(?!.*\b(?:or|and|not)\b)(.+)", re.IGNORECASE)
 _ASKS_OF_IT = re.compile(rf"\b({AUXILIARY}) (?:it|they)\b", re.IGNORECASE)
 _ASKING = re.compile(
     rf"(?:(?P<preposition>{PREPOSITION}) )?(?P<word>when|where|why|who|whom|what|which|how)\b"
@@ -54,6 +58,21 @@ def is_short_answer(text: str) -> bool:
     bare = _ANSWER_IS.sub("", without_yes_or_no(text))
     is_clause = has_verb(bare) or is_instruction(bare) or _CLAUSE.match(bare)
     return len(bare.split()) <= _LONGEST_ANSWER and not is_clause
+
+
+def asks_whether(question: str) -> bool:
+    """Whether a yes or a no to it makes a plain statement."""
+    return bool(_IS_THERE.match(question) or (_ASKING_WHETHER.match(question) and not _TANGLED.search(question)))
+
+
+def is_yes_or_no(text: str, *, is_alone: bool) -> bool:
+    """Before more text, "Sure!" is only a courtesy."""
+    return bool(_YES_OR_NO.match(text)) and (is_alone or not re.match(_ASSENT, text, re.IGNORECASE))
+
+
+def opening_yes_or_no(text: str) -> re.Match[str] | None:
+    """If a clause of its own follows it."""
+    return None if is_short_answer(text) else re.match(r"(yes|no)[,:;] (?!but |if |unless |only )", text, re.IGNORECASE)
 
 
 def with_subject(question: str, topic: str) -> str:
@@ -81,6 +100,13 @@ def as_statement(question: str, answer: str) -> str:
     subject = question_subject(question)
     if subject and said.casefold().startswith(f"{subject.casefold()} "):
         return without_yes_or_no(answer)
+    if stance and (there := _IS_THERE.match(asked)):
+        exists = re.sub(r"^\w+ there (?:any )?", "", asked) if stance["yes"] else f"no {there[2]}"
+        return f"There {there[1].lower()} {exists}."
+    if _TANGLED.search(asked) or re.match(r"(?:Not|None|Nothing|Nobody|Never|Neither)\b", said):
+        return f"{capitalised(asked)}: {said}."
+    if subject and opens_with_verb(said) and " " in said:
+        return f"{subject}: {said}."
     if (whether := _ASKING_WHETHER.match(asked)) and (stance or _LEADING_YES_OR_NO.match(answer)):
         negated = not stance["yes"] if stance else answer.lower().startswith("no")
         detail = "" if stance else uncapitalised(said)
@@ -88,7 +114,7 @@ def as_statement(question: str, answer: str) -> str:
     about = set(terms(subject))
     if len(said.split()) > 3 and len(about & set(terms(said))) >= min(2, len(about)) > 0 and len(terms(said)) > 3:
         return answer  # It names its subject, and has a verb that was missed.
-    statement = _filled(asked, uncapitalised(said))
+    statement = None if stance else _filled(asked, uncapitalised(said))
     return f"{capitalised(statement)}." if statement else f"{capitalised(asked)}: {said}."
 
 

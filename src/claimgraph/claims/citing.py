@@ -15,7 +15,7 @@ from claimgraph.text.references import references
 from claimgraph.text.sentences import sentence_spans
 
 _PROSE = (SENTENCE, ROW, HEADING)
-_NOTE_MARK = re.compile(r" ?\[\^")
+_NOTE_MARK = re.compile(r" ?(?:\[\^|<sup>)")
 _CODE_SPAN = re.compile(r"`[^`\n]+`")
 _BEFORE_STOP = re.compile(rf"(?<![ {BLANK}]) *{BLANK}[ {BLANK}]*(?:[,;][ {BLANK}]*(?=[.,]))*(?=[.,;:!?]|$)")
 
@@ -23,7 +23,7 @@ _BEFORE_STOP = re.compile(rf"(?<![ {BLANK}]) *{BLANK}[ {BLANK}]*(?:[,;][ {BLANK}
 def cited_pieces(draft: Draft, names: Collection[str]) -> list[Piece]:
     """The draft's pieces, each with its markers and without their words. `names` are the evidence's, in lower case."""
     prose, others = ([own for own in draft.pieces if (own.kind in _PROSE) is side] for side in (True, False))
-    entries = list(references(blanked(draft.text, (own[:2] for own in others), "\n")))
+    entries = references(blanked(draft.text, (own[:2] for own in others), "\n"))
     listed = [entry[:2] for entry in entries]
     ends = [0, *(place for own in prose for place in own[:2]), len(draft.text)]
     gaps = (gap for gap in zip(ends[::2], ends[1::2], strict=True) if not _NOTE_MARK.match(draft.text, *gap))

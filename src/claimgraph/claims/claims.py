@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from claimgraph.claims import answers, lists, titles
 from claimgraph.claims.citing import cited_pieces
-from claimgraph.claims.clauses import parted, past_courtesy
+from claimgraph.claims.clauses import halves, parted, past_courtesy
 from claimgraph.claims.draft import CODE, REASONING, REFERENCE, ROW, Draft, Piece, text_draft
 from claimgraph.claims.framing import uncapitalised, unframed
+from claimgraph.claims.markers import numbered_subject
 from claimgraph.claims.referents import Referents
 from claimgraph.claims.statements import (
     ABSENCE,
@@ -37,6 +38,8 @@ _UNFENCED_CODE = re.compile(
     r"`[^`]+`$|\$ \w|(?:def|import|from \S+ import|SELECT|#include) .*[^.]$|(?:[^ ]*|.*[(=].*)[{}]$|.*\w\(.*\);$"
 )
 _ASKS = re.compile(r"(?:wh(?:o|om|ose|at|ich|en|ere|y|ether)|how|if)\b", re.IGNORECASE)
+# The items under such a heading mean the opposite without it.
+_EXCLUDES = re.compile(r"n't|\b(?:not|never|exclu\w+|avoid|banned|prohibited)\b", re.IGNORECASE)
 _SPEAKER = re.compile(r"^(?:user|human|customer|assistant|ai|bot|agent|[qa]): *", re.IGNORECASE | re.MULTILINE)
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
 _MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
@@ -86,7 +89,10 @@ def split_claims(
     """
     reader, heading = _Reader(draft, all_claims), ""
     question = reader.hear(question or "")
-    pieces = [part for piece in cited_pieces(draft, names) for part in parted(piece)]
+    pieces = [part for piece in cited_pieces(draft, names) for part in parted(piece, draft.text)]
+    if pieces and answers.asks_whether(reader.last_question) and (stance := answers.opening_yes_or_no(pieces[0].text)):
+        start, rest = pieces[0].start, pieces[0].text[stance.end() :]
+        pieces[:1] = halves(pieces[0], (start + stance.end(1), start + stance.end()), stance[1], rest)
     claims, screened, skipped = list[Claim](), list[Claim](), list[Skipped]()
     earlier = deque[str](maxlen=_EARLIER_SENTENCES)
     for piece, following in zip_longest(pieces, pieces[1:]):
@@ -101,7 +107,7 @@ def split_claims(
             claims.append(claim)
             earlier.extend([wording] * (not is_heading))
         elif kind == ABSENCE and (probe := _presence(absent_thing(wording), reader.last_question)):
-            screened.append(claim._replace(absent=probe, code=(), markers=(), unless=REFUSAL))
+            screened.append(claim._replace(absent=probe, code=(), markers=numbered_subject(text), unless=REFUSAL))
         elif kind in (CODE, REFERENCE) and (code := tuple(_literals(text))):
             screened.append(claim._replace(wording=text, code=code, unless=kind))
         else:
@@ -152,9 +158,10 @@ class _Reader:
         """Takes in the question, or the chat that ends in it, and gives it as plain text."""
         turns = _SPEAKER.sub("\n", turns[-MAX_CLAIM_CHARACTERS:])
         said = [unframed(turns[start:end]) for start, end in sentence_spans(turns)]
-        for sentence in said:
-            if sentence.endswith("?") or (not self._question and sentence is said[-1]):
-                self._ask(sentence)
+        for sentence in [own for own in said if own.endswith("?")] or said[-1:]:
+            self._ask(sentence)
+        if (last_turn := unframed(turns.strip().rpartition("\n")[2])).count("?") > 1:
+            self._question = last_turn
         return " ".join(said)
 
     def read(self, piece: Piece, following: Piece | None) -> _Read:
@@ -175,7 +182,8 @@ class _Reader:
         is_claim = (
             self._all_claims or piece.markers or is_item or literals(written) or not re.search(r"[^\W\d]", written)
         )
-        kind = CLAIM if is_claim and not is_absence(written) else kind_of(written)
+        is_answer = self._question and answers.is_yes_or_no(written, is_alone=following is None)
+        kind = CLAIM if (is_claim or is_answer) and not is_absence(written) else kind_of(written)
         if kind not in (CLAIM, ABSENCE) and statement.endswith("?"):
             kind = QUESTION
             self._ask(statement)
@@ -194,6 +202,8 @@ class _Reader:
             return _Read(self._referents.resolve(statement), CLAIM, is_heading=True)
         if statement.endswith("?"):
             self._ask(statement)
+        elif _EXCLUDES.search(statement):
+            self._lead_ins = [(0, statement)]
         elif titles.names_subject(statement):
             self._referents.name(statement)
         return _Read("", HEADING, is_heading=True)

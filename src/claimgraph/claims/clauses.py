@@ -16,16 +16,23 @@ _ASKED_JOINTS = 3
 _DROPPING_DOUBT = 0.05
 
 
-def parted(piece: Piece) -> Iterator[Piece]:
-    """A remark that the sources lack something is checked apart from the rest of its sentence."""
+def parted(piece: Piece, text: str) -> Iterator[Piece]:
+    """An absence is checked apart from the rest of its sentence. `text` is the draft's."""
     joints = _JOINT.finditer(piece.text) if piece.kind == SENTENCE and DENIES.search(piece.text) else ()
     for joint in list(joints)[:_ASKED_JOINTS]:
         left, right = piece.text[: joint.start()], piece.text[joint.end() :]
-        if {_clause_kind(left), _clause_kind(right)} == {ABSENCE, CLAIM} and not piece.markers and has_verb(right):
-            yield Piece(piece.start, piece.start + joint.start(), f"{left}.")
-            yield Piece(piece.start + joint.end(), piece.end, capitalised(right))
+        at = text.find(joint[0], piece.start + joint.start(), piece.end)
+        if at >= 0 and {_clause_kind(left), _clause_kind(right)} == {ABSENCE, CLAIM} and has_verb(right):
+            yield from halves(piece, (at, at + len(joint[0])), f"{left}.", right)
             return
     yield piece
+
+
+def halves(piece: Piece, joint: tuple[int, int], left: str, right: str) -> tuple[Piece, Piece]:
+    before, after = (tuple(own for own in piece.markers if (own.start < joint[0]) is side) for side in (True, False))
+    return Piece(piece.start, joint[0], left, markers=before), Piece(
+        joint[1], piece.end, capitalised(right), markers=after
+    )
 
 
 def past_courtesy(statement: str) -> str:

@@ -26,7 +26,7 @@ _ESCAPE = re.compile(r"(?:\\u[\da-fA-F]{4})+|\\.")
 _ANSWER_KEYS = ("answer", "finalanswer", "response", "result", "output", "text", "content", "message", "summary")
 # These tell of the answer, and not of the world.
 _KINDS_BY_KEY = dict.fromkeys(("reasoning", "thought", "thoughts", "thinking", "confidence"), REASONING)
-_KINDS_BY_KEY |= dict.fromkeys(("source", "sources", "citations", "references"), REFERENCE)
+_KINDS_BY_KEY |= dict.fromkeys(("sources", "citations", "references"), REFERENCE)
 
 
 class Piece(NamedTuple):
@@ -56,7 +56,7 @@ def text_draft(text: str, source: str = "") -> Draft:
     _check_length(len(text), source)
     text = without_surrogates(text)
     pieces = [Piece(*span, text[slice(*span)], REASONING) for span in shapes.reasoning(text)]
-    rest = shapes.blanked(text, (piece[:2] for piece in pieces), "\n")
+    rest = shapes.blanked(text, [*(piece[:2] for piece in pieces), *shapes.answer_tags(text)], "\n")
     blocks = dict(shapes.json_blocks(rest))
     pieces += [piece for values in blocks.values() for value in values for piece in _value_pieces(text, value)]
     pieces += _markdown_pieces(shapes.blanked(rest, blocks, "\n"))
@@ -83,7 +83,9 @@ def _value_pieces(text: str, value: shapes.Value) -> Iterator[Piece]:
         return without_surrogates(json.loads(f'"{match[0]}"')).rjust(len(match[0]), "\u200b")
 
     words, keys = _ESCAPE.sub(unescaped, text[value.start : value.end]), list(map(field_name, value.keys))
-    if kind := next((_KINDS_BY_KEY[key] for key in keys if key in _KINDS_BY_KEY), None):
+    kind = next((_KINDS_BY_KEY[key] for key in keys if key in _KINDS_BY_KEY), None)
+    kind = REFERENCE if keys[-1:] == ["source"] and re.search(r"\w[./_-]\w|\d", words) else kind
+    if kind and keys[-1] != "quote":
         yield Piece(value.start, value.end, words, kind)
     elif not keys or keys[-1] in _ANSWER_KEYS or (" " in words and words.endswith((".", "!", "?"))):
         for piece in _markdown_pieces(words.replace("\u200b\n", " \n")):

@@ -27,13 +27,19 @@ _NARRATIVE = re.compile(
 _BRACKETS = re.compile(
     rf"(?P<open>\()?(?<!!)\[(?P<linked>\[?[^\[\]]{{0,200}}\]?)\]\((?P<address>{ADDRESS}|[^\s()]{{1,200}}{FILE_NAME}[^\s()]*)"
     r"""(?: "[^"]{0,200}")?\)(?(open)\))"""
-    r"|\[(?P<square>[^\[\]]{1,200})\](?!\()|【(?P<wide>[^【】†]{1,40})(?:†[^【】]{0,80})?】|\((?P<round>[^()\[\]]{1,300})\)"
+    r"|(?<=[a-z]{3}|..[.,;])<sup>\[?(?P<raised>[\d, –-]{1,20})\]?</sup>|\[\[(?P<double>\d{1,3})\]\]"
+    r"|\\?\[(?P<square>[^\[\]]{1,200}?)\^?\\?\](?!\()|【(?P<wide>[^【】†]{1,40})(?:†[^【】]{0,80})?】|\((?P<round>[^()\[\]]{1,300})\)"
 )
 _POINTER = re.compile(
     r"\s*(?:see(?: also)? |from |cf\. |e\.g\.,? |(?P<sure>(?:sources?|ref|cite|citation|id): ?))?", re.I
 )
 _KIND = r"(?:source|doc(?:ument)?|passage|ref|context|chunk|excerpt|snippet)s?[ _#]*"
-_NUMBERS = re.compile(rf"(?P<kind>{_KIND})?(?P<first>[1-9]\d{{0,2}})(?: ?[–-] ?(?P<last>[1-9]\d?))?{_PAGE}?", re.I)
+_NUMBERED_SOURCE = re.compile(
+    rf"\b(?P<lead>(?:according to|as (?:stated|noted|mentioned) in) )?(?P<source>{_KIND}(?P<number>[1-9]\d?))"
+    rf"(?(lead),|(?: also)? (?:{_REPORTS}|mentions|explains) that\b)",
+    re.IGNORECASE,
+)
+_NUMBERS = re.compile(rf"(?P<kind>{_KIND}|S)?(?P<first>[1-9]\d{{0,2}})(?: ?[–-] ?(?P<last>[1-9]\d?))?{_PAGE}?", re.I)
 _ID = re.compile(r"(?=.*\d)[A-Za-z]{2,}[\w]*[_:#-][\w:#.-]+")
 _NAMES_WORK = re.compile(rf"(?:[^\s,;]+ ){{0,5}}[^\s,;]+{FILE_NAME}{_PAGE}?|<?{ADDRESS}>?|(?i:doi: ?)?{DOI}")
 _BARE_LINK = re.compile(rf"\[?\^?(?:{_KIND})?\d*\]?|sources?|link", re.IGNORECASE)
@@ -45,6 +51,7 @@ _NEEDS_OBJECT = re.compile(
 )
 _ACCORDING = re.compile(r"\b(?:according to|as (?:stated|noted|shown|described) in|per) $", re.IGNORECASE)
 _REACH = 30
+_LONGEST_RANGE = 10
 
 
 class Found(NamedTuple):
@@ -61,7 +68,13 @@ class Found(NamedTuple):
 def find_markers(text: str, entries: Mapping[str, str], names: Collection[str]) -> list[Found]:
     """`entries` are the reference list's by label; a note's is empty. `names` are the evidence's, in lower case."""
     reader = _Reader(text, entries, names)
-    return sorted([*reader.bracketed(), *reader.narrated()], key=lambda own: own.span)
+    return sorted([*reader.bracketed(), *reader.narrated(), *reader.numbered()], key=lambda own: own.span)
+
+
+def numbered_subject(sentence: str) -> tuple[Marker, ...]:
+    """The one source that "Passage 2 does not say" speaks of."""
+    match = re.match(rf"{_KIND}([1-9]\d?) (?!and\b)", sentence, re.IGNORECASE)
+    return (Marker(match[0], *match.span(), match[1]),) if match else ()
 
 
 class _Reader:
@@ -90,6 +103,12 @@ class _Reader:
                 marker = self._marker(*match.span("work"), "", self._entry(match["work"], match["first"]))
                 year = match.start("work") + match["work"].rindex("("), match.end("work")
                 yield Found([marker], [match.span() if match["reports"] else year])
+
+    def numbered(self) -> Iterator[Found]:
+        """As in "Passage 2 states that", where passages came with the text and the words open a sentence."""
+        for match in _NUMBERED_SOURCE.finditer(self._text) if self._names else ():
+            if match[0][0].isupper() and self._text[match.start() - 1 : match.start()] not in ("(", "["):
+                yield Found([self._marker(*match.span("source"), match["number"])], [match.span()])
 
     def _ends_clause(self, match: re.Match[str]) -> bool:
         before = self._text[max(0, match.start() - _REACH) : match.start()]
@@ -133,14 +152,17 @@ class _Reader:
         words = " ".join(self._text[start:end].split())
         if (numbers := _NUMBERS.fullmatch(words)) and not is_round:
             first = int(numbers["first"])
-            labels = map(str, range(first, max(first, int(numbers["last"] or 0)) + 1))
+            labels = list(map(str, range(first, max(first, int(numbers["last"] or 0)) + 1)))
+            if len(labels) > _LONGEST_RANGE:
+                return None
             if numbers["kind"] and words.casefold() in self._names:
                 return [self._marker(start, end, words)]
             return [self._marker(start, end, label, self._entries.get(label, "")) for label in labels]
         if not is_round and (words in self._entries or re.fullmatch(r"\^[\w-]+", words)):
             entry = self._entries.get(words)
             return [] if entry == "" else [self._marker(start, end, words.lstrip("^"), entry or "")]
-        if (words.casefold() in self._names and not words.isdecimal()) or (not is_round and _ID.fullmatch(words)):
+        is_name = words.casefold() in self._names and not (is_round and words.isdecimal())
+        if is_name or (not is_round and _ID.fullmatch(words) and _stem(words) in map(_stem, self._names)):
             return [self._marker(start, end, words)]
         if _NAMES_WORK.fullmatch(words):
             return [self._marker(start, end, "", words)]
@@ -151,11 +173,17 @@ class _Reader:
         return None
 
     def _entry(self, work: str, surname: str) -> str:
-        """The entry that opens with the first author, and has the year."""
+        """The entry, or the title of a given text, that opens with the first author, and has the year."""
         year = re.findall(rf"{YEAR}[a-z]?", work)[0]
-        return next((own for own in self._entries.values() if surname in own[: 2 * _REACH] and year in own), "")
+        works = (*self._entries.values(), *sorted(self._names))
+        return next((own for own in works if re.search(rf"(?i)\b{surname}\b", own[: 2 * _REACH]) and year in own), "")
 
     def _marker(self, start: int, end: int, label: str, work: str = "") -> Marker:
         text = self._text[start:end]
         is_unlisted = label.isdecimal() and not work and any(own.lstrip("^").isdecimal() for own in self._entries)
         return Marker(text, start, end, label, work or ("" if label else text), is_unlisted=is_unlisted or "^" in text)
+
+
+def _stem(id: str) -> str:
+    """What "kb-12" and "kb-99" share."""
+    return re.split(r"[\W\d_]", id.casefold())[0]

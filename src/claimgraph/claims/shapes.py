@@ -11,6 +11,8 @@ BLANK = "\xa0"  # Spaces would indent a line, and so make it code.
 
 _OPENS_REASONING = re.compile(r"<(think|thinking|thoughts?|reasoning|scratchpad|reflection)>", re.IGNORECASE)
 _FENCED_JSON = re.compile(r"```(?:json)?[ \t]*[\r\n]+(?=\s*[{\[])([^`]+)```", re.IGNORECASE)
+_OPENS_JSON = re.compile(r'^ *(?:\{|\[\s{0,40}[{"])', re.MULTILINE)
+_ANSWER_TAG = re.compile(r"</?(?:answer|final_answer|response|output)>", re.IGNORECASE)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"(?P<key>\s*:)?|[{}\[\]]|[^\s,{}\[\]]+')
 _ITEM_NUMBER = re.compile(r"(?:^|(?<=[:.;,!] )|(?<=\band )|(?<=\bthen ))\(?(\d{1,2})[.)](?= +[^\W\d])", re.MULTILINE)
 _NAMING = ("name", "title", "product", "item")
@@ -48,10 +50,15 @@ def reasoning(text: str) -> Iterator[tuple[int, int]]:
                 yield opening.start(), (done := end + len(tag))
 
 
+def answer_tags(text: str) -> Iterator[tuple[int, int]]:
+    return (tag.span() for tag in _ANSWER_TAG.finditer(text))
+
+
 def json_blocks(text: str) -> Iterator[tuple[tuple[int, int], list[Value]]]:
-    """The span and the values of the text, if it is JSON, or else of each fenced block that is."""
-    is_whole = re.match(r'\s*(?:\{|\[\s*[{"])', text) and _is_json(text)
-    blocks = [((0, len(text)),) * 2] if is_whole else [(own.span(), own.span(1)) for own in _FENCED_JSON.finditer(text)]
+    """The span and the values of each fenced block that is JSON, or else of the JSON that ends the text."""
+    blocks = [(own.span(), own.span(1)) for own in _FENCED_JSON.finditer(text)]
+    if (opening := _OPENS_JSON.search(text)) and _is_json(text[opening.start() :]):
+        blocks = [((opening.start(), len(text)),) * 2]
     for span, (start, end) in blocks:
         if _is_json(text[start:end]):
             values = list(_values(text, start, end))

@@ -12,7 +12,7 @@ from claimgraph.core.records import Document, Given, Marker, Passage
 from claimgraph.index.stores.embedded import EmbeddedStore
 from claimgraph.index.stores.protocol import Store
 from claimgraph.text.literals import ADDRESS, DOI, FILE_NAME, bare_address, is_in
-from claimgraph.text.references import YEAR
+from claimgraph.text.references import YEAR, is_bibliographic
 from claimgraph.text.terms import terms
 
 # Among more documents than this, only those are compared that a search for the citation's words finds.
@@ -46,20 +46,18 @@ class Cited(NamedTuple):
 class Catalogue:
     def __init__(self, stores: Sequence[Store], given: Sequence[Given]) -> None:
         self._stores, self._given = stores, given
-        # Bare strings have only their place in the list to tell which entry of the references they are.
-        self._are_named = any(own.title or own.url for own in given)
         self._own_stores: dict[tuple[Document, ...], Store] = {}
 
     def cited(self, marker: Marker) -> Cited | None:
-        """None for a link that a source gives too, which is a fact and no citation."""
+        """None for a link or a file name that a source gives too, which is a fact and no citation."""
         documents = tuple(self._named(marker.work) if marker.work else ())
-        if not documents and marker.label and not (marker.work and self._are_named):
+        if not documents and marker.label and not self._would_be_found(marker.work):
             documents = tuple(self._labelled(marker.label))
         if documents:
             if documents not in self._own_stores:
                 self._own_stores[documents] = EmbeddedStore.in_memory(documents)
             return Cited(marker, documents, self._own_stores[documents])
-        if re.fullmatch(ADDRESS, marker.work) and self.holds(marker.work):
+        if re.fullmatch(rf"{ADDRESS}|\(?\S+{FILE_NAME}\)?", marker.work) and self.holds(marker.work.strip("()")):
             return None
         return Cited(
             marker, is_known=bool(marker.work) or not (marker.is_unlisted or self._given), is_owed=bool(self._given)
@@ -77,6 +75,12 @@ class Catalogue:
         texts = [text for own in hits for sentence in own.sentences for text in (sentence.heading, sentence.text)]
         return is_in(literal, [*texts, *(own.url for own in self._given)])
 
+    def _would_be_found(self, work: str) -> bool:
+        """Otherwise only its number tells which of the given texts an entry is."""
+        has_address = re.search(f"{ADDRESS}|{FILE_NAME}", work)
+        is_comparable = any(own.title or (own.url and has_address) for own in self._given)
+        return bool(work) and (is_comparable or is_bibliographic(work))
+
     def _labelled(self, label: str) -> Iterator[Document]:
         """By id, by a number that the evidence carries itself, or by its place in the list."""
         if by_id := [own for own in self._given if label.casefold() in (own.id.casefold(), own.title.casefold())]:
@@ -85,7 +89,7 @@ class Catalogue:
             return iter(list(self._documents([label])) or self._named(label))
         if self._numbered and (len(self._given) == 1 or all(_OWN_LABEL.match(own.text) for own in self._given)):
             return iter(self._numbered.get(label, ()))
-        has_own_numbers = any(own.id.isdecimal() for own in self._given)
+        has_own_numbers = any(own.id.isdecimal() and float(own.id) <= len(self._given) for own in self._given)
         return self._documents([] if has_own_numbers else [own.id for own in self._given[int(label) - 1 : int(label)]])
 
     @cached_property
@@ -155,10 +159,13 @@ def _fit(work: str, passage: Passage, *, is_given: bool) -> tuple[int, int] | No
         return None
     # A text that was handed over may be a remark on the work. In a folder, that would be another work.
     remark = "" if is_given else rf"(?!(?: et al\.?|(?: and| &) \w+)?,? \(?{YEAR}\))"
-    where = f"{names[0]} {passage.title} {text}" if is_given else f"{names[0]} {head}"
-    is_theirs = re.search(rf"(?<![^\W\d_]){re.escape(surname[1])}(?![^\W\d_]){remark}", where, re.IGNORECASE)
-    has_year = year[0] in f"{names[0]} {passage.title} {text}"
-    return (_AUTHORS, len(set(terms(work)) & set(terms(where)))) if is_theirs and has_year else None
+    name, where = re.escape(surname[1]), text if is_given else text[:_HEAD_CHARACTERS]
+    after = rf" et al| (?:and|&) [A-Z]|, [A-Z]|,? \(?{YEAR}"
+    as_author = rf"(?:\b(?:by|[A-Z][\w-]*|[A-Z]\.) {name}\b|\b{name}(?={after})){remark}"
+    labels = f"{names[0]} {passage.title}"
+    is_theirs = re.search(as_author, where) or re.search(rf"(?i)(?<![a-z]){name}(?![a-z])", labels)
+    is_dated = year[0] in f"{labels} {text}"
+    return (_AUTHORS, len(set(terms(work)) & set(terms(f"{labels} {where}")))) if is_theirs and is_dated else None
 
 
 def _title_fit(work: str, passage: Passage, head: str, file_name: str) -> int:

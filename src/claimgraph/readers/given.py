@@ -86,7 +86,7 @@ def given_document(text: str, id: str) -> Document:
     if (document := builder.build(id=id, title="", source="")).sentences:
         return document
     document = markdown_document(text, id) if _TABLE.search(text) else text_document(text, id=id)
-    entries = list(references(text))
-    works = [entry for entry in entries if is_bibliographic(entry)] if entries and not entries[0].text else []
+    entries = references(text)
+    works = [entry for entry in entries if is_bibliographic(entry.text)] if entries and not entries[0].text else []
     kept = (own for own in document.sentences if not any(work.start <= own.start < work.end for work in works))
     return replace(document, sentences=tuple(kept))

@@ -204,7 +204,9 @@ class _Outliner(_Reader):
         self.found = Outline([], self.rows, [], [])
 
     def _add_code(self, token: Token) -> None:
-        if lines := self._lines(token):
+        if token.type == "fence" and token.info in ("", "text") and _is_prose(token.content):
+            self._add_paragraph(token, in_list=False)
+        elif lines := self._lines(token):
             self.found.code.append((lines[0][0], lines[-1][1]))
 
     def _add_heading(self, inline: Token) -> None:

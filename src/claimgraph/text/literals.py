@@ -19,9 +19,10 @@ _PHONE = (
 _FLAG = r"(?<![^\s\"'`(\[])--[a-z][a-z\d]*(?:-[a-z\d]+)*"
 _JOINED = r"(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[a-z]{2,}(?:[A-Z][a-z]{2,})+)"
 _IN_PROSE = re.compile(
-    rf"(?P<web>{_WEB})|(?P<phone>{_PHONE})|{_FLAG}|\b{_JOINED}\b|\b[A-Za-z]\w*(?=\(\))|(?<![^\s\"'(])~?(?:/[a-z.][\w.-]*\w){{2,}}"
+    rf"{_WEB}|{_PHONE}|{_FLAG}|\b{_JOINED}\b|\b[A-Za-z]\w*(?=\(\))|(?<![^\s\"'(])~?(?:/[a-z.][\w.-]*\w){{2,}}"
 )
 _PHONE_NUMBER = re.compile(_PHONE)
+_DIGITS = re.compile(r"\+?\d(?:[ ().-]{0,2}\d){8,}")
 _IN_CODE = re.compile(rf"{ADDRESS}|{_FLAG}|\b{_JOINED}(?=\()")
 _DEFINED = re.compile(r"\b(?:def|function|func|fn|class|const|let|var) (\w+)")
 _CODE_SPAN = re.compile(r"`([^`\n]{1,200})`")
@@ -53,7 +54,12 @@ def code_literals(block: str) -> Iterator[tuple[int, int]]:
 
 
 def is_in(literal: str, sources: Iterable[str]) -> bool:
-    return any(map(_pattern(literal).search, sources))
+    """An address may differ in its scheme and "www.", and a phone number in its spacing, or by a country code."""
+    if not _PHONE_NUMBER.fullmatch(literal):
+        return any(map(_pattern(literal).search, sources))
+    ours = re.sub(r"\(0\)|[^\d+]", "", literal)
+    theirs = (re.sub(r"\(0\)|[^\d+]", "", own) for source in sources for own in _DIGITS.findall(source))
+    return any(ours == own if ours[0] == own[0] == "+" else ours[-_PHONE_DIGITS:] in own for own in theirs)
 
 
 def with_phone_numbers_of(claim: str, text: str) -> str:
@@ -65,11 +71,7 @@ def with_phone_numbers_of(claim: str, text: str) -> str:
 
 
 def _pattern(literal: str) -> re.Pattern[str]:
-    """An address may differ in its scheme and "www.", and a phone number in its spacing and its country code."""
-    match = _IN_PROSE.fullmatch(literal)
-    if match and match["phone"]:
-        return re.compile(r"[ ().-]{0,2}".join(re.sub(r"\D", "", literal)[-_PHONE_DIGITS:]) + r"(?!\d)")
-    if match and match["web"]:
+    if re.fullmatch(_WEB, literal):
         address = re.escape(bare_address(literal))
         return re.compile(rf"(?<![\w-]){address}{'(?!/[^ .,;)])' * ('/' in address)}(?![\w-]|\.\w)", re.IGNORECASE)
     return _whole(literal)

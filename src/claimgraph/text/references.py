@@ -9,7 +9,7 @@ from claimgraph.text.verbs import has_verb
 
 YEAR = r"(?:1[6-9]|20)\d\d"
 
-_LINE = re.compile(r"\S[^\r\n]*")
+_LINE = re.compile(r"\S[^\r\n]*(?:(?<!:)\r?\n(?: {2,}(?![-*+•\[\s]|\d+[.)] )|(?=[a-z]+ ))[^\r\n]+)*")
 _LIST_NAME = r"(?:references?|sources?|citations?)(?: used| cited| consulted| list)?"
 _HEADING = re.compile(
     rf"[#*_ \d.]*(?:{_LIST_NAME}|bibliography|(?:works|literature) cited|further reading|(?P<notes>(?:foot|end)?notes))"
@@ -25,7 +25,10 @@ _NEXT_LABEL = re.compile(r"(?<= )(?=\[\d{1,3}\] )")
 _AUTHORS = re.compile(
     rf"(?:[A-Z][\w'’-]+ ){{0,2}}[A-Z][\w'’-]+(?:, [A-Z]\.| [A-Z]{{1,2}}[,.] | et al\b).*\b{YEAR}|.*{DOI}"
 )
-_NAMES_WORK = re.compile(rf"^(?:See|Cf\.|Ibid)\b|\({YEAR}[a-z]?\)|, {YEAR}\.?$|\b(?:pp?\.|pages?) ?\d|{FILE_NAME}\W*$")
+_NAMES_WORK = re.compile(
+    rf"^(?:See|Cf\.|Ibid)\b|^[A-Z][\w'’-]+, [A-Z]\w*\. "
+    rf"|\({YEAR}[a-z]?\)|, {YEAR}\.?$|\b(?:pp?\.|pages?) ?\d|{FILE_NAME}\W*$"
+)
 _SAME_AS_LAST = re.compile(r"[*_]?ibid\b", re.IGNORECASE)
 _FEWEST_WORDS = 3
 _LONGEST_ENTRY = 1000
@@ -40,47 +43,60 @@ class Reference(NamedTuple):
     text: str
 
 
-def references(text: str) -> Iterator[Reference]:
+def references(text: str) -> list[Reference]:
     """In doubt a line is prose, and so is checked. The list's heading comes as an entry with no label and no text."""
-    heading, last, is_listing = None, "", False
-    for line in _LINE.finditer(text):
-        if match := _HEADING.match(line[0]):
-            heading, is_listing = Reference(*line.span(), "", ""), not match["notes"]
+    found: list[Reference] = []
+    heading, is_listing, is_unbroken = None, False, False
+    for start, line in _lines(text):
+        if match := _HEADING.match(line):
+            heading, is_listing = Reference(start, start + len(line), "", ""), not match["notes"]
+            is_unbroken = is_listing
             continue
-        opening = _OPENS_LIST.match(line[0])
-        start, found = line.start() + (opening.end() if opening else 0), []
-        for part in _NEXT_LABEL.split(text[start : line.end()]) if opening else [line[0]]:
-            found.append(_entry(part, start, is_listed=is_listing or bool(opening)))
-            start += len(part)
-        entries = [entry for entry in found if entry]
-        if entries and (above := Reference(line.start(), entries[0].start, "", "") if opening else heading):
-            yield above
+        opening, entries = _OPENS_LIST.match(line), list[Reference]()
+        at = start + (opening.end() if opening else 0)
+        for part in _NEXT_LABEL.split(line[opening.end() :]) if opening else [line]:
+            is_sure = bool(opening) or (is_unbroken and bool(heading or _LABEL.match(line)))
+            entries += filter(None, [_entry(part, at, is_listed=is_listing or is_sure, is_sure=is_sure)])
+            at += len(part)
+        if entries and (above := Reference(start, entries[0].start, "", "") if opening else heading):
+            found.append(above)
         for entry in entries:
-            last = last if _SAME_AS_LAST.match(entry.text) else entry.text
-            yield entry._replace(text=last)
-        heading, is_listing = None, is_listing and bool(entries or _LABEL.match(line[0]))
+            found.append(entry._replace(text=found[-1].text) if found and _SAME_AS_LAST.match(entry.text) else entry)
+        heading, is_listing = None, is_listing and not line.startswith("#")
+        is_unbroken = is_unbroken and bool(entries or _LABEL.match(line))
+    return found
 
 
-def is_bibliographic(entry: Reference) -> bool:
+def is_bibliographic(entry: str) -> bool:
     """Whether it surely names a publication, by its authors and year or by its DOI."""
-    return bool(_AUTHORS.match(entry.text))
+    return bool(_AUTHORS.match(entry))
 
 
-def _entry(line: str, start: int, *, is_listed: bool) -> Reference | None:
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its start, and with the lines that it is wrapped onto."""
+    return ((line.start(), re.sub(r"\s", " ", line[0].rstrip())) for line in _LINE.finditer(text))
+
+
+def _entry(line: str, start: int, *, is_listed: bool, is_sure: bool) -> Reference | None:
+    """Unless its place `is_sure` to be an entry's, it must look like one."""
     mark = _LINK_TARGET.match(line) or _LABEL.match(line)
     label = (mark["bracket"] or mark.groupdict().get("number") or "") if mark else ""
-    words = line[mark.end() if mark else 0 :].strip()
+    words, is_note = " ".join(line[mark.end() if mark else 0 :].split()), label.startswith("^")
     if line.startswith("#") or not (is_listed or (mark and mark["bracket"])):
         return None
-    if len(words) <= _LONGEST_ENTRY and not _is_prose(words, is_labelled=bool(label)):
+    if len(words) <= _LONGEST_ENTRY and not _is_prose(words, is_sure=is_sure or is_note):
         return Reference(start, start + len(line.rstrip()), label, words)
-    return Reference(start, start + mark.end(), label, "") if mark and label.startswith("^") else None
+    return Reference(start, start + mark.end(), label, "") if mark and is_note else None
 
 
-def _is_prose(words: str, *, is_labelled: bool) -> bool:
+def _is_prose(words: str, *, is_sure: bool) -> bool:
     """Whole sentences, where an entry has names and titles."""
-    if _AUTHORS.match(words) or _NAMES_WORK.search(words) or not words.endswith((".", "!", "?")):
+    if _AUTHORS.match(words) or _NAMES_WORK.search(words):
         return False
-    sentences = [re.findall(r"\b[^\W\d]\w*", part) for part in re.split(r"[.!?] ", re.sub(ADDRESS, "", words))]
+    bare = re.sub(ADDRESS, "", words)
+    sentences = [re.findall(r"\b[^\W\d]\w*", part) for part in re.split(r"[.!?] ", bare.strip())]
     are_whole = all(len(own) >= _FEWEST_WORDS and any(map(str.islower, own)) for own in sentences)
-    return not is_labelled or (are_whole and has_verb(words))
+    if is_sure or bare != words:
+        return are_whole and (has_verb(bare) or (not is_sure and words.endswith(".")))
+    lower = sum(word.islower() for own in sentences for word in own)
+    return has_verb(bare) or 2 * lower > sum(map(len, sentences))
