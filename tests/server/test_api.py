@@ -53,6 +53,15 @@ def test_a_request_adds_to_the_server_s_sources_or_leaves_them_out(serve, tiny_s
     assert not served.post("/api/check", json={"text": CLAIM, "evidence": MILL, "use_sources": False}).json()["unread"]
 
 
+def test_evidence_keeps_its_id_title_and_address_and_is_cited_by_them(tiny):
+    evidence = [{"id": "kb-12", "title": "Mills", "url": "https://example.org/mills", "text": MILL}]
+    (claim,) = tiny.post("/api/check", json={"text": f"{CLAIM} [kb-12]", "evidence": evidence}).json()["claims"]
+    assert [claim["evidence"][0][name] for name in ("document", "title", "source")] == [*evidence[0].values()][:3]
+    assert claim["citations"][0]["document"] == "kb-12"
+    refused = tiny.verify(CLAIM, evidence=[{"id": "kb-12"}])
+    assert refused.status_code == 422 and 'evidence[0]: Give a string, an object with "text"' in refused.json()["detail"]
+
+
 def test_the_text_is_no_evidence_when_it_is_uploaded_again(tiny):
     draft = ("draft.txt", CLAIM.encode())
     files = [("file", draft), ("sources", draft), ("sources", ("notes.txt", b"The Venn mill opened early."))]

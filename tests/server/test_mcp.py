@@ -73,6 +73,8 @@ def test_a_bad_call_is_told_the_cure_and_search_needs_no_model(tmp_path):
         for evidence in ('{"mill": "Venn"}', '["Venn mill"]', ['{"mill": "Venn"}']):
             found = await client.call_tool("search", {"query": "mill", "evidence": evidence})
             assert "Venn" in found.structured_content["sentences"][0]["text"]
+        found = await client.call_tool("search", {"query": "mill", "evidence": [{"id": "kb-12", "text": MILL}]})
+        assert found.structured_content["sentences"][0]["document"] == "kb-12"
 
     with_client(talk, "--verifier", str(tmp_path))
 

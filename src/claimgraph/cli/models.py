@@ -7,7 +7,7 @@ import typer
 from claimgraph.cli import console, options
 from claimgraph.cli.groups import Only, with_groups
 from claimgraph.cli.options import ModelOptions
-from claimgraph.models.hub import announce_downloads, describe, local_folder, model_folder
+from claimgraph.models.hub import DEFAULT_RANKER, announce_downloads, describe, local_folder, model_folder
 from claimgraph.settings import encoder_names
 
 app = typer.Typer(help="Download the models, or see where they are.", no_args_is_help=True, rich_markup_mode=None)
@@ -20,6 +20,8 @@ Choice = Annotated[ModelOptions, Only("quality", "verifier", "ranker")]
 def download(choice: Choice) -> None:
     """Fetch the models now, so that later runs need no network."""
     models = encoder_names(choice.settings())
+    if DEFAULT_RANKER not in models.values():
+        models["finder of claims"] = DEFAULT_RANKER
     announce_downloads(list(dict.fromkeys(models.values())))
     for role, model in models.items():
         console.print_line(f"The {role} {model} is in {model_folder(model)}")
