@@ -52,8 +52,9 @@ def share(hits: Sequence[bool]) -> float:
 
 
 def score(results: Sequence[tuple[Answer, Report]]) -> dict[str, float]:
-    faulty = [report.flagged for answer, report in results if answer.faults]
-    sound = [report.flagged for answer, report in results if not answer.faults]
+    """An answer with a claim that could not be checked, and none unsupported, is not flagged."""
+    faulty = [bool(report.flagged) for answer, report in results if answer.faults]
+    sound = [bool(report.flagged) for answer, report in results if not answer.faults]
     sound_claims = [c for a, report in results for c in report.claims if not overlaps(c, [*a.faults, *a.unjudged])]
     faulty_claims = [c for a, report in results for c in report.claims if overlaps(c, a.faults)]
     return {

@@ -35,7 +35,7 @@ class Result(NamedTuple):
 def opening(row: Row) -> str:
     if row.get("title"):
         return f"# {row['title']}\n\n"
-    return f"{row['context']} " if row.get("context") else ""
+    return f"{row['context']} " if row.get("context") and "evidence" not in row else ""
 
 
 def result(row: Row, report: Row) -> Result:

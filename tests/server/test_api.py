@@ -59,7 +59,9 @@ def test_evidence_keeps_its_id_title_and_address_and_is_cited_by_them(tiny):
     assert [claim["evidence"][0][name] for name in ("document", "title", "source")] == [*evidence[0].values()][:3]
     assert claim["citations"][0]["document"] == "kb-12"
     refused = tiny.verify(CLAIM, evidence=[{"id": "kb-12"}])
-    assert refused.status_code == 422 and 'evidence[0]: Give a string, an object with "text"' in refused.json()["detail"]
+    assert (
+        refused.status_code == 422 and 'evidence[0]: Give a string, an object with "text"' in refused.json()["detail"]
+    )
 
 
 def test_the_text_is_no_evidence_when_it_is_uploaded_again(tiny):

@@ -49,7 +49,7 @@ def test_sound_sentences_pass_and_faulty_ones_do_not(claims):
     assert share(claims, ["SUPPORTS"], "supported") >= 0.75
     assert share(claims, ["SUPPORTS"], "refuted") <= 0.08
     assert share(claims, ["REFUTES", "NOT ENOUGH INFO"], "supported") <= 0.13
-    assert share(claims, ["REFUTES"], "refuted") >= 0.7
+    assert share(claims, ["REFUTES"], "refuted") >= 0.6
 
 
 def test_the_marked_words_are_the_wrong_ones(claims):

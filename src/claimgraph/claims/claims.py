@@ -18,6 +18,7 @@ from claimgraph.claims.statements import (
     CLAIM,
     HEADING,
     NO_STATEMENT,
+    OPINION,
     QUESTION,
     REFUSAL,
     absent_thing,
@@ -177,13 +178,15 @@ class _Reader:
             return _Read("", NO_STATEMENT)
         if piece.kind == HEADING or (not depth and self._is_title(piece, statement)):
             return self._heading(statement)
-        # The model need not be asked about what has a citation or an address, completes a lead-in, or is a bare figure.
-        is_item = depth and self._lead_ins and self._lead_ins[-1][1]
+        # The model need not be asked about what has a citation or an address, is a list's item, or is a bare figure.
+        is_item = depth and not written.endswith(("?", ":"))
         is_claim = (
             self._all_claims or piece.markers or is_item or literals(written) or not re.search(r"[^\W\d]", written)
         )
         is_answer = self._question and answers.is_yes_or_no(written, is_alone=following is None)
         kind = CLAIM if (is_claim or is_answer) and not is_absence(written) else kind_of(written)
+        if kind in (NO_STATEMENT, OPINION) and self._question and len(self._draft.pieces) == 1:
+            kind = CLAIM if answers.is_short_answer(statement) else kind  # A bare name looks like a signature.
         if kind not in (CLAIM, ABSENCE) and statement.endswith("?"):
             kind = QUESTION
             self._ask(statement)
