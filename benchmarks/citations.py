@@ -31,7 +31,7 @@ def main() -> None:
     for row in [row for row in rows if row["supported"]][: options.limit]:
         others = [own["evidence"][0] for own in draw.sample([own for own in rows if own["group"] != row["group"]], 2)]
         evidence = draw.sample([*row["evidence"], *others], len(row["evidence"]) + 2)
-        closest = max(row["evidence"], key=lambda text: len(set(terms(text)) & set(terms(row["claim"]))))  # noqa: B023
+        closest = max(row["evidence"], key=lambda text: len(set(terms(text)) & set(terms(row["claim"]))))
         ways = {"uncited": [], "closest": [closest], "all": row["evidence"], "moved": others[:1]}
         texts = {way: cited(row["claim"], sorted({evidence.index(own) + 1 for own in ways[way]})) for way in ways}
         reports = {text: checker.check(text, evidence, question=row["question"]) for text in set(texts.values())}

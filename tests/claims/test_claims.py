@@ -139,6 +139,7 @@ def test_the_last_claim_stands_alone(text, wording):
     [
         "The article does not apply to firms with fewer than 50 staff.",
         "No details of the 400 victims were ever published by the police.",
+        "A. J. Bell built the mill.",
         "The two agencies share no information.",
         "Here is the mill that Ada Bell built in 1902.",
         "The mill closed in 1950 (after a flood);",

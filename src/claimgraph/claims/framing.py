@@ -26,7 +26,7 @@ _LINKS = (
     "|in my (?:opinion|view)"
 )
 _OPENINGS = re.compile(
-    r"(?:[-*+•◦▪‣●■·–—>] ?(?!\d)|\(?(?:\d{1,2}|[a-z])[.)] "
+    r"(?:[-*+•◦▪‣●■·–—>] ?(?!\d)|\(?(?:(?:\d{1,2}|(?-i:[a-z]))[.)]|[a-z]\)) "
     rf"|(?:{_LINKS}), |(?:and|but) "
     r"|(?:note|answer|summary|conclusion|tip|tl;dr|step \d+|in short|the answer(?: to [\w ]{1,30})? is): "
     rf"|(?:according to|based on|as (?:stated|mentioned|noted|described) in|from|in|per) {CONTEXT}(?:, |(?=:))"
