@@ -75,8 +75,9 @@ def test_prose_in_and_after_the_notes_is_kept():
         "- [Roof survey](https://example.org/roof)\n- Staff handbook",
     ],
 )
-def test_a_list_of_references_is_no_prose(entries):
-    assert read(f"It leaks.\n\n## References\n\n{entries}") == [("It leaks.", [])]
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_list_of_references_is_no_prose(entries, line_end):
+    assert read(f"It leaks.\n\n## References\n\n{entries}".replace("\n", line_end)) == [("It leaks.", [])]
 
 
 @pytest.mark.parametrize(

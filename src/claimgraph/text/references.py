@@ -9,7 +9,7 @@ from claimgraph.text.verbs import has_verb
 
 YEAR = r"(?:1[6-9]|20)\d\d"
 
-_LINE = re.compile(r"\S[^\r\n]*(?:(?<!:)\r?\n(?: {2,}(?![-*+•\[\s]|\d+[.)] )|(?=[a-z]+ ))[^\r\n]+)*")
+_LINE = re.compile(r"\S[^\r\n]*(?:(?<!:)(?:\r\n?|\n)(?: {2,}(?![-*+•\[\s]|\d+[.)] )|(?=[a-z]+ ))[^\r\n]+)*")
 _LIST_NAME = r"(?:references?|sources?|citations?)(?: used| cited| consulted| list)?"
 _HEADING = re.compile(
     rf"[#*_ \d.]*(?:{_LIST_NAME}|bibliography|(?:works|literature) cited|further reading|(?P<notes>(?:foot|end)?notes))"
