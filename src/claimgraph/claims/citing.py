@@ -57,7 +57,8 @@ def _without_asides(piece: Piece, text: str, bare: str) -> Iterator[Piece]:
         words = piece.text
         for aside in re.finditer(f"{BLANK}{{3,}}", left):
             words = words.replace(written[slice(*aside.span())], "")
-        yield from [piece._replace(text=words)] * any(map(str.isalnum, left))
+        if any(map(str.isalnum, left)):
+            yield piece._replace(text=words)
     else:
         left = "".join(own if own != old else new for own, old, new in zip(left, written, piece.text, strict=True))
         for start, end in sentence_spans(left):
@@ -89,5 +90,6 @@ def _with_parts(found: Sequence[Found], start: int, bare: str) -> Iterator[Marke
     for before, own in pairwise([(start, start), *(one.span for one in found)]):
         words = bare[before[1] : own[1]]
         parts.append(words if any(map(str.isalpha, words)) or not parts else parts[-1])
+    has_parts = len(set(parts)) > 1
     for one, part in zip(found, parts, strict=True):
-        yield from (marker._replace(part=part if len(set(parts)) > 1 else "") for marker in one.markers)
+        yield from (marker._replace(part=part if has_parts else "") for marker in one.markers)

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -106,11 +106,12 @@ def split_claims(
         claim = Claim(piece.start, piece.end, text, plain(wording), context, code_words(piece.text), piece.markers)
         if kind == CLAIM:
             claims.append(claim)
-            earlier.extend([wording] * (not is_heading))
+            if not is_heading:
+                earlier.append(wording)
         elif kind == ABSENCE and (probe := _presence(absent_thing(wording), reader.last_question)):
             screened.append(claim._replace(absent=probe, code=(), markers=numbered_subject(text), unless=REFUSAL))
-        elif kind in (CODE, REFERENCE) and (code := tuple(_literals(text))):
-            screened.append(claim._replace(wording=text, code=code, unless=kind))
+        elif kind in (CODE, REFERENCE) and any(code_literals(text)):
+            screened.append(claim._replace(wording=text, unless=kind))
         else:
             reason = REFUSAL if kind == ABSENCE else kind
             skipped.append(Skipped(start=piece.start, end=piece.end, text=text, reason=reason))
@@ -134,10 +135,6 @@ def _presence(thing: str, question: str) -> str:
     if not terms(thing):
         return question and f'The text answers the question "{question}"'
     return f"The text {'says' if _ASKS.match(thing) else 'gives'} {uncapitalised(thing)}."
-
-
-def _literals(block: str) -> Iterator[str]:
-    return iter(dict.fromkeys(block[start:end] for start, end in code_literals(block)))
 
 
 class _Read(NamedTuple):
@@ -248,7 +245,7 @@ class _Reader:
         return len(bullet[1]) + 1 if bullet and not opening[bullet.end() :].strip() else 0
 
     def _is_title(self, piece: Piece, statement: str) -> bool:
-        """A short line by itself, with no stop, above more text: a heading in plain text."""
+        """A short line by itself, with no verb and no stop, above more text: a heading in plain text."""
         text = self._draft.text
         stands_alone = text[piece.start - 1 : piece.start] in ("", "\n", "\r") and _MORE_BELOW.match(text, piece.end)
         is_item = bool(self._lead_ins and self._lead_ins[-1][1])

@@ -44,6 +44,7 @@ _ID = re.compile(r"(?=.*\d)[A-Za-z]{2,}[\w]*[_:#-][\w:#.-]+")
 _NAMES_WORK = re.compile(rf"(?:[^\s,;]+ ){{0,5}}[^\s,;]+{FILE_NAME}{_PAGE}?|<?{ADDRESS}>?|(?i:doi: ?)?{DOI}")
 _BARE_LINK = re.compile(rf"\[?\^?(?:{_KIND})?\d*\]?|sources?|link", re.IGNORECASE)
 _ENDS_CLAUSE = re.compile(r"[*_ \t\xa0]*(?:[.,;:!?|\[(【\r\n]|$|and\b|but\b|while\b|whereas\b)")
+_CLOSES_SENTENCE = re.compile(r"[^)]*\)[.;\s]*(?:[.;]|$)")
 _NEEDS_OBJECT = re.compile(
     rf"(?:\b(?:{AUXILIARY}|{PREPOSITION}|be|an?|the|or|returns?|gives?|prints?|yields?|equals?|press|dial|select|type"
     r"|option|range|interval|list|array|vector|shape|index|key)|[=∈]) $",
@@ -94,13 +95,15 @@ class _Reader:
                 yield own
             else:
                 is_index = before[-1:].isalnum() and not has_others and not self._entries
-                yield from [own] * (not is_index and not _NEEDS_OBJECT.search(before))
+                if not is_index and not _NEEDS_OBJECT.search(before):
+                    yield own
 
     def narrated(self) -> Iterator[Found]:
         """As in "Bell et al. (2019) found that". A lone name with a year, such as a film's, must be in the list."""
         for match in _NARRATIVE.finditer(self._text):
-            if "et" in (match["others"] or "").split() or self._entry(match["work"], match["first"]):
-                marker = self._marker(*match.span("work"), "", self._entry(match["work"], match["first"]))
+            entry = self._entry(match["work"], match["first"])
+            if entry or "et" in (match["others"] or "").split():
+                marker = self._marker(*match.span("work"), "", entry)
                 year = match.start("work") + match["work"].rindex("("), match.end("work")
                 yield Found([marker], [match.span() if match["reports"] else year])
 
@@ -168,7 +171,7 @@ class _Reader:
             return [self._marker(start, end, "", words)]
         if work := _AUTHORS_AND_YEAR.fullmatch(words):
             entry = self._entry(words, work["first"])
-            is_sure = work["sure"] and (work["sure"] != "," or re.match(r"[^)]*\)[.;\s]*(?:[.;]|$)", self._text[end:]))
+            is_sure = work["sure"] and (work["sure"] != "," or _CLOSES_SENTENCE.match(self._text, end))
             return [self._marker(start, end, "", entry)] if entry or is_sure else None
         return None
 

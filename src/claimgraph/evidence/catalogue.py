@@ -1,7 +1,7 @@
 """Finds the source that a writer's citation names: by its number, id, address, file name, title, authors or DOI."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, product
@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from claimgraph.core.records import Document, Given, Marker, Passage
 from claimgraph.index.stores.embedded import EmbeddedStore
 from claimgraph.index.stores.protocol import Store
-from claimgraph.text.literals import ADDRESS, DOI, FILE_NAME, bare_address, is_in
+from claimgraph.text.literals import ADDRESS, DOI, FILE_NAME, bare_address, is_in, whole_word
 from claimgraph.text.references import YEAR, is_bibliographic
 from claimgraph.text.terms import terms
 
@@ -46,11 +46,14 @@ class Cited(NamedTuple):
 class Catalogue:
     def __init__(self, stores: Sequence[Store], given: Sequence[Given]) -> None:
         self._stores, self._given = stores, given
+        self._works: dict[str, tuple[Document, ...]] = {"": ()}
         self._own_stores: dict[tuple[Document, ...], Store] = {}
 
     def cited(self, marker: Marker) -> Cited | None:
         """None for a link or a file name that a source gives too, which is a fact and no citation."""
-        documents = tuple(self._named(marker.work) if marker.work else ())
+        if marker.work not in self._works:
+            self._works[marker.work] = tuple(self._named(marker.work))
+        documents = self._works[marker.work]
         if not documents and marker.label and not self._would_be_found(marker.work):
             documents = tuple(self._labelled(marker.label))
         if documents:
@@ -116,14 +119,15 @@ class Catalogue:
             for own in [*searched, *self._openings]
             if (not own.before or own.document in given) and (score := _fit(work, own, is_given=own.document in given))
         }
-        best = [key for key, score in scores.items() if score == max(scores.values())]
+        top = max(scores.values(), default=None)
+        best = [key for key, score in scores.items() if score == top]
         return (own for own in self._documents(dict.fromkeys(id for _, id in best)) if (own.source, own.id) in best)
 
     @cached_property
     def _openings(self) -> list[Passage]:
         return [passage for store in self._stores for passage in store.openings(_LISTED)]
 
-    def _documents(self, ids: Sequence[str] | dict[str, None]) -> Iterator[Document]:
+    def _documents(self, ids: Iterable[str]) -> Iterator[Document]:
         for passages in (store.document(id) for id in ids for store in self._stores):
             for (source, id, title), group in groupby(sorted(passages, key=_place), lambda own: _place(own)[:3]):
                 yield Document(id, title, source, tuple(sentence for own in group for sentence in own.sentences))
@@ -186,4 +190,4 @@ def _file_name(path: str) -> str:
 
 
 def _has(text: str, name: str) -> bool:
-    return name in text and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+    return name in text and bool(whole_word(name).search(text))

@@ -174,8 +174,8 @@ def _literal(cell: str) -> Any:
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
         with suppress(InputError):
-            if _is_gold(value) or given_texts(value) is not None:
-                return value
+            _evidence(value)  # Raises if it is of no shape that is read.
+            return value
     return cell
 
 

@@ -67,7 +67,8 @@ class Body:
     def _mark(self, reference: Element) -> str:
         if (note := self._notes.get((_name(reference), _value(reference, ".", "id")))) is None:
             return ""
-        self._marked += [note] * (note not in self._marked)
+        if note not in self._marked:
+            self._marked.append(note)
         return f"[^{self._marked.index(note) + 1}]"
 
     def _asides(self, asides: list[Element]) -> list[Block]:

@@ -76,8 +76,6 @@ def given_documents(texts: Sequence[Given]) -> Iterator[Document]:
 
 def given_document(text: str, id: str) -> Document:
     """A JSON object, such as a tool's output, is read by its keys. The titles in a bibliography are no evidence."""
-    from claimgraph.readers.markdown import markdown_document  # Imports markdown-it and lxml.
-
     builder = DocumentBuilder()
     with suppress(ValueError, RecursionError):
         if _JSON_OBJECT.match(text):
@@ -85,7 +83,12 @@ def given_document(text: str, id: str) -> Document:
                 builder.add_sentence(without_surrogates(sentence), location=without_surrogates(path))
     if (document := builder.build(id=id, title="", source="")).sentences:
         return document
-    document = markdown_document(text, id) if _TABLE.search(text) else text_document(text, id=id)
+    if _TABLE.search(text):
+        from claimgraph.readers.markdown import markdown_document  # Imports markdown-it and lxml.
+
+        document = markdown_document(text, id)
+    else:
+        document = text_document(text, id=id)
     entries = references(text)
     works = [entry for entry in entries if is_bibliographic(entry.text)] if entries and not entries[0].text else []
     kept = (own for own in document.sentences if not any(work.start <= own.start < work.end for work in works))

@@ -21,8 +21,14 @@ _WORDS = {
     "miscited": "miscited",
     "unchecked": "could not check",
 }
-_COLOURS = {"supported": "green", "refuted": "red", "unsettled": "yellow", "conflict": "cyan", "unchecked": "magenta"}
-_COLOURS |= {"miscited": "blue"}
+_COLOURS = {
+    "supported": "green",
+    "refuted": "red",
+    "unsettled": "yellow",
+    "conflict": "cyan",
+    "unchecked": "magenta",
+    "miscited": "blue",
+}
 _STANCES = {SUPPORTS: "supports", REFUTES: "refutes"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_UNCHECKED = 200

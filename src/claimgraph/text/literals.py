@@ -35,7 +35,7 @@ def literals(text: str, code: Sequence[str] = ()) -> list[tuple[int, int]]:
     """Their spans. `code` has the words that were set as code, which need not look like it."""
     spans = [match.span() for match in _IN_PROSE.finditer(text)]
     for word in code:
-        match = _whole(word).search(text)
+        match = whole_word(word).search(text)
         if match and not any(start < match.end() and match.start() < end for start, end in spans):
             spans.append(match.span())
     return sorted(spans)
@@ -74,12 +74,12 @@ def _pattern(literal: str) -> re.Pattern[str]:
     if re.fullmatch(_WEB, literal):
         address = re.escape(bare_address(literal))
         return re.compile(rf"(?<![\w-]){address}{'(?!/[^ .,;)])' * ('/' in address)}(?![\w-]|\.\w)", re.IGNORECASE)
-    return _whole(literal)
+    return whole_word(literal)
 
 
 def bare_address(address: str) -> str:
     return re.sub(r"^(?:https?://)?(?:www\.|(?:dx\.)?doi\.org/)?|/?(?:#.*)?$", "", address, flags=re.IGNORECASE)
 
 
-def _whole(word: str) -> re.Pattern[str]:
+def whole_word(word: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])")

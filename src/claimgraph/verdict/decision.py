@@ -45,7 +45,9 @@ def ruling(case: Case, findings: Findings) -> tuple[str, dict[str, float], list[
 
 def _misquoted(case: Case) -> list[tuple[int, int]]:
     """Quotations, addresses, phone numbers and identifiers. Markup is searched too, for a link's address."""
-    claim, passages = plain(case.claim), dict.fromkeys(found.passage for found in case.candidates)
-    written = [text for own in passages for text in (own.source, own.title, *(one.text for one in own.sentences))]
-    unfound = (span for span in literals(claim, case.code) if not is_in(claim[slice(*span)], written))
+    claim, unfound = plain(case.claim), []
+    if spans := literals(claim, case.code):
+        passages = dict.fromkeys(found.passage for found in case.candidates)
+        written = [text for own in passages for text in (own.source, own.title, *(one.text for one in own.sentences))]
+        unfound = [span for span in spans if not is_in(claim[slice(*span)], written)]
     return sorted([*misquotations(claim, passage_texts(case.candidates)), *unfound])

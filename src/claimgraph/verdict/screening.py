@@ -10,8 +10,7 @@ from claimgraph.text.literals import code_literals
 def screen(claim: Claim, catalogue: Catalogue) -> Verdict:
     """A reference's address can be known for an invention only beside evidence that came with addresses."""
     is_judged = claim.unless != REFERENCE or catalogue.has_addresses
-    unfound = {literal for literal in claim.code if is_judged and not catalogue.holds(literal)}
-    spans = (Span(claim.text[start:end], start, end) for start, end in code_literals(claim.text))
-    return certain(
-        claim.text, NOT_ENOUGH_INFO if unfound else SUPPORTS, tuple(own for own in spans if own.text in unfound)
-    )
+    spans = [Span(claim.text[start:end], start, end) for start, end in code_literals(claim.text)] if is_judged else []
+    unfound = {literal for literal in {span.text for span in spans} if not catalogue.holds(literal)}
+    unbacked = tuple(span for span in spans if span.text in unfound)
+    return certain(claim.text, NOT_ENOUGH_INFO if unbacked else SUPPORTS, unbacked)
