@@ -9,7 +9,7 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, SimpleDocTemplate, Table
 
 from claimgraph.core.errors import InputError
-from claimgraph.readers import pdf
+from claimgraph.readers.pdf import reader as pdf
 
 STYLES = getSampleStyleSheet()
 registerFont(TTFont("Vera", "Vera.ttf"))

@@ -70,6 +70,10 @@ def reading_progress() -> Iterator[Listener]:
 
         def on_file(done: int, total: int) -> None:
             progress.update(task, completed=done, total=total if total > 1 else None, visible=True, documents=documents)
+            on_step("Reading")
+
+        def on_step(words: str) -> None:
+            progress.update(task, description=words)
 
         def on_document() -> None:
             nonlocal documents
@@ -77,7 +81,7 @@ def reading_progress() -> Iterator[Listener]:
             if documents % _DOCUMENTS_PER_UPDATE == 0:
                 progress.update(task, documents=documents)
 
-        yield Listener(print_warning, on_file, on_document)
+        yield Listener(print_warning, on_file, on_document, on_step)
 
 
 @contextmanager

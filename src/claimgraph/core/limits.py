@@ -7,6 +7,10 @@ MAX_TEXT_CHARACTERS = 2_000_000
 # Formats that are read whole. CSV, TSV, JSON Lines, JSON arrays and MediaWiki dumps stream and may be of any size.
 MAX_FILE_BYTES = 256 * 2**20
 MAX_DOCX_PART_BYTES = 128 * 2**20
+# The XML in a Word, Excel, PowerPoint, OpenDocument or EPUB file, unpacked.
+MAX_PACKAGE_BYTES = 256 * 2**20
+# How long the reader of a PDF, an image or an office file may give no sign of life.
+MAX_SILENT_SECONDS = 300
 MAX_PIPED_BYTES = 4 * 2**30
 
 MAX_ROW_CHARACTERS = 16_000_000

@@ -13,11 +13,13 @@ def _warn(message: str) -> None:
 
 @dataclass(frozen=True)
 class Listener:
-    """`on_file` is told how many files are done, and of how many; `on_document` is called for each document."""
+    """`on_file` is told how many files are done, and of how many; `on_document` is called for each document;
+    `on_step` is told what slow work is in hand."""
 
     warn: Callable[[str], None] = _warn
     on_file: Callable[[int, int], None] = lambda done, total: None
     on_document: Callable[[], None] = lambda: None
+    on_step: Callable[[str], None] = lambda words: None
 
     def keeping(self, messages: list[str]) -> "Listener":
         """The same listener, which also adds each warning to the list."""

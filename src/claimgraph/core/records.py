@@ -15,12 +15,48 @@ Key = tuple[str, str, int]
 """A sentence's source, document and number."""
 
 
+class Box(NamedTuple):
+    """A rectangle on a page as it is shown, in thousandths of its width and height from the top left."""
+
+    page: int
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+class Row(NamedTuple):
+    """A table's row: its filled cells, each with its header and its column, from 0.
+
+    `table` numbers the tables of a document. `section` is the name that stands across the rows above it, and `unit`
+    the words that scale its figures, such as "in thousands".
+    """
+
+    table: int
+    caption: str
+    section: str
+    unit: str
+    headers: tuple[str, ...]
+    cells: tuple[str, ...]
+    columns: tuple[int, ...]
+
+    @property
+    def text(self) -> str:
+        """As it is cited: "Population. Town: Venn; 2022: 410; 2023: 520"."""
+        caption = self.caption.rstrip(".:")
+        caption = caption if self.unit in caption else f"{caption} ({self.unit})".lstrip()
+        fields = (
+            f"{header}: {cell}" if header else cell for header, cell in zip(self.headers, self.cells, strict=True)
+        )
+        return ". ".join(filter(None, (caption, self.section, "; ".join(fields))))
+
+
 class Sentence(NamedTuple):
     """The unit of citation. A tuple, because indexing makes and stores millions of them.
 
     `text` is the document's text from `start` to `end`, except that a table row or a JSON value also carries its
     headers or keys. `heading` is the section it stands in, and `location` is what a reader is told: a page, a heading
-    or a row.
+    or a row. `page` is the page or slide where it starts, `speaker` who said or sent it, and `boxes` has its lines.
     """
 
     number: int
@@ -29,6 +65,10 @@ class Sentence(NamedTuple):
     end: int
     heading: str = ""
     location: str = ""
+    page: int | None = None
+    speaker: str = ""
+    boxes: tuple[Box, ...] = ()
+    row: Row | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +159,7 @@ class Candidate:
             title=passage.title,
             source=passage.source,
             location=sentence.location,
+            page=sentence.page,
             sentence=sentence.number,
             text=sentence.text,
             start=sentence.start,
@@ -166,6 +207,7 @@ class Evidence:
         title: The document's title; may be empty.
         source: The file that holds the document. For text given directly, its `url`, or else empty.
         location: The page, heading or row; empty if the document has none.
+        page: A PDF's page or a deck's slide, from 1; otherwise None.
         sentence: The sentence's number in its document, from 0.
         text: The source's own words.
         start: Where the sentence starts in the document's text, in characters.
@@ -179,6 +221,7 @@ class Evidence:
     title: str
     source: str
     location: str
+    page: int | None = None
     sentence: int
     text: str
     start: int

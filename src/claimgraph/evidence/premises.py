@@ -163,5 +163,6 @@ def _labels(case: Case, found: Candidate, last: Candidate | None) -> Iterator[st
             yield title
     if is_short(heading) and (last is None or heading != last.sentence.heading):
         yield heading
-    if last is None or found.sentence.number > last.sentence.number + 1:
+    is_next = last is not None and found.sentence.number == last.sentence.number + 1
+    if last is None or not is_next or found.sentence.speaker != last.sentence.speaker:
         yield speaker(found)

@@ -14,7 +14,6 @@ from typing import IO, NamedTuple
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_ROW_CHARACTERS
 from claimgraph.readers.file import File
-from claimgraph.readers.grid import is_dated_row
 from claimgraph.readers.headers import extent, find_header, find_title, has_known_name, is_data, with_second_row
 
 # In order of preference where several fit: a comma is the likeliest to be there by chance.
@@ -60,7 +59,7 @@ def read_table(file: File, known: Collection[str]) -> Table:
     headers = [" ".join(cell.split()) for cell in top[index].cells]
     body = top[index + 1 :]
     if not has_known_name(headers, known):
-        if is_data(headers) or is_dated_row(headers, [row.cells for row in body]):
+        if is_data(headers):
             headers, body = [""] * max(len(row.cells) for row in top), top[index:]
         elif joined := with_second_row(headers, [row.cells for row in body]):
             headers, body = joined, body[1:]

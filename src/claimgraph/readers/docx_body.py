@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from claimgraph.readers.blocks import Block, Heading, Paragraph, Table
-from claimgraph.readers.grid import TABLE_CAPTION, Cell, is_layout
+from claimgraph.readers.tables.captions import TABLE_CAPTION
+from claimgraph.readers.tables.cells import Cell, is_layout
 from claimgraph.readers.typography import BREAK, LOWER, RAISE, join_lines, tidy, tidy_lines
 
 Element = Any

@@ -23,6 +23,7 @@ class File:
         warn: Reports a part that was left out. The message names the file, the place and the cure.
         encoding: The encoding that the user asked for, if any.
         is_draft: Whether it is the text to be checked, whose footnotes are its citations.
+        progress: Is told what slow work is in hand, such as "OCR of scan.pdf, page 2 of 9".
     """
 
     name: str
@@ -31,6 +32,7 @@ class File:
     warn: Callable[[str], None]
     encoding: str | None = None
     is_draft: bool = False
+    progress: Callable[[str], None] = lambda words: None
 
     @property
     def title(self) -> str:
@@ -76,6 +78,10 @@ class File:
                 yield stream
         except UnicodeError:
             raise self._wrong_encoding() from None
+
+    def unreadable(self, error: Exception) -> InputError:
+        cause = f"{type(error).__name__}: {str(error)[:200]}"
+        return InputError(f"{self.source} could not be read ({cause}). Save it again, or convert it to text.")
 
     def _wrong_encoding(self) -> InputError:
         return InputError(f"{self.source} is not in {self.encoding}. Name its real encoding, or none to have it found.")

@@ -4,49 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from claimgraph.core.limits import MAX_JSON_DEPTH, MAX_SENTENCE_CHARACTERS
-from claimgraph.readers.builder import row_text
+from claimgraph.core.limits import MAX_JSON_DEPTH
+from claimgraph.core.records import Row
 from claimgraph.readers.fields import field_name, filled, find_key
-from claimgraph.text.sentences import sentence_spans
+from claimgraph.readers.tables.wording import NAMING, row_sentences
 
-_NAMING = ("name", "title", "fullname", "displayname", "heading", "label")
 _VECTORS = {"embedding", "embeddings", "vector"}
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
-_GROUP_CHARACTERS = 400
-_CONTEXT_CHARACTERS = 200
 
 
 def field_sentences(caption: str, headers: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
-    """The row as one sentence, or if that is too long, as several that each repeat the cell that names it."""
-    cells = [" ".join(cell.split()) for cell in cells]
-    text = row_text(caption[-_CONTEXT_CHARACTERS:], headers, cells)
-    if len(text) <= MAX_SENTENCE_CHARACTERS:
-        if text:
-            yield text
-        return
-    fields = [(header, cell) for header, cell in zip(headers, cells, strict=True) if cell]
-    naming = find_key((header for header, _ in fields), _NAMING)
-    first = next((field for field in fields if field[0] == naming), fields[0])
-    lead = [first] if len(fields) > 1 and len(first[0]) + len(first[1]) <= _CONTEXT_CHARACTERS else []
-    for group in _groups([field for field in fields if field not in lead]):
-        yield row_text(caption[-_CONTEXT_CHARACTERS:], *zip(*lead, *group, strict=True))
-
-
-def _groups(fields: list[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
-    group: list[tuple[str, str]] = []
-    size = 0
-    for header, cell in fields:
-        is_long = len(cell) > _GROUP_CHARACTERS
-        if group and (is_long or size + len(header) + len(cell) > _GROUP_CHARACTERS):
-            yield group
-            group, size = [], 0
-        if is_long:
-            yield from ([(header[:_CONTEXT_CHARACTERS], cell[start:end])] for start, end in sentence_spans(cell))
-        else:
-            group.append((header, cell))
-            size += len(header) + len(cell) + 4
-    if group:
-        yield group
+    if fields := [(headers[n], text, n) for n, cell in enumerate(cells) if (text := " ".join(cell.split()))]:
+        yield from (text for text, _ in row_sentences(Row(0, caption[-200:], "", "", *zip(*fields, strict=True))))
 
 
 def flatten(value: Any, context: Sequence[str], path: str, depth: int = 0) -> Iterator[tuple[str, str]]:
@@ -68,7 +37,7 @@ def _flatten_object(row: dict[str, Any], context: Sequence[str], path: str, dept
     caption = " > ".join(part for part in context if part)
     for sentence in field_sentences(caption, [key_words(key) for key in plain], list(plain.values())):
         yield sentence, path
-    naming = find_key(plain, _NAMING) or _first_text({key: row[key] for key in plain})
+    naming = find_key(plain, NAMING) or _first_text({key: row[key] for key in plain})
     name = plain[naming] if naming and len(plain[naming]) <= 100 else ""
     for key, item in row.items():
         if key not in plain:

@@ -7,28 +7,53 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
 
 from claimgraph.core.errors import InputError
-from claimgraph.core.limits import MAX_ARCHIVE_DEPTH
+from claimgraph.core.limits import MAX_ARCHIVE_DEPTH, MAX_PACKAGE_BYTES
 from claimgraph.core.records import Document
 from claimgraph.readers.archives import Allowance, TooLargeError, decompress, is_zip, members, open_zip, too_deep
+from claimgraph.readers.bibliography import without_bibliography
 from claimgraph.readers.decoding import is_text, without_surrogates
 from claimgraph.readers.file import File
 from claimgraph.readers.folders import cannot_open
 from claimgraph.readers.names import CURES, FORMATS, not_read, printable
 from claimgraph.readers.own import is_own_report
+from claimgraph.readers.worker import read_apart
 
-_MODULES = {"json": "json_documents"}
+_MODULES = {
+    "json": "json_documents",
+    "pdf": "pdf.reader",
+    "image": "scans.image",
+    "xlsx": "sheets.xlsx",
+    "xls": "sheets.xls",
+    "ods": "sheets.ods",
+    "mail": "mail.eml",
+    "msg": "mail.msg",
+}
+_PACKAGES = {"docx", "xlsx", "pptx", "odt", "ods", "epub"}
+_READ_APART = {*_PACKAGES, "pdf", "image", "xls", "rtf"}
+_ROWS = {"json", "table"}
 _MARKUP_START = r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
 _HTML = re.compile(_MARKUP_START + r"<(?:!doctype\s+html|html)\b", re.IGNORECASE | re.DOTALL)
 _MEDIAWIKI = re.compile(_MARKUP_START + r"<mediawiki\b", re.DOTALL)
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
-_SIGNATURES = {b"\xd0\xcf\x11\xe0": ".doc", b"{\\rtf": ".rtf", b"\xfd7zXZ": ".xz", b"7z\xbc\xaf": ".7z"}
-_ZIP_MARKERS = {"xl/workbook.xml": ".xlsx", "ppt/presentation.xml": ".pptx", "META-INF/manifest.xml": ".odt"}
+_OLE = b"\xd0\xcf\x11\xe0"
+_SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"\x89PNG": "image", b"\xff\xd8\xff": "image", b"WEBVTT": "subtitles"}
+_REFUSED = {_OLE: ".doc", b"\xfd7zXZ": ".xz", b"7z\xbc\xaf": ".7z"}
+_PARTS = {"word/document.xml": "docx", "xl/workbook.xml": "xlsx", "ppt/presentation.xml": "pptx"}
+_MEDIA_TYPES = {b"opendocument.text": "odt", b"opendocument.spreadsheet": "ods", b"application/epub": "epub"}
+_MEDIA = re.compile(r"\.(png|jpe?g|gif|tiff?|bmp|[ew]mf|mp[34]|mov|wav|bin|[ot]tf)$", re.IGNORECASE)
 
 
 def read_documents(
-    path: Path, name: str, warn: Callable[[str], None], *, encoding: str | None = None
+    path: Path,
+    name: str,
+    warn: Callable[[str], None],
+    *,
+    encoding: str | None = None,
+    progress: Callable[[str], None] = lambda words: None,
 ) -> Iterator[Document]:
     """The documents in a file. What cannot be read is reported to `warn`, with its place and cure, and left out."""
     source = printable(path)
@@ -37,7 +62,7 @@ def read_documents(
         if not stat.S_ISREG(status.st_mode):
             raise InputError(f"{source} is not a regular file. Save its content to a file and give that.")
         path.open("rb").close()
-        file = File(printable(name), source, lambda: path.open("rb"), warn, encoding)
+        file = File(printable(name), source, lambda: path.open("rb"), warn, encoding, progress=progress)
     except FileNotFoundError:
         warn(f"{source} does not exist. Check the path.")
     except OSError as error:
@@ -84,9 +109,8 @@ def read_file(file: File, allowance: Allowance, depth: int = 0) -> Iterator[Docu
             raise
         warn(str(error))
     except Exception as error:  # Parsers raise all sorts on damaged input.
-        cause = f"{type(error).__name__}: {str(error)[:200]}"
-        warn(f"{file.source} could not be read ({cause}). Save it again, or convert it to text.")
-    if not is_accounted_for:
+        warn(str(file.unreadable(error)))
+    if not is_accounted_for and FORMATS.get(file.extension) != "image":  # Most pictures are not documents.
         warn(f"{file.source} holds no text. Check that it is the right file, or leave it out.")
 
 
@@ -95,52 +119,65 @@ def _read(file: File, allowance: Allowance, depth: int) -> Iterator[Document]:
     head = file.head(1024)
     if not head:
         raise InputError(f"{file.source} is empty. Check that it was saved, or leave it out.")
-    if is_zip(head):
-        yield from _read_zip(file, allowance, depth)
-    else:
-        yield from _read_format(file, _format(file, head))
-
-
-def _read_zip(file: File, allowance: Allowance, depth: int) -> Iterator[Document]:
     with ExitStack() as stack:
-        archive = open_zip(file, stack)
-        names = set(archive.namelist())
-        if FORMATS.get(file.extension) == "docx" or {"word/document.xml", "[Content_Types].xml"} <= names:
-            yield from _read_format(file, "docx")
-            return
-        kind = next((extension for marker, extension in _ZIP_MARKERS.items() if marker in names), None)
-        if kind := file.extension if file.extension in CURES else kind:
-            raise InputError(not_read(file.source, kind))
-        if depth >= MAX_ARCHIVE_DEPTH:
-            raise too_deep(file)
-        for member in members(file, archive, allowance):
-            yield from read_file(member, allowance, depth + 1)
+        archive = open_zip(file, stack) if is_zip(head) else None
+        format = _package_format(file, archive, head) if archive else _format(file, head)
+        for part in members(file, archive, allowance) if archive and format == "zip" else _read_format(file, format):
+            if isinstance(part, Document):
+                yield part
+            elif depth >= MAX_ARCHIVE_DEPTH:
+                raise too_deep(file)
+            else:
+                yield from read_file(part, allowance, depth + 1)
 
 
-def _read_format(file: File, format: str) -> Iterator[Document]:
+def _read_format(file: File, format: str) -> Iterator[Document | File]:
+    """Its documents, and the files that are attached to it."""
     if format in ("html", "json", "markdown", "table", "text") and is_own_report(file.head_text()):
         raise InputError(f"{file.source} holds claimgraph's own verdicts, which are not evidence. Keep it elsewhere.")
-    # Imported here because some readers load large libraries.
-    documents: Iterator[Document] = import_module(f"claimgraph.readers.{_MODULES.get(format, format)}").read(file)
-    return documents if format in ("json", "table", "text") else map(scrubbed, documents)
+    # Named and not imported, because some readers load large libraries.
+    module = f"claimgraph.readers.{_MODULES.get(format, format)}"
+    for part in read_apart(module, file) if format in _READ_APART else import_module(module).read(file):
+        if isinstance(part, File) or format in _ROWS:
+            yield part
+        else:
+            yield scrubbed(part if file.is_draft or format == "mediawiki" else without_bibliography(part))
+
+
+def _package_format(file: File, archive: ZipFile, head: bytes) -> str:
+    """Office files and books are zips too."""
+    found = [format for part, format in _PARTS.items() if part in archive.NameToInfo]
+    found += [format for kind, format in _MEDIA_TYPES.items() if kind in head[:100] and b"mimetype" in head[:40]]
+    if not found and file.extension in CURES:
+        raise InputError(not_read(file.source, file.extension))
+    if (format := found[0] if found else FORMATS.get(file.extension, "")) not in _PACKAGES:
+        return "zip"
+    if sum(entry.file_size for entry in archive.infolist() if not _MEDIA.search(entry.filename)) > MAX_PACKAGE_BYTES:
+        raise InputError(f"{file.source} unpacks to over {MAX_PACKAGE_BYTES >> 20} MiB of text. Split it.")
+    return format
 
 
 def _format(file: File, head: bytes) -> str:
     """Content decides where it leaves no doubt, and the extension elsewhere."""
     named = FORMATS.get(file.extension)
-    if head.lstrip().startswith(b"%PDF-") or (named == "pdf" and b"%PDF-" in head):
-        return "pdf"
-    if named == "docx" and not head.startswith(b"{\\rtf") and not is_text(head):
-        return "docx"
-    kind = next((extension for signature, extension in _SIGNATURES.items() if head.startswith(signature)), None)
-    if not kind and (is_text(head) or file.encoding) and (sniffed := _sniffed(file, named)):
+    if signed := next((format for mark, format in _SIGNATURES.items() if head.lstrip().startswith(mark)), None):
+        return signed
+    if (named == "pdf" and b"%PDF-" in head) or (named in ("xls", "msg") and head.startswith(_OLE)):
+        return named
+    if named in _PACKAGES and head.startswith(_OLE):
+        raise InputError(f"{file.source} has a password, or an old format. Save it as .{named} without a password.")
+    kind = next((extension for mark, extension in _REFUSED.items() if head.startswith(mark)), None)
+    is_written = not kind and (is_text(head) or bool(file.encoding and named not in _READ_APART))
+    if is_written and (sniffed := _sniffed(file, named)):
         return sniffed
     if kind := file.extension if file.extension in CURES else kind:
         raise InputError(not_read(file.source, kind))
-    if named == "zip":
-        raise InputError(f"{file.source} is damaged or is not a zip archive. Download or pack it again.")
     if named == "xml":
         raise InputError(f"{file.source} is XML but not a MediaWiki dump. Convert it to text, HTML or JSON.")
+    if named in ("xls", "xlsx") and is_written and not file.head_text().startswith("<"):  # As many programs export.
+        return "table"
+    if named in (*_PACKAGES, "zip", "msg"):
+        raise InputError(f"{file.source} is damaged or is not a {file.extension} file. Download or save it again.")
     return named or "text"
 
 
@@ -159,9 +196,11 @@ def _parses(text: str) -> bool:
 
 
 def scrubbed(document: Document) -> Document:
-    clean = without_surrogates
-    sentences = tuple(
-        sentence._replace(text=clean(sentence.text), heading=clean(sentence.heading), location=clean(sentence.location))
-        for sentence in document.sentences
-    )
-    return Document(clean(document.id), clean(document.title), document.source, sentences)
+    """The document with U+FFFD for each lone surrogate."""
+    return Document(*_scrubbed((document.id, document.title)), document.source, _scrubbed(document.sentences))
+
+
+def _scrubbed(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(_scrubbed, value))
+    return without_surrogates(value) if isinstance(value, str) else value

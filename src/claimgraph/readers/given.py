@@ -10,6 +10,7 @@ from typing import Any
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Document, Given
+from claimgraph.readers.blocks import Place
 from claimgraph.readers.builder import DocumentBuilder, text_document
 from claimgraph.readers.decoding import without_surrogates
 from claimgraph.readers.fields import find_key
@@ -23,7 +24,8 @@ _OTHER_NAMES = {
     "url": ("url", "uri", "link", "href", "source", "filename"),
 }
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_TABLE = re.compile(r"\|.*\n[ |]*:?-{2,}:? *\|")
+_MARKDOWN = re.compile(r"\|[^|\n]*+\n[ |]*+:?-++:? *\||~~\S[^~]*+~~|<(?:del|s|strike)>|^ *[-*] \[ \] ", re.MULTILINE)
+_HTML = re.compile(r"<(?:table|html|body)\b[^<>]*>", re.IGNORECASE)
 EVIDENCE_SHAPE = 'Give a string, an object with "text" and any of "id", "title" and "url", or a list of these'
 
 
@@ -80,10 +82,10 @@ def given_document(text: str, id: str) -> Document:
     with suppress(ValueError, RecursionError):
         if _JSON_OBJECT.match(text):
             for sentence, path in list(flatten(json.loads(text), [], "$")):
-                builder.add_sentence(without_surrogates(sentence), location=without_surrogates(path))
+                builder.add_sentence(without_surrogates(sentence), [Place(without_surrogates(path))])
     if (document := builder.build(id=id, title="", source="")).sentences:
         return document
-    if _TABLE.search(text):
+    if _MARKDOWN.search(text) or _HTML.search(text):
         from claimgraph.readers.markdown import markdown_document  # Imports markdown-it and lxml.
 
         document = markdown_document(text, id)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Document
 from claimgraph.readers.blocks import Heading
-from claimgraph.readers.builder import DocumentBuilder
+from claimgraph.readers.builder import block_document
 from claimgraph.readers.file import File
 from claimgraph.readers.html_blocks import html_blocks, parse
 from claimgraph.readers.typography import stated_title
@@ -20,14 +20,12 @@ def read(file: File) -> Iterator[Document]:
 
     root = parse(file.read_text(declared=_declared_charset(file)), warn)
     blocks = list(html_blocks(root))
-    builder = DocumentBuilder()
-    builder.add_blocks(blocks)
     title = stated_title(root.xpath("string(//title[not(ancestor::svg)])"))
     heading = next((block.text for block in blocks if isinstance(block, Heading) and block.level == 1), "")
     # <title> is often the heading followed by the site's name.
     if not title or (heading and re.match(rf"{re.escape(heading)} ?[|–—·-] ", title)):
         title = heading
-    document = builder.build(id=file.name, title=title or file.title, source=file.source)
+    document = block_document(file, blocks, title or file.title)
     if not document.sentences:
         raise InputError(f"{file.source} has no text. If scripts draw the page, save it from a browser once loaded.")
     yield document

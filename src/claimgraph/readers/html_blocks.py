@@ -6,9 +6,10 @@ from typing import Any
 
 from lxml import etree
 
-from claimgraph.readers.blocks import Block, Heading, Paragraph, Table
-from claimgraph.readers.grid import Cell, is_layout
-from claimgraph.readers.typography import BREAK, LOWER, RAISE, join_lines, tidy, tidy_lines
+from claimgraph.readers.blocks import INFERRED, Block, Heading, Paragraph, Table
+from claimgraph.readers.tables.cells import Cell, is_layout
+from claimgraph.readers.ticks import TICKED, UNTICKED
+from claimgraph.readers.typography import BREAK, LOWER, RAISE, looks_like_heading, tidy, tidy_lines
 
 Element = Any
 
@@ -18,8 +19,8 @@ _BLOCK = re.compile(
     r"h[1-6r]|header|hgroup|legend|li|main|menu|[ou]l|p|pre|section|summary|table|t[dhr]"
 )
 _UNREAD = re.compile(
-    r"annotation|audio|button|canvas|datalist|del|dialog|iframe|nav|noscript|r[pt]|s|script|select|strike|style|svg|"
-    r"template|textarea|title|video"
+    r"annotation|audio|button|canvas|datalist|del|dialog|iframe|nav|noscript|r[pt]|s|script|strike|style|svg|"
+    r"template|title|video|ix:header"
 )
 _FURNITURE = re.compile(
     r"(site-|main-|top-)?nav(bar|igation|box)?|breadcrumbs?|cookies?-(banner|notice|consent|bar)|skip-link|pagination|"
@@ -31,9 +32,12 @@ _SITE_FRAME = (
     " or self::header[not(.//h1 | .//text()[normalize-space()][not(ancestor::a)])]]"
     "[not(ancestor::*[self::main or self::article or self::section or self::blockquote])]"
 )
-_PLAIN_TEXT = ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
+_BOLD_STYLE = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
+_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _TABLE_ROLES = {"table": "table", "row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"}
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDDEN_STYLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|font-size\s*:\s*0(?![.\d])", re.IGNORECASE
+)
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(sm|md|lg|xl)[:-](block|flex|grid|inline|table)")
 _NOTE_LINK = re.compile(r"\[\w{1,3}\]|[*†‡¶↩↑^#]\ufe0e?")
 
@@ -54,6 +58,8 @@ def html_blocks(root: Element) -> Iterator[Block]:
         element.tag = _TABLE_ROLES.get(element.get("role"), element.tag)
     for element in root.xpath("//msup/*[2] | //mfrac/*[2]"):
         element.text = ("^" if element.getparent().tag == "msup" else "/") + (element.text or "")
+    for element in root.xpath("//span[@style] | //font[@style]"):
+        element.tag = "sup" if _RAISED_STYLE.search(element.get("style")) else element.tag
     if root.xpath("//main | //article"):
         for element in root.xpath(_SITE_FRAME):
             element.set("hidden", "")
@@ -68,7 +74,8 @@ class _Walk:
         self._text: list[str] = []
         self._term = ""
         self._term_used = True
-        self._preformatted = 0
+        self._preformatted = self._bold = self._items = 0
+        self.is_bold = True
 
     def blocks(self, root: Element) -> Iterator[Block]:
         walk = etree.iterwalk(root, events=("start", "end"))
@@ -109,18 +116,24 @@ class _Walk:
         if _BLOCK.fullmatch(element.tag):
             yield from self._flush()
             self._preformatted += element.tag == "pre"
+            self._items += element.tag in ("li", "dd", "figcaption")
+        elif element.tag == "input" and element.get("type") in ("checkbox", "radio"):
+            self._add(f" {UNTICKED if element.get('checked') is None else TICKED} ")
         elif element.tag == "br":
             self._text.append(BREAK)
         elif element.tag == "sup":
             self._text.append(RAISE)
         elif element.tag == "img" or _is_set_apart(element):
             self._text.append(" ")
+        self._bold += _is_bold(element)
         self._add(element.text)
 
     def _close(self, element: Element) -> Iterator[Block]:
+        self._bold -= _is_bold(element)
         if _BLOCK.fullmatch(element.tag):
             yield from self._flush()
             self._preformatted -= element.tag == "pre"
+            self._items -= element.tag in ("li", "dd", "figcaption")
             if element.tag == "dl":
                 yield from self._unused_term()
                 self._term, self._term_used = "", True
@@ -130,23 +143,36 @@ class _Walk:
     def _add(self, text: str | None) -> None:
         if text:
             self._text.append(text.replace("\n", BREAK) if self._preformatted else text)
+            self.is_bold = self.is_bold and (self._bold > 0 or text.isspace())
 
     def _flush(self) -> Iterator[Block]:
         text, self._text = "".join(self._text), []
         if text and not text.isspace():
             for line in tidy_lines(text):
-                yield Paragraph(f"{self._term}: {line}" if self._term else line)
+                is_heading = self._tables and self.is_bold and not self._items and looks_like_heading(line)
+                yield (
+                    Heading(line, INFERRED)
+                    if is_heading
+                    else Paragraph(f"{self._term}: {line}" if self._term else line)
+                )
                 self._term_used = True
+        self.is_bold = self.is_bold or self._tables
 
     def _unused_term(self) -> list[Block]:
         return [] if self._term_used or not self._term else [Paragraph(self._term)]
 
 
-def _lines(element: Element) -> list[str]:
-    return [block.text for block in _Walk(tables=False).blocks(element) if isinstance(block, Paragraph)]
+def _lines(element: Element, walk: _Walk | None = None) -> list[str]:
+    return [block.text for block in (walk or _Walk(tables=False)).blocks(element) if isinstance(block, Paragraph)]
+
+
+def _is_bold(element: Element) -> bool:
+    return element.tag in ("b", "strong") or bool(_BOLD_STYLE.search(element.get("style", "")))
 
 
 def _is_unread(element: Element) -> bool:
+    if element.tag == "option":
+        return element.get("selected") is None
     if _UNREAD.fullmatch(element.tag):
         return not (element.tag == "button" and element.getparent().tag in _HEADINGS)
     if element.tag == "sup":
@@ -189,11 +215,8 @@ def _table(table: Element) -> list[Block] | None:
     if not marked and table.xpath(".//table | .//h1 | .//h2 | .//h3"):
         return None
     rows = [[_cell(cell) for cell in row] for row in elements]
-    if is_layout(rows):
+    if is_layout(rows, trusts_marks=marked):
         return None
-    if not marked and len(rows[0]) > 1 and not any(cell.xpath(_PLAIN_TEXT) for cell in elements[0]):
-        for cell in rows[0]:
-            cell.header = True
     captions = table.xpath("caption") or table.xpath("ancestor::figure[1]/figcaption")
     caption = " ".join(_lines(captions[0])) if captions else tidy(table.get("aria-label", ""))
     strays = table.xpath("(. | tbody)/*[self::p or self::div][not(.//tr)]")
@@ -207,10 +230,10 @@ def _takes_room(cell: Element) -> bool:
 
 
 def _cell(element: Element) -> Cell:
-    lines = [] if _is_unread(element) else _lines(element) or tidy_lines(element.xpath("string(.//img/@alt)"))
-    header = element.tag == "th" or element.getparent().getparent().tag == "thead"
-    text = " ".join(lines) if header else join_lines(lines)
-    return Cell(text, header, _span(element.get("colspan")) or 1, _span(element.get("rowspan")) or 65534)
+    walk = _Walk(tables=False)
+    lines = [] if _is_unread(element) else _lines(element, walk) or tidy_lines(element.xpath("string(.//img/@alt)"))
+    header = element.tag == "th" or element.getparent().getparent().tag == "thead" or (bool(lines) and walk.is_bold)
+    return Cell("\n".join(lines), header, _span(element.get("colspan")) or 1, _span(element.get("rowspan")) or 65534)
 
 
 def _span(value: str | None) -> int:

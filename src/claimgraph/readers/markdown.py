@@ -11,11 +11,12 @@ from markdown_it.token import Token
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_SENTENCE_CHARACTERS
 from claimgraph.core.records import Document, Sentence
-from claimgraph.readers.blocks import Heading, Paragraph
+from claimgraph.readers.blocks import Heading, Paragraph, Table
 from claimgraph.readers.builder import DocumentBuilder
 from claimgraph.readers.file import File
-from claimgraph.readers.grid import Cell, is_key
 from claimgraph.readers.html_blocks import html_blocks, parse
+from claimgraph.readers.tables.cells import Cell
+from claimgraph.readers.tables.headers import is_key
 from claimgraph.readers.typography import runs_on, stated_title, tidy
 from claimgraph.text.sentences import sentence_spans
 
@@ -30,6 +31,9 @@ _FRONT_MATTER = re.compile(
 _HASHES = re.compile(r"[ >]*#")
 _TITLE = re.compile(r"(?im)^title[ \t]*[:=][ \t]*(?:[>|][+-]?\s+)?(.+)")
 _COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
+# Struck out, commented out, or a task that is not ticked.
+_UNSTATED = re.compile(rf"{_COMMENT.pattern}|~~(?=\S)[^~]++~~|<(del|s|strike)>[^<]*+</\1>|\A(?:\[ \]\s|☐[^☑☒]*+\Z).*")
+_GONE = "\ufdd4"
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _PREFIX = re.compile(r"\[[ xX]\]\s|\[\^[^\]]+\]:|\[![A-Za-z]+\]|(:::|!!!).*|: ")
 _AFTER_STOP = re.compile(r"([.!?])((?:[*_]{1,3}|\[\^[^\]\s]+\]|</\w+>)+)(?=\s)")
@@ -57,9 +61,12 @@ def outline(text: str) -> Outline:
 
 
 def markdown_document(text: str, id: str) -> Document:
-    """Markdown that came with no file."""
+    """Markdown or HTML that came with no file. To Markdown, a table that begins within a line would be text."""
     reader = _Reader(text)
-    reader.read(skip=0)
+    if re.search(r"(?im)^[^<\n]*[^<>\s][ \t]*<table|\A\s*<(?:!doctype|html|body)", text):
+        reader.add_html(0, len(text))
+    else:
+        reader.read(skip=0)
     return reader.builder.build(id=id, title="", source="")
 
 
@@ -77,6 +84,8 @@ def read(file: File) -> Iterator[Document]:
 
 
 class _Reader:
+    is_evidence = True
+
     def __init__(self, text: str) -> None:
         self.builder = DocumentBuilder()
         self.title = ""
@@ -97,7 +106,7 @@ class _Reader:
             elif token.type == "table_open":
                 self._add_table(tokens, index)
             elif token.type == "html_block":
-                self._add_html(self._starts[token.map[0]], self._starts[token.map[1]])
+                self.add_html(self._starts[token.map[0]], self._starts[token.map[1]])
             elif token.type == "list_item_open" and token.info:
                 self._add_number(token, is_alone=tokens[index + 1].type == "list_item_close")
             elif token.type == "code_block" and _is_prose(token.content):
@@ -135,7 +144,9 @@ class _Reader:
         lines = self._lines(inline)
         if lines and (heading := re.sub(r"\s*\{#[^{}]*\}$", "", _plain(inline.content))):
             self.title = self.title or heading
-            self.builder.add_heading(heading, written=self._text[lines[0][0] : lines[-1][1]], start=lines[0][0])
+            self.builder.add_heading(
+                Heading(heading), written=self._text[lines[0][0] : lines[-1][1]], start=lines[0][0]
+            )
 
     def _add_paragraph(self, inline: Token, *, in_list: bool) -> None:
         if not (lines := self._lines(inline)):
@@ -146,13 +157,17 @@ class _Reader:
         for start, end in lines:
             pieces += [self._text[position:start].replace(">", " "), self._text[start:end]]
             position = end
-        for begin, part in _parts("".join(pieces)):
+        shown = "".join(pieces)
+        if self.is_evidence:
+            written, shown = (_UNSTATED.sub(lambda match: _GONE * len(match[0]), own) for own in (written, shown))
+        for begin, part in _parts(shown.replace(_GONE, "\xa0")):
             for start, end in sentence_spans(part):
-                sentence = written[begin + start : begin + end]
+                sentence = re.sub(f"{_GONE}+ ?", "", written[begin + start : begin + end])
                 if any(map(str.isalnum, _plain(sentence) if sentence[0] in "![<" else sentence)):
-                    self.builder.add_sentence(sentence, start=offset + begin + start)
-        if len(inline.content) < 2000 and not in_list:
-            self.builder.above = _plain(inline.content)
+                    self.builder.add_sentence(sentence, start=offset + begin + start, end=offset + begin + end)
+        self.builder.above = (
+            [above] if len(written) < 2000 and not in_list and (above := _plain(inline.content)) else []
+        )
 
     def _add_table(self, tokens: list[Token], index: int) -> None:
         rows: list[list[Cell]] = []
@@ -171,10 +186,10 @@ class _Reader:
             rows[0][1].header = False
         below = "".join(token.content for token in tokens[index + 2 : index + 3] if token.type == "inline")
         caption = re.fullmatch(r"(?:Table)?: (.+)", below)
-        self.builder.add_table(rows, caption=_plain(caption[1]) if caption else "", spans=spans)
+        self.builder.add_table(Table(rows, _plain(caption[1]) if caption else ""), spans)
         self.rows.update(spans)
 
-    def _add_html(self, start: int, end: int) -> None:
+    def add_html(self, start: int, end: int) -> None:
         # A blank line ends an HTML block, but not its table.
         opened = self._text[start:end].lower()
         if opened.count("<table") > opened.count("</table"):
@@ -185,20 +200,22 @@ class _Reader:
         for block in html_blocks(parse(markup)):
             if isinstance(block, Heading):
                 self.title = self.title or block.text
-                self.builder.add_heading(block.text, start=words.span(block.text)[0])
+                self.builder.add_heading(block, start=words.span(block.text)[0])
             elif isinstance(block, Paragraph):
                 for span in sentence_spans(block.text):
                     sentence = block.text[slice(*span)]
                     first, last = words.span(sentence)
                     self.builder.add_sentence(sentence, start=first, end=last)
-                self.builder.above = block.text
+                self.builder.above = [block.text]
             else:
                 words.span(block.caption)
                 spans = [words.span(" ".join(cell.text for cell in row)) for row in block.rows]
-                self.builder.add_table(block.rows, caption=block.caption, spans=spans)
+                self.builder.add_table(block, spans)
 
 
 class _Outliner(_Reader):
+    is_evidence = False
+
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.found = Outline([], self.rows, [], [])
@@ -214,7 +231,7 @@ class _Outliner(_Reader):
         if is_underlined and inline.content.endswith("."):  # A paragraph with a rule straight below it.
             self._add_paragraph(inline, in_list=False)
         elif lines := self._lines(inline):
-            self.builder.heading, self.builder.above = _plain(inline.content), ""
+            self.builder.heading, self.builder.above = _plain(inline.content), []
             self.found.headings.append((lines[0][0], lines[-1][1]))
 
 

@@ -6,11 +6,22 @@ from collections import Counter
 from collections.abc import Callable
 
 _EXTENSIONS = {
-    "text": ".txt .text .rst .log .adoc .asciidoc .org .tex .srt .vtt",
+    "text": ".txt .text .rst .log .adoc .asciidoc .org .tex",
+    "subtitles": ".srt .vtt",
     "markdown": ".md .markdown .mdx .mdown .mkd .qmd .rmd",
     "html": ".html .htm .xhtml",
     "pdf": ".pdf",
+    "image": ".png .jpg .jpeg .tif .tiff .bmp .webp",
     "docx": ".docx .docm",
+    "xlsx": ".xlsx .xlsm",
+    "xls": ".xls",
+    "ods": ".ods",
+    "pptx": ".pptx .pptm .ppsx",
+    "odt": ".odt",
+    "rtf": ".rtf",
+    "epub": ".epub",
+    "mail": ".eml .mbox",
+    "msg": ".msg",
     "table": ".csv .tsv .tab .psv",
     "json": ".json .jsonl .ndjson .jsonlines",
     "wikitext": ".wiki .wikitext .mediawiki",
@@ -20,14 +31,15 @@ _EXTENSIONS = {
 FORMATS = {extension: format for format, extensions in _EXTENSIONS.items() for extension in extensions.split()}
 
 _CONVERSIONS = {
-    "Save it as DOCX or PDF.": ".doc .rtf .odt .pages .wpd .epub",
-    "Save each sheet as CSV.": ".xls .xlsx .xlsm .ods .numbers",
+    "Save it as DOCX or PDF.": ".doc .pages .wpd",
+    "Save it as XLSX.": ".xlsb .numbers",
     "Save it as CSV or JSON Lines.": ".parquet",
-    "Save it as PDF.": ".ppt .pptx .odp .eml .msg .mht .mhtml",
+    "Save it as PPTX or PDF.": ".ppt .odp .mht .mhtml",
     "Unpack it, or pack it as zip.": ".tar .tgz .7z .rar .xz .zst",
 }
 CURES = {extension: cure for cure, extensions in _CONVERSIONS.items() for extension in extensions.split()}
 
+_ARTWORK = {".gif", ".svg", ".ico"}
 _COMPRESSION = re.compile(r"(?<=.)(?:\.(?:gz|gzip|bz2))+$", re.IGNORECASE)
 _EXTENSION = re.compile(r"(?<=.)\.\d?[a-z][a-z\d]{0,8}$", re.IGNORECASE)
 _CLUTTER = {"__MACOSX", "node_modules", "__pycache__", "Thumbs.db", "desktop.ini"}
@@ -69,7 +81,7 @@ class Selection:
             return True
         if extension in CURES:
             self._warn(not_read(source, extension))
-        else:
+        elif extension not in _ARTWORK:
             self.leave_out(name)
         return False
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from claimgraph.core.limits import MAX_PART_SENTENCES
 from claimgraph.core.records import Document
+from claimgraph.readers.blocks import Paragraph, Place
 from claimgraph.readers.builder import DocumentBuilder
 from claimgraph.readers.fields import field_name, filled, find_key
 from claimgraph.readers.file import File
@@ -53,10 +54,10 @@ class RowDocuments:
             title = _take(dict(metadata), _TITLE_NAMES)
         builder = DocumentBuilder()
         location = f"row {number}"
-        builder.add_paragraph(text, location=location)
+        builder.add_paragraph(Paragraph(text, [(0, Place(location))]))
         rest = {key: value for key, value in rest.items() if field_name(key) not in _ADDRESS_NAMES}
         for sentence, _ in flatten(rest, [title], ""):
-            builder.add_sentence(sentence, location=location)
+            builder.add_sentence(sentence, [Place(location)])
         if own_id in self._ids and not self._warned:
             self._warned = True
             self._file.warn(
@@ -69,7 +70,7 @@ class RowDocuments:
     def add(self, sentences: Iterable[tuple[str, str]]) -> Iterator[Document]:
         """Add (text, location) pairs to the file's own document, and yield each part that this fills."""
         for text, location in sentences:
-            self._part.add_sentence(text, location=location)
+            self._part.add_sentence(text, [Place(location)])
             self._part_size += 1
             if self._part_size == MAX_PART_SENTENCES:
                 yield from self.finish()

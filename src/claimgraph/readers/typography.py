@@ -22,10 +22,11 @@ _UNFINISHED = re.compile(
     r"([,&(–-]|\b(an?|the|of|in|on|at|to|by|for|from|with|and|or|but|as|than|that|is|was|are|were|has|had|about|"
     r"since|until|between|Mr\.|Mrs\.|Dr\.|St\.))$"
 )
+_NO_HEADING = re.compile(r"[☑☒☐]|^(Table|Figure|Fig\.) \d|^\(|: .*\d")
 _JUNK_TITLE = re.compile(
     r"^(microsoft \w+ - .*|\(?(untitled|anonymous|unspecified|unknown|no title)\)?( document)?[\s\d-]*|"
     r"(new |word |powerpoint )?(document|presentation|slide|page|title|layout|print|home|index)[\s\d]*|[\W\d]*|"
-    r".*\.(docx?|pdf|rtf|odt|indd|qx[dp]|tex|dvi|ps|pptx?|xlsx?|html?|txt|md)|([a-z]:\\|/|\w+://).*)$",
+    r".*\.(docx?|pdf|rtf|odt|indd|qx[dp]|tex|dvi|ps|pptx?|xlsx?|html?|txt|md|exe)|([a-z]:\\|/|\w+://).*)$",
     re.IGNORECASE,
 )
 
@@ -55,6 +56,12 @@ def runs_on(line: str, following: str) -> bool:
     return bool(_UNFINISHED.search(line[-12:])) or (starts_small and not line.endswith((".", "!", "?")))
 
 
+def looks_like_heading(line: str) -> bool:
+    """Whether a line that stands out by its type may be a heading."""
+    is_short = len(line) <= 150 and any(map(str.isalpha, line)) and not line[0].islower()
+    return is_short and (line.isupper() or not line.endswith((".", ",", ";"))) and not _NO_HEADING.search(line)
+
+
 def join_lines(lines: list[str]) -> str:
     """The lines of a table cell as one."""
     text = lines[0] if lines else ""
@@ -76,7 +83,7 @@ def _superscript(match: re.Match[str]) -> str:
     if re.fullmatch(r"[-−]?\d{1,3}", text):
         if _DENOMINATOR.match(match.string, match.end()) and not before[-1:].isalpha():
             return " " * before[-1:].isdigit() + text
-        if re.search(r"(?<![\d.,])10$", before):
+        if re.search(r"(?<![\d.,])10$", before) or _is_power(before, text):
             return "^" + text
         if re.fullmatch(r"[-−]?[23]|[-−]\d", text) and _TAKES_POWER.search(before):
             return text.translate(_RAISED)
@@ -85,3 +92,10 @@ def _superscript(match: re.Match[str]) -> str:
     if _MARKER.fullmatch(text):
         return " " if written[-1:].isspace() or match.string[match.end() : match.end() + 1].isalnum() else ""
     return " " + written if text[:1].isdigit() and before[-1:].isdigit() else written
+
+
+def _is_power(before: str, raised: str) -> bool:
+    """A note's mark seldom stands on a lone digit or letter, or is negative. On "40" it is taken for a mark."""
+    return raised[0] in "-−" or bool(
+        re.search(r"(?<![\w.,:/–-])(?<!Table )(?<!Figure )(?<!Section )(?<!ter )[2-9e]$", before)
+    )

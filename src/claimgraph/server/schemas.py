@@ -62,6 +62,7 @@ class Evidence(BaseModel):
     title: str
     source: str = Field(description="The file or URL; empty for text given with no `url`.")
     location: str = Field(description="The page, heading or row.")
+    page: int | None = Field(description="A PDF's page or a deck's slide, from 1.")
     sentence: int = Field(description="The sentence's number in its document, from 0.")
     text: str = Field(description="The source's own words.")
     start: int = Field(description="Where the sentence starts in the document's text, in characters.")

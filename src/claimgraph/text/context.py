@@ -58,8 +58,10 @@ def lead_in(candidate: Candidate) -> Sentence | None:
 
 
 def speaker(candidate: Candidate) -> str:
-    """The name before the colon that opens the sentence's paragraph, as in a transcript."""
+    """Who said or sent it, or else the name before the colon that opens the sentence's paragraph, as in a transcript."""
     follower = candidate.sentence
+    if follower.speaker:
+        return follower.speaker
     for other in reversed(candidate.earlier):
         if _SPEAKER.match(follower.text) or other.number + 1 < follower.number or other.end + 1 < follower.start:
             break
@@ -104,8 +106,8 @@ def is_under_subject(claim: str, candidate: Candidate) -> bool:
 
 
 def local_names(candidate: Candidate) -> list[str]:
-    """What the sentence stands under: its heading, its list, and whatever its pronoun may mean."""
-    found = [candidate.sentence.heading]
+    """What the sentence stands under: its heading, speaker and list, and whatever its pronoun may mean."""
+    found = [candidate.sentence.heading, candidate.sentence.speaker]
     if governor := lead_in(candidate):
         found.append(governor.text.rstrip(":*_"))
     if previous := antecedent(candidate):

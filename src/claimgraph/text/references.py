@@ -25,6 +25,10 @@ _NEXT_LABEL = re.compile(r"(?<= )(?=\[\d{1,3}\] )")
 _AUTHORS = re.compile(
     rf"(?:[A-Z][\w'’-]+ ){{0,2}}[A-Z][\w'’-]+(?:, [A-Z]\.| [A-Z]{{1,2}}[,.] | et al\b).*\b{YEAR}|.*{DOI}"
 )
+_ENTRY_PART = re.compile(
+    rf"\b[A-Z][a-z]+(?:, [A-Z]\.| [A-Z]{{1,2}}[,.] | et al\b)|\b[A-Z]\. [A-Z][a-z]+[,.]|\({YEAR}[a-z]?\)"
+    rf"|\. {YEAR}[a-z]?\. |\bpp\. ?\d|\d ?: ?\d+[–-]\d|{DOI}"
+)
 _NAMES_WORK = re.compile(
     rf"^(?:See|Cf\.|Ibid)\b|^[A-Z][\w'’-]+, [A-Z]\w*\. "
     rf"|\({YEAR}[a-z]?\)|, {YEAR}\.?$|\b(?:pp?\.|pages?) ?\d|{FILE_NAME}\W*$"
@@ -70,6 +74,15 @@ def references(text: str) -> list[Reference]:
 def is_bibliographic(entry: str) -> bool:
     """Whether it surely names a publication, by its authors and year or by its DOI."""
     return bool(_AUTHORS.match(entry))
+
+
+def is_list_heading(line: str) -> bool:
+    return len(line) < 40 and bool((match := _HEADING.match(line)) and not match["notes"])
+
+
+def names_work(text: str) -> bool:
+    """Whether it has an author with initials, a year in brackets, pages or a DOI, as entries do."""
+    return bool(_ENTRY_PART.search(text))
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

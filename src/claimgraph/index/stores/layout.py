@@ -1,15 +1,16 @@
 """How a passage is stored. Any change here, or to the search terms, is a new FORMAT_VERSION."""
 
 import json
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
 import tantivy
 
-from claimgraph.core.records import Passage, Sentence
+from claimgraph.core.records import Box, Passage, Row, Sentence
 from claimgraph.text.context import titles
 from claimgraph.text.terms import searchable, title_key, title_stems
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ANALYZER_NAME = "claimgraph"
 
 ID = "id"
@@ -19,6 +20,8 @@ WORDS = "words"
 OPENS = "opens"
 DATA = "data"
 
+_FORMAT_1_FIELDS = 6
+_PAGE = re.compile(r"page (\d{1,6})")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -49,8 +52,10 @@ class Entry(NamedTuple):
 def to_entry(passage: Passage, file: str, part_of: str) -> Entry:
     """The passage answers to its document's id and to `part_of`."""
     sentences = passage.before[1:] + passage.sentences
-    headings = dict.fromkeys([passage.title, *[sentence.heading for sentence in passage.sentences]])
-    data = (passage.document, passage.title, passage.source, passage.sentences, passage.before)
+    headings = dict.fromkeys(
+        [passage.title, *[name for own in passage.sentences for name in (own.heading, own.speaker)]]
+    )
+    data = (passage.document, passage.title, passage.source, _stored(passage.sentences), _stored(passage.before))
     return Entry(
         [passage.document] if part_of == passage.document else [passage.document, part_of],
         file,
@@ -77,4 +82,18 @@ def to_tantivy(entry: Entry) -> tantivy.Document:
 
 def from_data(data: bytes | str) -> Passage:
     document, title, source, sentences, before = json.loads(data)
-    return Passage(document, title, source, tuple(map(Sentence._make, sentences)), tuple(map(Sentence._make, before)))
+    return Passage(document, title, source, tuple(map(_sentence, sentences)), tuple(map(_sentence, before)))
+
+
+def _stored(sentences: tuple[Sentence, ...]) -> list[tuple[Any, ...]]:
+    """Most have no page, speaker or row, and are stored as in format 1."""
+    return [own if any(own[_FORMAT_1_FIELDS:]) else own[:_FORMAT_1_FIELDS] for own in sentences]
+
+
+def _sentence(fields: list[Any]) -> Sentence:
+    if len(fields) == _FORMAT_1_FIELDS:
+        page = fields[-1] and fields[-1] != fields[-2] and _PAGE.fullmatch(fields[-1])
+        return Sentence(*fields, int(page[1])) if page else Sentence(*fields)  # type: ignore[call-arg]
+    *plain, boxes, row = fields
+    row = row and Row(*row[:4], *map(tuple, row[4:]))
+    return Sentence._make([*plain, tuple(map(Box._make, boxes)), row])

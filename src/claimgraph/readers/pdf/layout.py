@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from claimgraph.readers.pdf_text import Page, Span
+from claimgraph.readers.pdf.text import Page, Span
 
 Row = list[Span]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from claimgraph.readers.grid import Cell
-from claimgraph.readers.pdf_layout import Row
-from claimgraph.readers.pdf_text import Span
+from claimgraph.readers.pdf.layout import Row
+from claimgraph.readers.pdf.text import Span
+from claimgraph.readers.tables.cells import Cell
 from claimgraph.readers.typography import tidy
 
 Column = tuple[float, float]

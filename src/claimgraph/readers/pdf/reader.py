@@ -1,7 +1,6 @@
 """PDF files with a text layer."""
 
 import threading
-from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
@@ -11,13 +10,13 @@ import pypdfium2.raw as pdfium
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Document
+from claimgraph.readers.blocks import *
 from claimgraph.readers.builder import DocumentBuilder
 from claimgraph.readers.file import File
-from claimgraph.readers.grid import TABLE_CAPTION
-from claimgraph.readers.pdf_flow import Flow, Grid, Line
-from claimgraph.readers.pdf_text import Page, read_page
+from claimgraph.readers.pdf.flow import Flow, Grid, Line
+from claimgraph.readers.pdf.text import Page, read_page
+from claimgraph.readers.tables.captions import TABLE_CAPTION
 from claimgraph.readers.typography import stated_title
-from claimgraph.text.sentences import sentence_spans
 
 # PDFium is not thread-safe, even between documents.
 _PDFIUM = threading.Lock()
@@ -84,20 +83,16 @@ def _build(flow: Flow) -> DocumentBuilder:
             captions = [other for other in around if isinstance(other, list) and TABLE_CAPTION.match(other[0].text)]
             claimed = next((other for other in captions if other is not claimed and len(other) <= 3), None)
             caption = flow.join(claimed)[0] if claimed else ""
-            builder.add_table(block.rows, caption=caption, locations=[f"page {page}" for page in block.pages])
+            builder.add_table(Table(block.rows, caption, [Place(f"page {page}", page) for page in block.pages]))
         elif flow.is_heading(block):
-            builder.add_heading(flow.join(block)[0], location=f"page {block[0].page}")
+            builder.add_heading(Heading(flow.join(block)[0], 1, Place(f"page {block[0].page}")))
         else:
             _add_paragraph(builder, block, *flow.join(block))
     return builder
 
 
 def _add_paragraph(builder: DocumentBuilder, lines: list[Line], text: str, starts: list[int]) -> None:
-    offset = builder.offset
-    for start, end in sentence_spans(text):
-        page = lines[bisect_right(starts, start) - 1].page
-        builder.add_sentence(text[start:end], start=offset + start, location=f"page {page}")
-    builder.above = text
+    builder.add_paragraph(Paragraph(text, [(s, Place(f"page {l.page}", l.page)) for s, l in zip(starts, lines)]))
 
 
 def _printed_title(flow: Flow) -> str:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from claimgraph.readers.grid import Cell, is_layout
-from claimgraph.readers.pdf_layout import Row, regions, row_words, without_furniture
-from claimgraph.readers.pdf_tables import find_tables
-from claimgraph.readers.pdf_text import LIST_MARKER, Page
+from claimgraph.readers.pdf.layout import Row, regions, row_words, without_furniture
+from claimgraph.readers.pdf.tables import find_tables
+from claimgraph.readers.pdf.text import LIST_MARKER, Page
+from claimgraph.readers.tables.cells import Cell, is_layout
 from claimgraph.readers.typography import runs_on, tidy
 
 _FINISHED = re.compile(r"[.!?:][\"'”’)\]]*$")

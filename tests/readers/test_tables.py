@@ -1,7 +1,9 @@
 import pytest
 
+from claimgraph.readers.blocks import Heading, Paragraph, Table
 from claimgraph.readers.builder import DocumentBuilder
-from claimgraph.readers.grid import Cell, row_texts
+from claimgraph.readers.tables.cells import Cell
+from claimgraph.readers.tables.rows import read_rows
 
 
 def cells(*rows):
@@ -9,8 +11,8 @@ def cells(*rows):
     return [[Cell(text.lstrip("!"), text.startswith("!")) for text in row.split("|")] for row in rows]
 
 
-def cited(rows, caption=""):
-    return [text for text in row_texts(rows, caption) if text]
+def cited(rows, caption="", **options):
+    return [row if isinstance(row, str) else row.text for _, row in read_rows(rows, caption, **options)]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +37,7 @@ def cited(rows, caption=""):
         (["Name|Venn mill", "Opened|1902"], ["Name: Venn mill", "Opened: 1902"]),
         (["Ames|34|weaver", "Bell|40|dyer"], ["Ames; 34; weaver", "Bell; 40; dyer"]),
         (["!Town|!Staff", "!North|", "Venn|40"], ["North. Town: Venn; Staff: 40"]),
-        (["!Opened|!1902"], ["Opened; 1902"]),
+        (["!Opened|!1902"], ["Opened: 1902"]),
     ],
 )
 def test_rows_keep_their_headers(rows, expected):
@@ -77,13 +79,13 @@ def test_a_huge_span_is_capped():
 )
 def test_the_line_above_is_the_caption_only_if_it_names_the_table(above, caption):
     builder = DocumentBuilder()
-    builder.add_heading("Census")
-    builder.add_paragraph(above)
-    builder.add_table(cells("!Town|!Staff", "Venn|40"))
+    builder.add_heading(Heading("Census"))
+    builder.add_paragraph(Paragraph(above))
+    builder.add_table(Table(cells("!Town|!Staff", "Venn|40")))
     assert builder.build(id="", title="", source="").sentences[-1].text == f"{caption}. Town: Venn; Staff: 40"
 
 
 def test_a_very_long_row_is_cited_in_parts_that_keep_its_first_cell():
     builder = DocumentBuilder()
-    builder.add_table(cells("!Town|!Story", "Venn|" + "The wheel turned all day. " * 60 + "It closed in 1950."))
-    assert builder.build(id="", title="", source="").sentences[-1].text == "Town: Venn; It closed in 1950."
+    builder.add_table(Table(cells("!Town|!Story", "Venn|" + "The wheel turned all day. " * 60 + "It closed in 1950.")))
+    assert builder.build(id="", title="", source="").sentences[-1].text == "Town: Venn; Story: It closed in 1950."

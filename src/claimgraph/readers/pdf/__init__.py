@@ -1,0 +1,1 @@
+"""PDF holds only placed characters and lines, so its structure is inferred."""
