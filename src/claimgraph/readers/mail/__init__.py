@@ -1,0 +1,1 @@
+"""E-mails, with each part of a thread under its own sender."""
