@@ -18,22 +18,45 @@ def test_spans_point_into_the_decoded_text(tmp_path, encoding):
     [
         ("It cost £40.", "cp1252"),
         ("Größe: 5 m².", "cp1252"),
-        ("The café in Zürich closed.", "mac-roman"),
-        (RUSSIAN, "cp1251"),
+        ("£40", "cp1252"),
+        ("“Yes”", "cp1252"),
+        ("5 µg", "cp1252"),
+        ("20°C", "utf-8"),
+        ("£40", "utf-16-le"),
+        ("£40", "utf-16-be"),
+        (RUSSIAN, "utf-8"),
         (RUSSIAN, "utf-16-le"),
     ],
 )
-def test_legacy_encodings_are_found(tmp_path, text, encoding):
+def test_a_short_text_is_read(tmp_path, text, encoding):
     assert texts(read_cleanly(tmp_path, "a.txt", text.encode(encoding))) == [text]
 
 
-def test_a_windows_byte_late_in_a_stream_is_read(tmp_path):
-    content = b"Town,Cost\n" + b"Venn,a plain and rather long remark\n" * 2_500 + b"Orwell,\xa340\n"
-    assert texts(read_cleanly(tmp_path, "costs.csv", content))[-1] == "costs. Town: Orwell; Cost: £40"
+def test_another_script_asks_for_its_encoding(tmp_path):
+    path = save(tmp_path, "a.txt", RUSSIAN.encode("cp1251"))
+    documents, [warning] = read_all(path)
+    assert documents == [] and "--encoding" in warning
+    assert texts(read_all(path, encoding="cp1251")[0]) == [RUSSIAN]
 
 
-def test_utf8_with_a_pasted_windows_byte_keeps_both(tmp_path):
-    assert texts(read_cleanly(tmp_path, "a.txt", "Zoë’s café cost ".encode() + b"\xa340.")) == ["Zoë’s café cost £40."]
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("start", [65_535, 65_536, 200_000])
+def test_a_sign_late_in_a_stream_is_read(make_file, encoding, start):
+    content = ("a mill\n" * 30_000)[:start] + "£40\n"
+    with make_file("costs.csv", content.encode(encoding)).open_text() as stream:
+        assert stream.read() == content
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_sample_may_end_within_a_character(make_file, encoding, shift):
+    content = "a" * shift + "mill 🙂🙂🙂🙂 " * 9_000
+    assert make_file("a.txt", content.encode(encoding)).read_text() == content
+
+
+def test_a_byte_order_mark_overrules_the_named_encoding(tmp_path):
+    documents, _ = read_all(save(tmp_path, "a.txt", "It cost £40.".encode("utf-16")), encoding="cp1250")
+    assert texts(documents) == ["It cost £40."]
 
 
 def test_the_encoding_can_be_named(tmp_path):

@@ -52,8 +52,12 @@ def test_a_title_above_the_header_is_the_caption(tmp_path, above):
         ("Town,Area\n,km\nVenn,4\n", "Town: Venn; Area km: 4"),
         ("Town,People,,Mills,\n,2022,2023,2022,2023\nVenn,410,520,1,2\n", "Town: Venn; People 2022: 410; People 2023"),
         ("Venn,410,520\nOrwell,90,95\n", "Venn; 410; 520"),
-        ("Opened,1902\nStaff,40\n", "Opened; 1902"),
+        ("Opened,1902\nStaff,40\n", "Opened: 1902"),
         ("Fact\nIt opened, they say.\nIt closed.\n", "Fact: It opened, they say."),
+        ("Model,Body,Price\nPassat,Estate,29000\n", "Model: Passat; Body: Estate; Price: 29000"),
+        ("Cost\n1,200\n3,400\n950\n", "Cost: 1,200"),
+        ("Mill,Staff\n1,200\n3,400\n", "Mill: 1; Staff: 200"),
+        ('Part,Note,Size\npipe,"say \\"hi\\", twice",3\n', 'Part: pipe; Note: say "hi", twice; Size: 3'),
         ("Part,Weight\nbody,3\nwheel,4\n", "Part: body; Weight: 3"),
         ('Town,Note\nVenn,"old,\nand ""small"""\n', 'Town: Venn; Note: old, and "small"'),
     ],
@@ -74,7 +78,7 @@ def test_stray_quotes_do_not_swallow_rows(tmp_path):
 def test_broken_rows_are_named_and_the_rest_is_read(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "MAX_ROW_CHARACTERS", 100)
     content = CLEAN.replace("Orwell", f"Saltby,1,200,1,300\n{'x' * 500}\nOrwell")
-    documents, (wide, long) = read_all(save(tmp_path, "Population.csv", content))
+    documents, (long, wide) = read_all(save(tmp_path, "Population.csv", content))
     assert texts(documents) == ROWS
     assert "line 3: the row has 5 cells but the header has 3" in wide
     assert "line 4: the row is longer than" in long
@@ -117,9 +121,31 @@ def test_what_the_csv_module_writes_is_read_back(body, separator):
     written = io.StringIO()
     csv.writer(written, delimiter=separator).writerows([["id", "text", "note"], *body])
     file = File("t.csv", "t.csv", lambda: io.BytesIO(written.getvalue().encode()), pytest.fail)
-    assert [row.cells for row in delimited.read_table(file, ["text"]).rows] == body
+    assert [row.cells for row in delimited.read_records(file, ["text"])][1:] == body
 
 
 def test_a_year_above_years_is_not_a_header(tmp_path):
     documents = read_cleanly(tmp_path, "Mills.csv", "Venn,Kent,1902\nEsk,Fife,1910\n")
     assert texts(documents) == ["Mills. Venn; Kent; 1902", "Mills. Esk; Fife; 1910"]
+
+
+def test_a_second_table_has_its_own_header(tmp_path):
+    [document] = read_cleanly(tmp_path, "t.csv", "Town,People\nVenn,410\n\nMill,Staff,Looms\nOld,40,9\n")
+    assert [(own.row.table, own.row.headers, own.row.cells) for own in document.sentences] == [
+        (0, ("Town", "People"), ("Venn", "410")),
+        (1, ("Mill", "Staff", "Looms"), ("Old", "40", "9")),
+    ]
+
+
+def test_the_text_is_the_column_that_holds_prose(tmp_path):
+    [document] = read_cleanly(tmp_path, "t.csv", "Title,Body,Abstract\nPassat,Estate,It sold well.\n")
+    assert texts([document]) == ["It sold well.", "Passat. Body: Estate"]
+
+
+def test_a_quote_that_is_never_closed_spares_the_quoted_rows_below(tmp_path):
+    content = 'Part,Note,Size\npipe,"wide,1\nhose,long,2\ntap,"old,\nbrass",3\n'
+    assert texts(read_cleanly(tmp_path, "t.csv", content)) == [
+        't. Part: pipe; Note: "wide; Size: 1',
+        "t. Part: hose; Note: long; Size: 2",
+        "t. Part: tap; Note: old, brass; Size: 3",
+    ]

@@ -173,3 +173,8 @@ def test_values_stay_with_what_names_them(tmp_path, value, sentences):
 def test_a_setting_among_flags_does_not_name_its_object(tmp_path):
     cafe = {"open": True, "wifi": "free", "parking": {"street": True}}
     assert texts(read_cleanly(tmp_path, "a.json", json.dumps(cafe)))[-1] == "parking. street: true"
+
+
+def test_a_body_that_is_no_prose_is_a_value(tmp_path):
+    content = json.dumps([{"model": "Passat", "body": "Estate"}])
+    assert texts(read_cleanly(tmp_path, "a.json", content)) == ["model: Passat; body: Estate"]

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from claimgraph.readers.wikitext import wikitext_document
@@ -93,3 +95,16 @@ def test_an_infobox_keeps_a_width_or_style_that_is_a_fact():
         "Ship class: Venn",
         "Colours: Red",
     ]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        *("{{a| ", "{{{a| ", "[[a| ", "{|\n|a\n", "\n{| a |} ", "{{a|[[b|", "[mailto:a ", "[http://a [[b]] "),
+        *("[[a|[http://b ]]", "<b>a ", "<é>a ", '<b a="x> </b>', '{|\n|a="b|\n|}\n', " ,"),
+    ],
+)
+def test_markup_that_is_never_closed_takes_no_long_time(opening):
+    start = time.process_time()
+    assert texts("It is long.\n\n" + opening * (80_000 // len(opening)) + "</b>}}")[0] == "It is long."
+    assert time.process_time() - start < 10

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_ROW_CHARACTERS
 from claimgraph.core.records import Given
-from claimgraph.readers.delimited import Table, read_table
+from claimgraph.readers.delimited import SAMPLE_ROWS, Record, bounded_lines, named_header, read_records, rows_under
 from claimgraph.readers.fields import field_name, filled, find_key, keyed
 from claimgraph.readers.file import File
 from claimgraph.readers.given import given_texts
@@ -28,7 +28,6 @@ _LABEL_NAMES = ("label", "goldlabel")
 _WRAPPER_NAMES = ("claims", "texts", "testcases", "samples", "data", "rows", "records", "items")
 _JSON_START = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*[{"\]])')
 _STRING = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
-_PROBE_ROWS = 100
 
 
 class Kind(NamedTuple):
@@ -94,39 +93,37 @@ def _raw_rows(file: File, kind: Kind) -> Iterator[JsonRow]:
     format = FORMATS.get(file.extension)
     if format == "json" or _JSON_START.match(file.head_text()):
         return _json_rows(file, kind)
-    table = read_table(file, kind.names)
-    if find_key(table.headers, kind.names) and (format == "table" or _is_headed(table)):
+    records = read_records(file, kind.names)
+    top = list(islice(records, SAMPLE_ROWS))
+    if (header := named_header(top, kind.names)) and (format == "table" or _is_headed(header, top)):
         return (
-            JsonRow(line, _typed(table.headers, cells, kind), problem and f"{file.source}, line {line}: {problem}.")
-            for line, cells, problem in table.rows
+            JsonRow(line, _typed(header.cells, cells, kind), problem and f"{file.source}, line {line}: {problem}.")
+            for line, cells, _, problem in rows_under(header, chain(top, records), kind.names)
         )
     if format == "table":
-        raise _no_column(file, kind, table.headers)
+        widest = max((record.filled for record in top), key=len, default=[])
+        raise _no_column(file, kind, widest)
     return _text_rows(file)
 
 
-def _is_headed(table: Table) -> bool:
+def _is_headed(header: Record, top: list[Record]) -> bool:
     """Whether a text file is a table, and not a list of claims among which one line looks like a header."""
-    above = [line for line in (table.title, *table.notes) if line]
-    return not above or (len(table.headers) > 1 and not any(line.endswith(".") for line in above))
+    above = [record.filled[-1] for record in top if record.filled and record.line < header.line]
+    return not above or (len(header.cells) > 1 and not any(line.endswith(".") for line in above))
 
 
 def _text_rows(file: File) -> Iterator[JsonRow]:
     with file.open_text() as stream:
-        number = 0
-        while line := stream.readline(MAX_ROW_CHARACTERS):
-            number += 1
-            if len(line) == MAX_ROW_CHARACTERS:
-                while (rest := stream.readline(MAX_ROW_CHARACTERS)) and not rest.endswith("\n"):
-                    pass
+        for number, line in enumerate(bounded_lines(stream), 1):
+            if len(line) > MAX_ROW_CHARACTERS:
                 yield JsonRow(number, None, f"{file.source}, line {number}: the line is too long. Give a claim a line.")
-            elif claim := line.strip().strip("\ufeff\x1a"):
-                yield JsonRow(number, claim)
+            elif line.strip():
+                yield JsonRow(number, line.strip())
 
 
 def _json_rows(file: File, kind: Kind) -> Iterator[JsonRow]:
     rows = (JsonRow(line, row, error) for line, value, error in scan_json(file) for row in _unwrapped(value, kind))
-    top = list(islice(rows, _PROBE_ROWS))
+    top = list(islice(rows, SAMPLE_ROWS))
     objects = [row.value for row in top if isinstance(row.value, dict)]
     if objects and not any(find_key(row, kind.names) for row in objects):
         raise _no_column(file, kind, dict.fromkeys(chain.from_iterable(objects)))

@@ -1,244 +1,137 @@
-"""Takes the body of a Word document apart, as it reads with every tracked change accepted."""
+"""Writes the body of a Word document as simple HTML, as it reads with every tracked change accepted."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from functools import cache
 
-from claimgraph.readers.blocks import Block, Heading, Paragraph, Table
+from lxml import etree
+from lxml.builder import E
+
+from claimgraph.readers.docx_runs import FORMULA, Format, equation_text, is_on, run_text, value
+from claimgraph.readers.html_blocks import Element
 from claimgraph.readers.tables.captions import TABLE_CAPTION
-from claimgraph.readers.tables.cells import Cell, is_layout
-from claimgraph.readers.typography import BREAK, LOWER, RAISE, join_lines, tidy, tidy_lines
-
-Element = Any
+from claimgraph.readers.ticks import TICKED, UNTICKED
+from claimgraph.readers.typography import tidy
 
 # Fallback repeats a text box for old versions of Word.
-_UNREAD = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
-_NOTE_REFERENCES = ("footnoteReference", "endnoteReference")
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": BREAK, "cr": BREAK, "noBreakHyphen": "-"}
-# Insert > Symbol stores a position in the Symbol font, not a character.
-_SYMBOL_FONT = dict(
-    zip(
-        "abcdefghiklmnpqrstuwxyzDFGLPQSWY-<=>+%£³±´¸°»¹®¥¢²",
-        "αβχδεφγηικλμνπθρστυωξψζΔΦΓΛΠΘΣΩΨ−<=>+%≤≥±×÷°≈≠→∞′″",
-        strict=True,
-    )
-)
+_UNREAD = ("//tr[trPr/del]", "//del", "//moveFrom", "//Fallback", "//sdt[sdtPr/showingPlcHdr]")
+_WRAPPERS = ("sdt", "sdtContent", "ins", "moveTo", "customXml")
+_REFERENCES = ("footnoteReference", "endnoteReference")
 
 
 class Body:
-    def __init__(self, styles: Element, notes: Sequence[Element], *, marks_notes: bool = False) -> None:
-        """A note follows its paragraph, unless it `marks_notes` as Markdown does, with [^1]."""
-        self._marks_notes, self._marked = marks_notes, list[Element]()
-        self._styles = {_value(style, ".", "styleId"): style for style in _children(styles, "style")}
-        self._notes = {
-            (_name(note) + "Reference", _value(note, ".", "id")): note
-            for part in notes
-            for note in _children(part, "footnote", "endnote")
-        }
+    def __init__(self, parts: Element, *, marks_notes: bool = False) -> None:
+        """A note follows its paragraph or table, unless it `marks_notes` as Markdown does, with [^1]."""
+        _accept_changes(parts)
+        self.title = ""
+        self._body, self._marks_notes = parts.find("document/body"), marks_notes
+        styles = {value(style, "styleId"): style for style in parts.iterfind("styles/style")}
+        self._chain = cache(lambda id: list(_style_chain(styles, id)))
+        self._notes = {(f"{n.tag}Reference", value(n, "id")): n for n in parts.xpath("*/footnote | */endnote")}
 
-    def blocks(self, parent: Element) -> list[Block]:
-        elements = [
-            element
-            for element in _children(parent, "p", "tbl")
-            if _name(element) == "tbl" or len(element.findall("{*}pPr")) < len(element)
-        ]
-        blocks: list[Block] = []
-        carried = ""
-        claimed = None
-        for index, element in enumerate(elements):
-            if _name(element) == "tbl":
-                around = [*elements[max(0, index - 1) : index], *elements[index + 1 : index + 2]]
-                captions = [other for other in around if other is not claimed and self._is_caption(other)]
-                claimed = captions[0] if captions else None
-                blocks += self._table(element, tidy(self._text(claimed, [])) if captions else "")
-                continue
-            asides: list[Element] = []
-            carried += self._text(element, asides)
-            # Deleting a paragraph's mark joins it to the next.
-            if element.find("{*}pPr/{*}rPr/{*}del") is None or element is elements[-1]:
-                blocks += self._paragraph(element, carried)
-                carried = ""
-            blocks += self._asides(asides)
+    def html(self) -> Element:
+        numbers: dict[Element, int] = {}
+        for mark in list(self._body.iter(*_REFERENCES)) if self._marks_notes else ():
+            if (note := self._notes.get((mark.tag, value(mark, "id")))) is not None:
+                mark.tag, mark.text = "t", f"[^{numbers.setdefault(note, len(numbers) + 1)}]"
+        html = E.body(*self._blocks(self._body))
+        for note, number in numbers.items():
+            html.append(E.p(f"[^{number}]: {' '.join(E.div(*self._blocks(note)).itertext())}"))
+        return html
+
+    def _blocks(self, parent: Element) -> list[Element]:
+        blocks: list[Element] = []
+        for element in parent.iterchildren("p", "tbl"):
+            blocks += [self._table(element)] if element.tag == "tbl" else self._paragraph(element)
+            for mark in element.iter(*_REFERENCES) if parent is self._body else ():
+                if (note := self._notes.pop((mark.tag, value(mark, "id")), None)) is not None:
+                    blocks += self._blocks(note)
+        for index, table in enumerate(blocks):
+            around = blocks[max(0, index - 1) : index + 2] if table.tag == "table" else []
+            if (caption := next((own for own in around if own.attrib.pop("caption", "")), None)) is not None:
+                table.insert(0, E.caption(caption.text))
         return blocks
 
-    def marked_notes(self) -> Iterator[Block]:
-        for number, note in enumerate(list(self._marked), 1):
-            yield Paragraph(f"[^{number}]: {' '.join(_lines(self.blocks(note)))}")
+    def _paragraph(self, paragraph: Element) -> list[Element]:
+        """The paragraph, followed by its text boxes."""
+        styles = self._chain(value(paragraph.find("pPr/pStyle")))
+        runs = list(self._runs(paragraph, styles))
+        text, name = "".join(text for text, _ in runs), (value(styles[0].find("name")) or "").lower() if styles else ""
+        boxes = [box for box in paragraph.iter("txbxContent") if next(box.iterancestors("p")) is paragraph]
+        asides = [block for box in boxes for block in self._blocks(box)]
+        if (line := tidy(text)) in ("", FORMULA) or re.fullmatch(r"toc (\d|heading)|table of figures", name):
+            return asides
+        self.title = self.title or (line if name == "title" else "")
+        levels = filter(None, (value(own.find("pPr/outlineLvl")) for own in (paragraph, *styles)))
+        is_heading = next(levels, "0" if re.fullmatch(r"heading \d|title", name) else "9") != "9"
+        is_in_cell = paragraph.getparent().tag == "tc"
+        is_capitals = line.isupper() and line[-1].isalpha() and ":" not in line and not is_in_cell
+        block = E.h1(text) if is_heading and len(line) <= 300 and not is_in_cell else E.p(text)
+        if (name == "caption" and not line.startswith("Fig")) or (len(line) <= 200 and TABLE_CAPTION.match(line)):
+            block.set("caption", "yes")
+        elif is_heading or is_capitals or all(is_bold for text, is_bold in runs if text.strip()):
+            block.set("style", "font-weight: bold")
+        return [block, *asides]
 
-    def _mark(self, reference: Element) -> str:
-        if (note := self._notes.get((_name(reference), _value(reference, ".", "id")))) is None:
-            return ""
-        if note not in self._marked:
-            self._marked.append(note)
-        return f"[^{self._marked.index(note) + 1}]"
+    def _runs(self, parent: Element, styles: list[Element]) -> Iterator[tuple[str, bool]]:
+        """The text of each, and whether it is bold."""
+        for run in parent:
+            if run.tag == "oMath":
+                yield equation_text(run), False
+            elif run.tag == "r":
+                sources = (run, *self._chain(value(run.find("rPr/rStyle"))), *styles)
+                format: Format = {own.tag: own for source in reversed(sources) for own in source.iterfind("rPr/*")}
+                yield run_text(run, format), is_on(format.get("b"))
+                yield from (own for base in run.iterfind("ruby/rubyBase") for own in self._runs(base, styles))
+            elif run.tag != "pPr":
+                yield from self._runs(run, styles)
 
-    def _asides(self, asides: list[Element]) -> list[Block]:
-        """Text boxes, and each note the first time that it is referred to."""
-        blocks = []
-        for aside in asides:
-            key = (_name(aside), _value(aside, ".", "id"))
-            blocks += self.blocks(aside if _name(aside) == "txbxContent" else self._notes.pop(key, None))
-        return blocks
-
-    def _paragraph(self, paragraph: Element, text: str) -> list[Block]:
-        styles = self._style_chain(_value(paragraph, "pPr/pStyle"))
-        names = [(_value(style, "name") or "").lower() for style in styles]
-        if not tidy(text) or (names and re.fullmatch(r"toc (\d|heading)|table of figures", names[0])):
-            return []
-        levels = (_value(element, "pPr/outlineLvl") for element in (paragraph, *styles))
-        outline = next((level for level in levels if level is not None), None)
-        if names[:1] == ["title"]:
-            return [Heading(tidy(text), 0)]
-        is_heading = outline != "9" if outline else any(re.fullmatch(r"heading \d", name) for name in names)
-        if is_heading and len(text) <= 300:
-            return [Heading(tidy(text))]
-        return [Paragraph(line) for line in tidy_lines(text)]
-
-    def _is_caption(self, element: Element) -> bool:
-        if _name(element) != "p":
-            return False
-        text = tidy(self._text(element, []))
-        styles = self._style_chain(_value(element, "pPr/pStyle"))
-        if any((_value(style, "name") or "").lower() == "caption" for style in styles):
-            return bool(text) and not text.startswith("Fig")
-        return len(text) <= 200 and bool(TABLE_CAPTION.match(text))
-
-    def _style_chain(self, style_id: str | None) -> list[Element]:
-        chain: list[Element] = []
-        while style_id and (style := self._styles.get(style_id)) is not None and len(chain) < 20:
-            chain.append(style)
-            style_id = _value(style, "basedOn")
-        return chain
-
-    def _text(self, parent: Element, asides: list[Element]) -> str:
-        """The text in a paragraph. Its text boxes and references to notes are added to `asides`."""
-        pieces = []
-        for child in parent:
-            name = _name(child)
-            if name == "t":
-                pieces.append(child.text or "")
-            elif name in _CHARACTERS:
-                pieces.append(_CHARACTERS[name])
-            elif name == "sym":
-                pieces.append(_symbol(child))
-            elif name in _NOTE_REFERENCES and self._marks_notes:
-                pieces.append(self._mark(child))
-            elif name in ("txbxContent", *_NOTE_REFERENCES):
-                asides.append(child)
-            elif name == "r":
-                pieces.append(self._run(child, asides))
-            elif name == "sup":
-                pieces.append("^" + self._text(child, asides))
-            elif name == "den":
-                pieces.append("/" + self._text(child, asides))
-            elif not _is_unread(child):
-                pieces.append(self._text(child, asides))
-        return "".join(pieces)
-
-    def _run(self, run: Element, asides: list[Element]) -> str:
-        if run.find("{*}rPr") is None:
-            return self._text(run, asides)
-        formats = [run, *self._style_chain(_value(run, "rPr/rStyle"))]
-        if any(_is_on(element, f"rPr/{flag}") for element in formats for flag in ("vanish", "strike", "dstrike")):
-            return ""
-        text = self._text(run, asides)
-        raised = next(filter(None, (_value(element, "rPr/vertAlign") for element in formats)), "") == "superscript"
-        return RAISE + text + LOWER if raised and text and not text.startswith("[^") else text
-
-    def _table(self, table: Element, caption: str) -> list[Block]:
-        rows: list[list[Cell]] = []
-        contents: list[Block] = []
-        notes: list[Element] = []
-        above: dict[int, Cell] = {}
-        for row in _children(table, "tr"):
-            if row.find("{*}trPr/{*}del") is not None:
-                continue
-            column = _count(row, "trPr/gridBefore")
-            cells = [Cell("", columns=column)] if column else []
-            for element in _children(row, "tc"):
-                columns = _count(element, "tcPr/gridSpan") or 1
-                notes += self._take_notes(element)
-                blocks = self.blocks(element)
-                contents += blocks
-                if _continues(element, "tcPr/vMerge") and column in above:
-                    above[column].rows += 1
-                elif _continues(element, "tcPr/hMerge") and cells:
-                    cells[-1].columns += columns
+    def _table(self, table: Element) -> Element:
+        html = E.table()
+        above: dict[int, Element] = {}
+        for row in table.iterchildren("tr"):
+            column = _count(row.find("trPr/gridBefore"))
+            html.append(cells := E.tr(E.td(colspan=str(column))) if column else E.tr())
+            for cell in row.iterchildren("tc"):
+                columns = _count(cell.find("tcPr/gridSpan")) or 1
+                if value(cell.find("tcPr/vMerge")) in ("", "continue") and column in above:
+                    _widen(above[column], "rowspan", 1)
+                elif value(cell.find("tcPr/hMerge")) in ("", "continue") and len(cells):
+                    _widen(cells[-1], "colspan", columns)
                 else:
-                    header = _is_on(row, "trPr/tblHeader") or (not rows and _is_bold(row))
-                    above[column] = Cell(join_lines(list(_lines(blocks))), header, columns)
+                    tag = "th" if is_on(row.find("trPr/tblHeader")) else "td"
+                    above[column] = E(tag, *self._blocks(cell), colspan=str(columns))
                     cells.append(above[column])
                 column += columns
-            rows.append(cells)
-        marked = any(cell.header for row in rows for cell in row)
-        if is_layout(rows) or (not marked and any(isinstance(block, Table) for block in contents)):
-            return [*contents, *self._asides(notes)]
-        return [Table(rows, caption), *self._asides(notes)]
-
-    def _take_notes(self, cell: Element) -> list[Element]:
-        """Remove a cell's references to notes, which are read after the table and not as part of a value."""
-        found: list[Element] = []
-        self._text(cell, found)
-        references = [element for element in found if _name(element) != "txbxContent"]
-        for reference in references:
-            reference.getparent().remove(reference)
-        return references
+        return html
 
 
-def _lines(blocks: list[Block]) -> Iterator[str]:
-    for block in blocks:
-        if isinstance(block, Table):
-            yield from filter(None, (" ".join(cell.text for cell in row).strip() for row in block.rows))
-        else:
-            yield block.text
+def _accept_changes(parts: Element) -> None:
+    """Leaves paragraphs, tables, rows and cells as the direct children of what holds them."""
+    for paragraph in reversed(parts.xpath("//p[pPr/rPr/del or pPr/rPr/moveFrom]")):
+        # Deleting a paragraph's mark joins it to the next.
+        if (following := paragraph.getnext()) is not None and following.tag == "p":
+            following[:0] = paragraph.xpath("*[not(self::pPr)]")
+            paragraph.getparent().remove(paragraph)
+    for element in (own for path in _UNREAD for own in parts.xpath(path)):
+        element.getparent().remove(element)
+    for control in parts.xpath("//sdt[sdtPr/checkbox]"):
+        for sign in control.xpath("(sdtContent//t | sdtContent//sym)[1]"):
+            sign.tag, sign.text = "t", TICKED if is_on(control.find("sdtPr/checkbox/checked")) else UNTICKED
+    etree.strip_tags(parts, *_WRAPPERS)
 
 
-def _symbol(element: Element) -> str:
-    """A space for a picture from any other font, so that the numbers round it do not run together."""
-    code = int(_value(element, ".", "char") or "0", 16) & 0xFF
-    return _SYMBOL_FONT.get(chr(code), " ") if _value(element, ".", "font") == "Symbol" else " "
+def _style_chain(styles: dict[str | None, Element], id: str | None) -> Iterator[Element]:
+    for _ in range(20):
+        if (style := styles.get(id)) is not None:
+            yield style
+            id = value(style.find("basedOn"))
 
 
-def _name(element: Element) -> str:
-    """The tag without its namespace, which differs between transitional and strict documents."""
-    return str(element.tag).rpartition("}")[2]
+def _count(element: Element) -> int:
+    text = value(element) or ""
+    return int(text) if text.isdecimal() and len(text) < 5 else 0
 
 
-def _children(parent: Element, *names: str) -> Iterator[Element]:
-    """The children with these names, also where a content control or a tracked insertion wraps them."""
-    for child in () if parent is None else parent:
-        if _name(child) in names:
-            yield child
-        elif not _is_unread(child):
-            yield from _children(child, *names)
-
-
-def _is_unread(element: Element) -> bool:
-    name = _name(element)
-    return name in _UNREAD or (name == "sdt" and _is_on(element, "sdtPr/showingPlcHdr"))
-
-
-def _value(element: Element, path: str, attribute: str = "val") -> str | None:
-    """An attribute of the element at `path`: empty if it lacks the attribute, None if there is no such element."""
-    found = element if path == "." else element.find("{*}" + path.replace("/", "/{*}"))
-    if found is None:
-        return None
-    return str(found.get(found.tag[: found.tag.find("}") + 1] + attribute, ""))
-
-
-def _is_on(element: Element, path: str) -> bool:
-    return _value(element, path) not in (None, "0", "false", "off")
-
-
-def _count(element: Element, path: str) -> int:
-    value = _value(element, path) or ""
-    return int(value) if value.isdecimal() and len(value) < 5 else 0
-
-
-def _continues(cell: Element, path: str) -> bool:
-    return _value(cell, path) in ("", "continue")
-
-
-def _is_bold(row: Element) -> bool:
-    runs = [run for run in row.iter("{*}r") if (run.findtext("{*}t") or "").strip()]
-    return bool(runs) and all(_is_on(run, "rPr/b") for run in runs)
+def _widen(cell: Element, span: str, more: int) -> None:
+    cell.set(span, str(int(cell.get(span, 1)) + more))

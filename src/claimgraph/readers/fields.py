@@ -31,7 +31,7 @@ def filled(row: Mapping[str, Any]) -> dict[str, Any]:
 def keyed(headers: list[str], cells: list[str]) -> dict[str, str]:
     """A table's row by header. A repeated header is numbered, so that no cell is lost."""
     row: dict[str, str] = {}
-    for number, (header, cell) in enumerate(zip(headers, cells, strict=True), 1):
-        if header or cell:
+    for number, (written, cell) in enumerate(zip(headers, cells, strict=True), 1):
+        if (header := " ".join(written.split())) or cell:
             row[header if header and header not in row else f"{header or 'column'} {number}"] = cell
     return row

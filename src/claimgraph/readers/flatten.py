@@ -13,7 +13,7 @@ _VECTORS = {"embedding", "embeddings", "vector"}
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 
 
-def field_sentences(caption: str, headers: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
+def _sentences(caption: str, headers: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
     if fields := [(headers[n], text, n) for n, cell in enumerate(cells) if (text := " ".join(cell.split()))]:
         yield from (text for text, _ in row_sentences(Row(0, caption[-200:], "", "", *zip(*fields, strict=True))))
 
@@ -26,7 +26,7 @@ def flatten(value: Any, context: Sequence[str], path: str, depth: int = 0) -> It
     if isinstance(value, dict):
         yield from _flatten_object(value, context, path, depth)
     elif (text := _plain(value)) is not None:
-        yield from ((sentence, path) for sentence in field_sentences(caption, [""], [text]))
+        yield from ((sentence, path) for sentence in _sentences(caption, [""], [text]))
     else:
         yield from _flatten_list(value, context, path, depth)
 
@@ -35,7 +35,7 @@ def _flatten_object(row: dict[str, Any], context: Sequence[str], path: str, dept
     row = {key: item for key, item in filled(row).items() if not _is_vector(key, item)}
     plain = {key: text for key, item in row.items() if (text := _plain(item)) is not None}
     caption = " > ".join(part for part in context if part)
-    for sentence in field_sentences(caption, [key_words(key) for key in plain], list(plain.values())):
+    for sentence in _sentences(caption, [key_words(key) for key in plain], list(plain.values())):
         yield sentence, path
     naming = find_key(plain, NAMING) or _first_text({key: row[key] for key in plain})
     name = plain[naming] if naming and len(plain[naming]) <= 100 else ""

@@ -70,10 +70,13 @@ class _Reader:
             yield fever_page(row, self._file.source)
         elif is_scifact_abstract(row):
             yield scifact_abstract(row, self._file.source)
-        elif text_key(row) or any(item in ("", None) and field_name(key) in TEXT_NAMES for key, item in row.items()):
-            yield self.documents.of_row(row, self.number)
+        elif (key := text_key(row)) or any(
+            item in ("", None) and field_name(k) in TEXT_NAMES for k, item in row.items()
+        ):
+            yield self.documents.of_row(row, self.number, key)
         else:
-            yield from self.documents.add(flatten(value, [], path))
+            for sentence, location in flatten(value, [], path):
+                yield from self.documents.add(sentence, location)
 
 
 def _collection_key(value: Any) -> str | None:

@@ -82,7 +82,6 @@ class _Scanner:
         self._line = 1
         self._ended = False
         self._tidied = False
-        self._has_surrogates = False
 
     def rows(self) -> Iterator[JsonRow]:
         in_array = broken = False
@@ -136,7 +135,9 @@ class _Scanner:
                 continue
             if not isinstance(value, dict | list):
                 self._check_line_ends(end)
-            return _scrubbed(value) if self._has_surrogates else value, end
+            if _SURROGATE_ESCAPE.search(self._text, self._at, end):
+                value = json.loads(without_surrogates(json.dumps(value, ensure_ascii=False)))
+            return value, end
 
     def _check_line_ends(self, end: int) -> None:
         """A line of prose may begin with a number or a quotation."""
@@ -195,15 +196,4 @@ class _Scanner:
         self._text = self._text[self._at - kept :] + (more or "\n")
         self._at = kept
         self._tidied = False
-        self._has_surrogates = _SURROGATE_ESCAPE.search(self._text) is not None
         return True
-
-
-def _scrubbed(value: Any) -> Any:
-    if isinstance(value, str):
-        return without_surrogates(value)
-    if isinstance(value, list):
-        return [_scrubbed(item) for item in value]
-    if isinstance(value, dict):
-        return {without_surrogates(key): _scrubbed(item) for key, item in value.items()}
-    return value

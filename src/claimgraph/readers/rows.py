@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from claimgraph.core.limits import MAX_PART_SENTENCES
-from claimgraph.core.records import Document
+from claimgraph.core.records import Document, Row
 from claimgraph.readers.blocks import Paragraph, Place
 from claimgraph.readers.builder import DocumentBuilder
 from claimgraph.readers.fields import field_name, filled, find_key
@@ -21,8 +21,13 @@ _ADDRESS_NAMES = {"url", "uri", "link", "href"}
 
 
 def text_key(row: Mapping[str, Any]) -> str | None:
-    """The key of the field that holds the row's text, if it has one."""
-    return find_key((key for key, value in row.items() if _as_text(value).strip()), TEXT_NAMES)
+    """The key of the field that holds the row's text, if it has one. A car's "body" is none."""
+    texts = {key: _as_text(value).strip() for key, value in row.items() if field_name(key) in TEXT_NAMES}
+    return find_key((key for key, text in texts.items() if reads_as_text(text) or (text and key == "text")), TEXT_NAMES)
+
+
+def reads_as_text(text: str) -> bool:
+    return len(text) > 40 or text.count(" ") > 3 or text.endswith(("。", "!", "?")) or (" " in text and text[-1] == ".")
 
 
 def _as_text(value: Any) -> str:
@@ -34,19 +39,19 @@ def _as_text(value: Any) -> str:
 class RowDocuments:
     """Gives each document of one file an id that no other has."""
 
-    def __init__(self, file: File, title: str = "") -> None:
+    def __init__(self, file: File) -> None:
         self._file = file
-        self._title = title or file.title
+        self._title = ""
         self._ids: set[str] = set()
         self._warned = False
         self._part = DocumentBuilder()
         self._part_size = 0
         self._parts = 0
 
-    def of_row(self, row: Mapping[str, Any], number: int) -> Document:
-        """The row's text, followed by its other fields."""
+    def of_row(self, row: Mapping[str, Any], number: int, key: str | None) -> Document:
+        """The row's text, which is under `key`, followed by its other fields."""
         rest = filled(row)
-        text = _as_text(rest.pop(key)) if (key := text_key(rest)) else ""
+        text = _as_text(rest.pop(key or "", ""))
         metadata = rest.get(find_key(rest, ("metadata", "meta")) or "")
         own_id = _take(rest, _ID_NAMES)
         title = _take(rest, _TITLE_NAMES)
@@ -67,19 +72,22 @@ class RowDocuments:
         id = self._unused(own_id if own_id and own_id not in self._ids else f"{self._file.name}#{number}")
         return builder.build(id=id, title=title, source=self._file.source)
 
-    def add(self, sentences: Iterable[tuple[str, str]]) -> Iterator[Document]:
-        """Add (text, location) pairs to the file's own document, and yield each part that this fills."""
-        for text, location in sentences:
-            self._part.add_sentence(text, [Place(location)])
-            self._part_size += 1
-            if self._part_size == MAX_PART_SENTENCES:
-                yield from self.finish()
+    def add(self, row: Row | str, location: str) -> Iterator[Document]:
+        """Add a table's row or a sentence to the file's own document, and yield the part if this fills it."""
+        if isinstance(row, Row):
+            self._title = self._title or row.caption
+            self._part.add_row(row, [Place(location)])
+        else:
+            self._part.add_sentence(row, [Place(location)])
+        self._part_size += 1
+        if self._part_size == MAX_PART_SENTENCES:
+            yield from self.finish()
 
     def finish(self) -> Iterator[Document]:
         if self._part_size:
             self._parts += 1
             id = self._unused(self._file.name if self._parts == 1 else f"{self._file.name}#{self._parts}")
-            yield self._part.build(id=id, title=self._title, source=self._file.source)
+            yield self._part.build(id=id, title=self._title or self._file.title, source=self._file.source)
             self._part, self._part_size = DocumentBuilder(), 0
 
     def _unused(self, id: str) -> str:

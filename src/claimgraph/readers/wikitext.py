@@ -24,6 +24,16 @@ _UNSHOWN = re.compile(
     r"__[A-Z]+__",
     re.DOTALL | re.IGNORECASE,
 )
+_TOKEN = re.compile(
+    r"<(?P<raw>nowiki|math|pre|chem|ce|source|syntaxhighlight)\b[^<>]*>(?:(?!<(?P=raw)\b).)*?</(?P=raw)\s*>|"
+    r'<(?P<slash>/?)(?P<tag>[^\W\d_][\w:-]*+)(?=[\s/>])(?:[^<>=]++|=\s*+(?:"[^"<]*+"|\'[^\'<]*+\'|(?!["\'])))*+>|'
+    r"(?:^[ \t]*+(?=\{\||\|\})|(?!\{\||\|\}))(?P<mark>\{\{|\}\}|\[\[|\]\]|\{\||\|\}(?!\}))|"
+    r"(?P<stub><(?=[^\s/])|\[(?=(?:\w{2,12}:|//)(?!(?:[^\[\]\n]++|\[\[[^\[\]\n]*+\]\])*+\](?!\](?!\]))))|"
+    r"""(?<==)(?:"(?![^"\n]*+")|'(?![^'\n]*+')))""",
+    re.DOTALL | re.IGNORECASE | re.MULTILINE,
+)
+_OPENERS = {"}}": "{{", "]]": "[[", "|}": "{|"}
+_DEEPEST = 20
 _STRAY_BREAK = re.compile(r"</?(?:br|li|p|div)\b[^<>]*>", re.IGNORECASE)
 _STRAY_TAG = re.compile(r"</?[a-z]{2,}\b[^<>]*>|</?[biu]>", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
@@ -41,7 +51,7 @@ def read(file: File) -> Iterator[Document]:
 def wikitext_document(text: str, *, title: str, source: str, unshown: Iterable[str] = ()) -> Document:
     """A page as a document. `unshown` are the wiki's own names for the File and Category namespaces."""
     text = _UNSHOWN.sub("", re.sub(r"\r\n?", "\n", text))
-    text = _without_open_tags(re.sub(r"(?m)^:+ *(?=\{\|)", "", text))
+    text = _without_unclosed(re.sub(r"(?m)^:+ *(?=\{\|)", "", text))
     markup = _Renderer(title, unshown).render(mwparserfromhell.parse(text, skip_style_tags=True))
     markup = re.sub(r"\n\s*\n", "\n<hr>", re.sub(f"{_ITEM}(.*)", r"<hr>\1<hr>", markup).replace(_ITEM, "<hr>"))
     builder = DocumentBuilder()
@@ -49,16 +59,33 @@ def wikitext_document(text: str, *, title: str, source: str, unshown: Iterable[s
     return builder.build(id=title, title=title, source=source)
 
 
-def _without_open_tags(text: str) -> str:
-    """For each tag that is never closed, the parser reads the whole rest of the page."""
-    closed = {"br", "hr", "li", "td", "th", "tr", *re.findall(r"</(\w+)", text.lower())}
+def _without_unclosed(text: str) -> str:
+    """For each template, link, table or tag that is never closed, the parser reads the whole rest of the page."""
+    opened: list[tuple[str, re.Match[str]]] = []
+    unclosed: list[re.Match[str]] = []
+    for token in _TOKEN.finditer(text):
+        name = (token["tag"] or token["mark"] or "").lower()
+        if token["stub"]:
+            unclosed.append(token)
+        elif token["slash"] or name in _OPENERS:
+            name, kinds = _OPENERS.get(name, name), [kind for kind, _ in reversed(opened)]
+            # Nothing inside a template closes what is outside it.
+            if name in kinds and "{{" not in kinds[: kinds.index(name)]:
+                unclosed += [opened.pop()[1] for _ in range(kinds.index(name))]
+                opened.pop()
+        elif name and name not in ("br", "hr", "td", "th", "tr") and not token[0].endswith("/>"):
+            opened.append((name, token))
+            unclosed += [opened.pop(0)[1]] if len(opened) > _DEEPEST else []
+    pieces, at = [], 0
+    for token in sorted([*unclosed, *(token for _, token in opened)], key=re.Match.start):
+        is_break = (token["tag"] or "").lower() in ("p", "div", "li")
+        pieces += [text[at : token.start()], "<br>" * is_break if token["tag"] else _as_text(token[0])]
+        at = token.end()
+    return "".join(pieces) + text[at:]
 
-    def mend(match: re.Match[str]) -> str:
-        if not match[2]:
-            return "&lt;" + match[0][1:]
-        return match[0] if match[1].lower() in closed else "<br>" * (match[1].lower() in ("p", "div"))
 
-    return re.sub(r"<([a-zA-Z]\w*+)(?=[\s/>])[^<>]*(>?)", mend, text)
+def _as_text(markup: str) -> str:
+    return re.sub(r"[<\[{\"']", lambda match: f"&#{ord(match[0])};", markup)
 
 
 class _Renderer:
@@ -149,7 +176,7 @@ def _article_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
         if not isinstance(block, Paragraph):
             yield block
             continue
-        text = re.sub(r"(?<=\()[ ,;]+|[ ,;]+(?=\))", "", _BROKEN_MARKUP.sub("", block.text))
-        text = re.sub(r" ?\(\)| +(?=[,;.](?: |$))", "", text).strip()
+        text = re.sub(r"(?<=\()[ ,;]+|(?<![ ,;])[ ,;]++(?=\))", "", _BROKEN_MARKUP.sub("", block.text))
+        text = re.sub(r" ?\(\)|(?<! ) ++(?=[,;.](?: |$))", "", text).strip()
         if any(map(str.isalnum, text)):
             yield Paragraph(text)
