@@ -36,7 +36,7 @@ def write_zip(path, members):
 @pytest.mark.parametrize("id", ["a-1_x", "A b:(c)*", "Zoë/東京", "x" * 500])
 def test_an_id_is_added_replaced_and_removed(index, id):
     index.add(write_rows(Path("old.jsonl"), [{"id": id, "text": "It is old."}, {"id": "a", "text": "It stays."}]))
-    update = index.add(write_rows(Path("new.jsonl"), [{"id": id, "text": "It is new."}]))
+    update = index.add(write_rows(Path("new.jsonl"), [{"id": id, "text": "It is new."}]), replace=True)
     assert (update.added, update.replaced) == (1, 1)
     assert held(index) == sorted([(id, "It is new."), ("a", "It stays.")])
     assert index.remove(id, id) == 1
@@ -64,18 +64,19 @@ def test_rows_without_ids_are_replaced_together(index, row, id):
     assert held(index) == [(id, "Three fell.")]
 
 
-def test_one_file_may_bring_one_batch_of_ids_after_another(index):
-    for id in "ab":
-        index.add(write_rows(Path("batch.jsonl"), [{"id": id, "text": "It fell."}]))
-    assert held(index) == [("a", "It fell."), ("b", "It fell.")]
+def test_a_row_that_has_left_its_file_is_gone(index):
+    index.add(write_files(Path("docs"), {"a.csv": "id,text\n1,One fell.\n2,Two fell.\n"}))
+    update = index.add(write_files(Path("docs"), {"a.csv": "id,text\n2,Two fell.\n"}))
+    assert (update.replaced, held(index)) == (2, [("2", "Two fell.")])
 
 
 @pytest.mark.parametrize("content", [b"", b"%PDF-1.7 cut", b"\x00\x01\x02\xff" * 50])
 def test_a_file_that_became_unreadable_keeps_its_document(index, content):
     index.add(write_files(Path("docs"), {"a.txt": "It is whole."}))
     Path("docs/a.txt").write_bytes(content)
-    with pytest.warns(SourceWarning, match=r"a\.txt"):
+    with pytest.warns(SourceWarning, match=r"a\.txt") as caught:
         assert index.add("docs").added == 0
+    assert "keeps the older documents" in str(caught[-1].message)
     assert held(index) == [("a.txt", "It is whole.")]
 
 
@@ -99,17 +100,55 @@ def test_files_of_one_call_with_the_same_id_are_both_kept(index):
     assert index.remove("a.txt") == 2
 
 
-@pytest.mark.parametrize("name", ["a.txt", "a.jsonl", "a.zip"])
-def test_replacing_another_file_of_the_same_name_is_reported_once(index, name):
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl", "a.zip", "a.csv"])
+def test_another_file_with_the_same_ids_replaces_only_on_request(index, name):
     for folder in "xy":
-        write_files(Path(folder), {"a.txt": f"It is {folder}."})
+        write_files(Path(folder), {"a.txt": f"It is {folder}.", "a.csv": f"id,text\n1,It is {folder}.\n"})
         write_rows(Path(folder, "a.jsonl"), [{"text": f"It is {folder}."}] * 2)
         write_zip(f"{folder}/a.zip", dict.fromkeys(["b.txt", "c.txt"], f"It is {folder}."))
     index.add(f"x/{name}")
-    with pytest.warns(SourceWarning, match="replaces") as caught:
-        index.add(f"y/{name}")
+    with pytest.warns(SourceWarning, match="All are kept.*--replace") as caught:
+        assert index.add(f"y/{name}").replaced == 0
     assert len(caught) == 1
+    index.add(f"x/{name}")
+    assert {text for _, text in held(index)} == {"It is x.", "It is y."}
+    index.add(f"y/{name}", replace=True)
     assert {text for _, text in held(index)} == {"It is y."}
+
+
+def test_replacing_spares_the_documents_of_the_same_call(index):
+    index.add(write_files(Path("x"), {"a.txt": "It is old."}))
+    write_files(HERE, {"x/a.txt": "It is x.", "y/a.txt": "It is y."})
+    for folders in ("xy", "yx"):
+        with pytest.warns(SourceWarning, match="the same id"):
+            index.add(*folders, replace=True)
+        assert held(index) == [("a.txt", "It is x."), ("a.txt", "It is y.")]
+
+
+def test_a_file_reached_through_a_link_replaces_itself(index):
+    index.add(write_files(Path("docs"), {"a.txt": "It is old."}))
+    Path("link").symlink_to("docs")
+    index.add(write_files(Path("link"), {"a.txt": "It is new."}))
+    assert held(index) == [("a.txt", "It is new.")]
+
+
+def test_a_moved_folder_is_removed_by_its_old_path(index):
+    index.add(write_files(Path("docs"), {"a.txt": "It is a.", "sub/b.csv": "id,text\n1,It is b.\n2,It is c.\n"}))
+    Path("docs").rename("docs-2")
+    with pytest.warns(SourceWarning, match="after a move"):
+        index.add("docs-2")
+    assert (index.remove("docs"), len(index)) == (3, 3)
+    for unknown in ("docs", "", "doc", Path("a.txt")):
+        with pytest.raises(InputError, match="no document"):
+            index.remove(unknown)
+    assert index.remove("docs-2/sub/b.csv") == 2
+    assert held(index) == [("a.txt", "It is a.")]
+
+
+def test_the_command_replaces_on_request(cli):
+    write_files(HERE, {"x/a.txt": "It is x.", "y/a.txt": "It is y."})
+    counts = [cli("index", "add", "i", *more, "--json").rows[0]["documents"] for more in ("x", "y", ["y", "--replace"])]
+    assert counts == [1, 2, 1]
 
 
 def test_zip_members_are_replaced_together_and_removed_singly_or_together(index):

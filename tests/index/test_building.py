@@ -1,6 +1,7 @@
 """`index build`"""
 
 import bz2
+import json
 from pathlib import Path
 
 import pytest
@@ -70,3 +71,17 @@ def test_a_dump_that_is_cut_short_keeps_its_pages_and_says_so(cli, corpus):
     run = build(cli, "cut.xml")
     assert "cut short" in run.err
     assert run.rows == [{"documents": 105}]
+
+
+@pytest.mark.parametrize(("stop", "code"), [(60, 0), (170, 2)])
+def test_a_build_by_older_readers_resumes_only_in_a_dump(cli, corpus, stop, code):
+    with pytest.MonkeyPatch.context() as patch:
+        interrupt_at(patch, Writer, "put", stop)
+        build(cli, corpus)
+    noted = json.loads((marks := Path("built/claimgraph-build.json")).read_text())
+    del noted["readers"]
+    marks.write_text(json.dumps(noted))
+    Path("built/claimgraph-index.json").write_text('{"format": 1}')
+    run, info = build(cli, corpus), Index.open("built").info()
+    assert (run.code, "Finish it with that one" in run.err) == (code, bool(code))
+    assert (info["format"], info["documents"] == 176) == ((1, False) if code else (2, True))

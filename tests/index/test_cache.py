@@ -1,15 +1,22 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import MILL, write_files, write_rows
 
-from claimgraph.index import cache
+from claimgraph import Index
+from claimgraph.cli.options import EvidenceOptions
+from claimgraph.index import adding, cache
+from claimgraph.index.stores.without import without_file
+from claimgraph.readers.builder import text_document
 
 CLAIM = "The Venn mill opened in 1902."
+SECRET = "Qzxjv Wkfpy"
 
 
 @pytest.fixture(autouse=True)
@@ -29,14 +36,20 @@ def found(cli):
 
 @pytest.fixture
 def reads(monkeypatch):
-    names, read = [], cache.read_documents
+    names, read = [], adding.read_documents
 
     def noting(path, name, *arguments, **options):
         names.append(name)
         return read(path, name, *arguments, **options)
 
-    monkeypatch.setattr(cache, "read_documents", noting)
+    monkeypatch.setattr(adding, "read_documents", noting)
     return names
+
+
+def is_on_disk(folder):
+    """Compression leaves words alone whose letters occur nowhere else. The search terms are in lower case."""
+    contents = [path.read_bytes().lower() for path in Path(folder).rglob("*") if path.is_file()]
+    return any(word in content for content in contents for word in SECRET.lower().encode().split())
 
 
 def test_only_changed_files_are_read_again(docs, found, reads):
@@ -64,11 +77,11 @@ def test_a_deleted_file_no_longer_supports_a_claim(docs, cli):
 
 
 def test_warnings_repeat_on_a_cached_run(docs, cli):
-    write_files(docs, {"cut.pdf": "%PDF-1.7 cut", "photo.png": "x"})
+    write_files(docs, {"cut.pdf": "%PDF-1.7 cut", "sound.mp3": "x"})
     first, second = (cli("search", "mill", "--source", docs) for _ in range(2))
     assert first == second
     assert "cut.pdf" in second.err
-    assert "photo.png" in second.err
+    assert "sound.mp3" in second.err
 
 
 def test_another_encoding_reads_the_files_again(docs, found):
@@ -179,3 +192,112 @@ def test_claims_and_verdicts_inside_a_source_are_not_evidence(docs, cli):
         assert verdict["label"] == "NOT ENOUGH INFO"
         assert {item["document"] for item in verdict["evidence"]} <= {"mill.txt", "bees.txt"}
     assert "first.jsonl holds claimgraph's own verdicts" in run.err
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_text("It is new.")])
+def test_old_text_leaves_the_disk_and_nothing_else_is_read_again(docs, private_cache, found, reads, spoil):
+    write_files(docs, {"secret.txt": SECRET})
+    before = found("mill honey")
+    assert is_on_disk(private_cache)
+    spoil(docs / "secret.txt")
+    assert sorted(found("mill honey")) == sorted(before)
+    assert not is_on_disk(private_cache)
+    assert set(reads[3:]) <= {"secret.txt"}
+
+
+@pytest.mark.parametrize("cached", ["docs", "docs/sub", "docs/sub/secret.txt"])
+@pytest.mark.parametrize("checked", ["docs", "docs/sub"])
+@pytest.mark.parametrize("delete", [lambda: shutil.rmtree("docs/sub"), lambda: Path("docs/sub/secret.txt").unlink()])
+def test_old_text_leaves_every_source_that_held_it(docs, private_cache, cli, cached, checked, delete):
+    write_files(docs, {"sub/secret.txt": SECRET, "sub/other.txt": MILL})
+    cli("search", "mill", "--source", cached)
+    assert is_on_disk(private_cache)
+    delete()
+    cli("search", "mill", "--source", checked)
+    assert not is_on_disk(private_cache)
+
+
+def test_a_source_on_an_unplugged_drive_stays_cached(private_cache, cli, found):
+    cli("search", "mill", "--source", write_files(Path("drive"), {"secret.txt": SECRET}))
+    (manifest,) = private_cache.rglob(".manifest.json")
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"device": -1}))
+    shutil.rmtree("drive")
+    found("honey")
+    assert is_on_disk(private_cache)
+
+
+def test_text_that_is_removed_from_an_index_leaves_its_files(docs):
+    index = Index.open("index", create=True)
+    index.add(
+        write_rows(docs / "rows.jsonl", [{"id": "x", "text": SECRET}, {"text": "It fell."}, {"text": MILL}]), docs
+    )
+    kept = {passage for passage in index.store.passages() if passage.document != "x"}
+    assert is_on_disk("index")
+    assert index.remove("x") == 1
+    assert not is_on_disk("index")
+    assert sorted(index.store.passages(), key=repr) == sorted(kept, key=repr)
+    assert index.remove("rows.jsonl") == 2
+
+
+def test_a_file_that_reaches_into_two_segments_is_moved_whole(docs):
+    index = Index.open("index", create=True)
+    for batch in (["a", "b"], ["b", "c"], ["d"]):
+        with index.store.write() as writer:
+            for file in batch:
+                writer.add(text_document(SECRET if file == "a" else MILL, id=file), file=file)
+    before = set(Path("index").glob("*.store"))
+    index.remove("a")
+    assert sorted(passage.document for passage in index.store.passages()) == list("bbcd")
+    assert not is_on_disk("index")
+    assert len(before & set(Path("index").glob("*.store"))) == 1
+
+
+def test_what_was_read_before_a_stop_is_not_read_again(docs, cli, found, reads, monkeypatch):
+    def stop_at_the_mill(done, total):
+        if done == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(cache, "_COMMIT_SECONDS", -1)
+    with pytest.raises(KeyboardInterrupt):
+        cache.source_store(docs, cache.Listener(on_file=stop_at_the_mill))
+    assert found("honey") == ["Bees make honey."]
+    assert reads == ["bees.txt", "mill.txt"]
+
+
+def test_installing_ocr_reads_the_files_again(found, reads, monkeypatch):
+    for spec in (None, None, object()):
+        monkeypatch.setattr(adding, "find_spec", lambda name, spec=spec: spec)
+        found("honey")
+    assert reads == ["bees.txt", "mill.txt"] * 2
+
+
+def test_a_drive_without_inode_numbers_keeps_its_files_apart(docs, monkeypatch):
+    def stat(path, real=Path.stat, **options):
+        status = real(path, **options)
+        return SimpleNamespace(**{name: getattr(status, name) for name in dir(status) if "st_" in name} | {"st_ino": 0})
+
+    monkeypatch.setattr(Path, "stat", stat)
+    write_files(docs, {"draft.txt": "Bees make wax."})
+    left_out = cache.source_store(docs, cache.Listener(), leave_out=[Path("docs/../docs/draft.txt")])
+    assert {passage.document for passage in left_out.passages()} == {"bees.txt", "mill.txt"}
+    (hidden,) = without_file([cache.source_store(docs, cache.Listener())], docs / "draft.txt")
+    assert {passage.document for passage in hidden.passages()} == {"bees.txt", "mill.txt"}
+
+
+def test_many_bad_files_give_a_few_warnings_and_are_all_in_the_report(docs, cli, monkeypatch):
+    write_files(docs, {f"bad{number}.txt": "" for number in range(300)})
+    for _ in range(2):
+        lines = cli("search", "honey", "--source", docs).err.splitlines()
+        assert (len(lines), "289 more" in lines[-2]) == (12, True)
+    assert len(EvidenceOptions(sources=[docs]).checker().corpus.unread) == 300
+    monkeypatch.setenv("CLAIMGRAPH_ALL_WARNINGS", "1")
+    assert len(cli("search", "honey", "--source", docs).err.splitlines()) == 300
+
+
+@pytest.mark.parametrize("command", [["verify", "--claims"], ["check", "--texts"]])
+def test_many_broken_rows_give_a_few_errors_and_a_row_each(cli, command):
+    Path("rows.jsonl").write_text('{"claim": "", "text": ""}\n' + '{"claim": oops}\n' * 300)
+    run = cli(*command, "rows.jsonl", "--evidence", MILL)
+    assert (run.code, "more not shown" in run.err) == (2, True)
+    assert len((run.out + run.err).splitlines()) < 50
+    assert len(cli(*command, "rows.jsonl", "--evidence", MILL, "--json").rows) == 301

@@ -7,6 +7,7 @@ import pytest
 from support import mill_pages_and_claims, write_rows
 
 from claimgraph import Checker, Index
+from claimgraph.core.records import Box, Document, Row, Sentence
 from claimgraph.readers.builder import text_document
 from claimgraph.text.terms import terms, title_key, title_stems
 
@@ -52,6 +53,20 @@ def test_passages_come_back_as_they_went_in(store):
     (passage,) = store.document("Zoë's café")
     assert [sentence.text for sentence in passage.sentences] == [PAGES["Zoë's café"]]
     assert store.document("orwell") == []
+
+
+def test_places_boxes_and_rows_come_back(store):
+    row = Row(0, "People", "North", "in thousands", ("Town", "2023"), ("Venn", "410"), (0, 2))
+    sentences = (
+        Sentence(0, "It is plain.", 0, 12, "page 3", "page 3"),
+        Sentence(1, "It runs on.", 13, 24, "Mill", "page 1", 1, "", (Box(1, 10, 900, 500, 920), Box(2, 10, 5, 90, 25))),
+        Sentence(2, "I saw it.", 25, 34, location="00:01", speaker="Zoë"),
+        Sentence(3, row.text, 35, 50, location="Slide 4", page=4, row=row),
+    )
+    with store.write() as writer:
+        writer.add(Document("new", "", "new.pdf", sentences))
+    (passage,) = store.document("new")
+    assert repr(passage.sentences) == repr(sentences)
 
 
 def test_a_write_shows_only_once_it_ends_well(store):

@@ -44,7 +44,8 @@ def test_a_stopped_write_leaves_the_last_commit(index, stalled_writer, cli, stop
 
 def test_a_commit_that_stopped_just_short_can_be_made_again(index):
     before = snapshot("index")
-    index.remove("d1")
+    with index.store.write() as writer:
+        writer.remove("d1")
     Path("index/meta.json").write_bytes(before[Path("index/meta.json")])
     assert Index.open("index").remove("d1") == 1
 

@@ -24,15 +24,18 @@ def add(
         list[str], typer.Argument(metavar="DIR PATH...", help="The index's folder, and files and folders of documents.")
     ],
     opensearch: OpenSearch = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Also replace documents from other files that have the same ids.")
+    ] = False,
     encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Add documents, replacing those with the same ids. A new folder becomes an index."""
+    """Add documents. A file replaces what came from it before. A new folder becomes an index."""
     place, paths = _place(arguments, opensearch, "the documents' files or folders")
     with console.reading_progress() as listener:
         files = list_files(list(map(Path, paths)), listener)
         index = options.open_index(place, create=True)
-        update = add_files(index.store, files, listener, encoding)
+        update = add_files(index.store, files, listener, encoding, replace=replace)
     if not update.added:
         raise InputError(f"No document could be read from {', '.join(paths)}, so nothing was added or replaced.")
     if as_json:
@@ -69,12 +72,12 @@ def build(
 @app.command()
 def remove(
     arguments: Annotated[
-        list[str], typer.Argument(metavar="DIR ID...", help="The index's folder, and ids as `search` shows them.")
+        list[str], typer.Argument(metavar="DIR ID...", help="The index's folder, and ids or paths of documents.")
     ],
     opensearch: OpenSearch = None,
 ) -> None:
-    """Remove documents by id."""
-    place, ids = _place(arguments, opensearch, "the ids to remove")
+    """Remove documents by id, or by the path of their file or folder."""
+    place, ids = _place(arguments, opensearch, "the ids or paths to remove")
     index = options.open_index(place)
     console.print_line(f"Removed {_documents(index.remove(*ids))}. {_holding(index)}")
 

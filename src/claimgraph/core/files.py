@@ -29,10 +29,11 @@ def digest(values: Iterable[object]) -> str:
     return state.hexdigest()[:16]
 
 
-def identity(path: Path) -> tuple[int, int] | None:
+def identity(path: Path) -> tuple[int, int | str] | None:
     """What all the names of one file share; None if there is no such file."""
     try:
         status = path.stat()
     except (OSError, ValueError):
         return None
-    return status.st_dev, status.st_ino
+    # Some network drives number every file 0.
+    return status.st_dev, status.st_ino or os.path.normcase(os.path.realpath(path))

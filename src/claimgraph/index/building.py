@@ -5,10 +5,12 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,18 +19,19 @@ from claimgraph.core.errors import InputError, UnavailableError
 from claimgraph.core.files import digest, write_atomically
 from claimgraph.core.listener import Listener
 from claimgraph.core.records import Document
-from claimgraph.index.adding import shared_id
+from claimgraph.index.adding import read, readers
 from claimgraph.index.stores.embedded import EmbeddedStore, Writer
-from claimgraph.index.stores.layout import Entry, to_entry
+from claimgraph.index.stores.layout import Entry, shared_id, to_entry
 from claimgraph.index.stores.passages import split_passages
 from claimgraph.readers import mediawiki
-from claimgraph.readers.formats import dump_file, read_documents, scrubbed
+from claimgraph.readers.formats import dump_file, scrubbed
 from claimgraph.readers.names import printable
 
 _BUILD_FORMAT = 1
 _MARKS = "claimgraph-build.json"
 _PIECE_PAGES = 50
 _COMMIT_PASSAGES = 100_000
+_COMMIT_SECONDS = 120
 _PIECES_PER_WORKER = 4
 
 
@@ -56,16 +59,17 @@ def build_index(folder: Path, files: dict[Path, str], listener: Listener, encodi
     try:
         with store.write() as writer:
             size = store.size()
-            place = _place(folder, corpus, size)
+            place = _place(folder, corpus, size, files)
             pieces = _in_order(_pieces(files, place, pool, listener, encoding), _PIECES_PER_WORKER * workers)
             for first in pieces:
-                marks, due = {size: place}, size + _COMMIT_PASSAGES
+                marks, due, until = {size: place}, size + _COMMIT_PASSAGES, time.monotonic() + _COMMIT_SECONDS
                 for piece in chain([first], pieces):
                     _write(piece, writer, listener)
                     place, size = piece.end, size + len(piece.entries)
-                    if size >= due:
+                    if size >= due or time.monotonic() > until:
                         break
-                noted = {"format": _BUILD_FORMAT, "corpus": corpus, "marks": marks | {size: place}}
+                noted = {"format": _BUILD_FORMAT, "corpus": corpus, "readers": readers()}
+                noted["marks"] = marks | {size: place}
                 write_atomically(folder / _MARKS, json.dumps(noted))
                 writer.commit()
     except BrokenProcessPool:
@@ -83,13 +87,21 @@ def _write(piece: _Piece, writer: Writer, listener: Listener) -> None:
             listener.on_document()
 
 
-def _place(folder: Path, corpus: str, size: int) -> _Place:
-    try:
+def _place(folder: Path, corpus: str, size: int, files: dict[Path, str]) -> _Place:
+    place = None
+    with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
         noted = json.loads((folder / _MARKS).read_bytes())
         if (noted["format"], noted["corpus"]) == (_BUILD_FORMAT, corpus):
-            return _Place(*noted["marks"][str(size)])
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
-        pass
+            place = _Place(*noted["marks"][str(size)])
+    if place and place.items and noted.get("readers") != readers():
+        path = list(files)[place.file]
+        if not dump_file(path, files[path], lambda message: None):  # A dump's pages are the same to all readers.
+            raise InputError(
+                f"The index {folder} was begun with another version of claimgraph or of its extras, which divides "
+                f"{printable(path)} differently. Finish it with that one, or name a new folder. It was not changed."
+            )
+    if place:
+        return place
     if size:
         raise InputError(
             f"The index {folder} holds other documents, or its files have changed since it was begun. "
@@ -109,7 +121,7 @@ def _pieces(
                 done += len(batch)
                 yield pool.submit(_rendered, batch, name, _Place(number, done))
         else:
-            documents = islice(read_documents(path, name, listener.warn, encoding=encoding), done, None)
+            documents = islice(read(path, name, listener, encoding), done, None)
             for items, document in enumerate(documents, done + 1):
                 yield _Piece(_Place(number, items), _entries(document, name, printable(path)), [])
         yield _Piece(_Place(number + 1, 0), [], [])
@@ -148,7 +160,7 @@ def _rendered(pages: Sequence[mediawiki.Page], name: str, end: _Place) -> _Piece
 
 
 def _entries(document: Document, name: str, file: str) -> list[Entry]:
-    return [to_entry(passage, file, shared_id(document, name)) for passage in split_passages(document)]
+    return [to_entry(passage, file, shared_id(document.id, name)) for passage in split_passages(document)]
 
 
 def _follow_parent() -> None:

@@ -1,38 +1,26 @@
-"""The cached index of each `--source`, kept up to date with its files.
-
-A manifest beside the index holds each file's stamp. A file is marked as changed there before the index is touched, so
-a kill at any moment only causes some files to be read again.
-"""
+"""The cached index of each `--source`, kept up to date with its files."""
 
 import hashlib
-import json
 import os
-import shutil
-from collections.abc import Collection
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
-from filelock import BaseFileLock, FileLock
 from platformdirs import user_cache_path
 
-from claimgraph.core.errors import InputError, UnavailableError
-from claimgraph.core.files import identity, write_atomically
+from claimgraph.core.errors import ClaimgraphError, UnavailableError
+from claimgraph.core.files import identity
 from claimgraph.core.listener import Listener
-from claimgraph.core.version import __version__
-from claimgraph.index.adding import absolute, list_files
-from claimgraph.index.stores.embedded import EmbeddedStore, Writer
+from claimgraph.index.adding import absolute, list_files, read, readers
+from claimgraph.index.cached import Cached, Entry, lock, stamp
+from claimgraph.index.stores.embedded import EmbeddedStore
 from claimgraph.index.stores.folder import folder_bytes
 from claimgraph.index.stores.layout import FORMAT_VERSION
-from claimgraph.readers.formats import read_documents
 from claimgraph.readers.names import printable
 
-_MANIFEST = ".manifest.json"  # Hidden, like the locks, so that a cache inside a source folder is not read as evidence.
-_CURE = "It is only a cache: run `claimgraph cache clear`, and try again."
-
-
-class _Entry(TypedDict):
-    stamp: list[int] | None
-    warnings: list[str]
+_COMMIT_SECONDS = 30
 
 
 def cache_root() -> Path:
@@ -51,30 +39,38 @@ def source_store(
     if source.is_dir() and (unwanted := set(map(identity, leave_out)) - {None}):
         files = {path: name for path, name in files.items() if identity(path) not in unwanted}
     source = absolute(source)
-    folder = cache_folder() / hashlib.sha256(os.fsencode(source)).hexdigest()[:24]
+    folder = _folder_of(source)
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with _lock(folder):
-            return _synchronise(folder, source, files, listener, encoding)
+        with lock(folder):
+            return _synchronise(Cached(folder), source, files, listener, encoding)
     except (OSError, UnavailableError) as error:
         reason = error.strerror if isinstance(error, OSError) else error.__cause__
         listener.warn(
             f"The cache {folder.parent} cannot be written ({reason}), so {printable(source)} is read afresh. "
             "Run `claimgraph cache clear`, or set CLAIMGRAPH_CACHE to a folder that you can write."
         )
-        return EmbeddedStore.in_memory(
-            document
-            for path in files
-            for document in read_documents(path, files[path], listener.warn, encoding=encoding)
-        )
+        documents = (document for path in files for document in read(path, files[path], listener, encoding))
+        return EmbeddedStore.in_memory(documents)
+
+
+def tidy_cache(sources: Iterable[Path]) -> None:
+    """Drops each source that was deleted, and what other cached sources hold of changed files among these."""
+    named = {_folder_of(source): source for source in map(absolute, sources)}
+    places = set(named.values())
+    for folder in _cached_folders():
+        with suppress(OSError, ClaimgraphError), lock(folder).acquire(blocking=False):  # Or a later run will.
+            if folder not in named:
+                _tidy(Cached(folder), places)
+            elif not named[folder].exists():
+                Cached(folder).delete()
 
 
 def cache_info() -> dict[str, Any]:
-    sources = []
-    for folder in _cached_folders():
-        manifest = _read_manifest(folder)
-        files = len(manifest.get("files", ()))
-        sources.append({"source": manifest.get("source", ""), "files": files, "bytes": folder_bytes(folder)})
+    sources = [
+        {"source": cached.header.get("source", ""), "files": len(cached.files), "bytes": folder_bytes(cached.folder)}
+        for cached in map(Cached, _cached_folders())
+    ]
     return {"path": str(cache_folder()), "bytes": sum(source["bytes"] for source in sources), "sources": sources}
 
 
@@ -82,14 +78,13 @@ def clear_cache() -> int:
     """Remove every cached index, each once no run is writing it. Returns how many there were."""
     folders = _cached_folders()
     for folder in folders:
-        with _lock(folder):
-            if folder.exists():
-                shutil.rmtree(folder)
+        with lock(folder):
+            Cached(folder).delete()
     return len(folders)
 
 
-def _lock(folder: Path) -> BaseFileLock:
-    return FileLock(folder.with_name(f".{folder.name}.lock"))
+def _folder_of(source: Path) -> Path:
+    return cache_folder() / hashlib.sha256(os.fsencode(source)).hexdigest()[:24]
 
 
 def _cached_folders() -> list[Path]:
@@ -97,76 +92,52 @@ def _cached_folders() -> list[Path]:
 
 
 def _synchronise(
-    folder: Path, source: Path, files: dict[Path, str], listener: Listener, encoding: str | None
+    cached: Cached, source: Path, files: dict[Path, str], listener: Listener, encoding: str | None
 ) -> EmbeddedStore:
-    header = {"format": FORMAT_VERSION, "version": __version__, "source": printable(source), "encoding": encoding}
-    store, entries = _open(folder, header)
-    stamps = {path: _stamp(path) for path in files}
-    fresh = {
-        file: entry
-        for path, stamp in stamps.items()
-        if (entry := entries.get(file := printable(path))) and stamp is not None and entry["stamp"] == stamp
-    }
-    for entry in fresh.values():
-        for message in entry["warnings"]:
-            listener.warn(message)
+    store = cached.open({"format": FORMAT_VERSION, "source": printable(source), "encoding": encoding, **readers()})
+    cached.header["device"] = source.stat().st_dev
+    stamps = {printable(path): stamp(path) for path in files}
+    fresh = {file for file, entry in cached.files.items() if _is_fresh(entry, stamps.get(file))}
     changed = [path for path in files if printable(path) not in fresh]
-    stale = (entries.keys() - fresh.keys()) | {printable(path) for path in changed}
+    for file in filter(fresh.__contains__, stamps):
+        for message in cached.files[file]["warnings"]:
+            listener.warn(message)
+    if not (stale := cached.files.keys() - fresh) and not changed:
+        return store
     if stale:
-        marked = {file: _Entry(stamp=None, warnings=[]) for file in stale}
-        write_atomically(folder / _MANIFEST, json.dumps({**header, "files": fresh | marked}))
-        with store.write() as writer:
-            for file in stale:
-                writer.remove_file(file)
-            for done, path in enumerate(changed):
-                listener.on_file(done, len(changed))
-                warnings = _add(writer, path, files[path], listener, encoding)
-                fresh[printable(path)] = _Entry(stamp=stamps[path], warnings=warnings)
-        write_atomically(folder / _MANIFEST, json.dumps({**header, "files": fresh}))
+        cached.forget(store, stale)
+    cached.files |= {printable(path): Entry(stamp=None, warnings=[]) for path in changed}
+    cached.save()
+    with store.write() as writer:
+        committed = time.monotonic()
+        for done, path in enumerate(changed):
+            listener.on_file(done, len(changed))
+            file, warnings = printable(path), list[str]()
+            for document in read(path, files[path], listener.keeping(warnings), encoding):
+                writer.add(document, file=file)
+                listener.on_document()
+            cached.files[file] = Entry(stamp=stamps[file], warnings=warnings)
+            if time.monotonic() - committed > _COMMIT_SECONDS:  # Scans take seconds a page.
+                writer.commit()
+                cached.save()
+                committed = time.monotonic()
+    cached.save()
     return store
 
 
-def _open(folder: Path, header: dict[str, Any]) -> tuple[EmbeddedStore, dict[str, _Entry]]:
-    """The cached store; a new one if it is damaged, or was made by other readers or with another encoding."""
-    manifest = _read_manifest(folder)
-    if all(manifest.get(key) == value for key, value in header.items()) and (folder / "index/meta.json").exists():
-        try:
-            return EmbeddedStore.open(folder / "index", cure=_CURE), manifest["files"]
-        except InputError:
-            pass
-    (folder / _MANIFEST).unlink(missing_ok=True)
-    if folder.exists():
-        shutil.rmtree(folder)
-    store = EmbeddedStore.open(folder / "index", create=True, cure=_CURE)
-    write_atomically(folder / _MANIFEST, json.dumps({**header, "files": {}}))
-    return store, {}
+def _is_fresh(entry: Entry, now: list[int] | None) -> bool:
+    return now is not None and entry["stamp"] == now
 
 
-def _add(writer: Writer, path: Path, name: str, listener: Listener, encoding: str | None) -> list[str]:
-    warnings = []
-
-    def warn(message: str) -> None:
-        warnings.append(message)
-        listener.warn(message)
-
-    for document in read_documents(path, name, warn, encoding=encoding):
-        writer.add(document, file=printable(path))
-        listener.on_document()
-    return warnings
-
-
-def _read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest: dict[str, Any] = json.loads((folder / _MANIFEST).read_bytes())
-        is_whole = all(entry.keys() == {"stamp", "warnings"} for entry in manifest["files"].values())
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return {}
-    return manifest if is_whole else {}
-
-
-def _stamp(path: Path) -> list[int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+def _tidy(cached: Cached, places: set[Path]) -> None:
+    source = Path(cached.header.get("source", ""))
+    if not cached.header or not source.exists():
+        # Where the nearest folder that is left lies on another drive, the source's own is only unplugged.
+        devices = (folder.stat().st_dev for folder in source.parents if folder.exists())
+        if cached.header.get("device") in (None, next(devices, None)):
+            cached.delete()
+    elif any(place.is_relative_to(source) or source.is_relative_to(place) for place in places):
+        shared = (file for file in cached.files if not places.isdisjoint((Path(file), *Path(file).parents)))
+        if stale := [file for file in shared if not _is_fresh(cached.files[file], stamp(Path(file)))]:
+            cached.forget(cached.open(cached.header), stale)
+            cached.save()

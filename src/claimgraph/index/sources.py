@@ -5,7 +5,7 @@ from pathlib import Path
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.listener import Listener
-from claimgraph.index.cache import source_store
+from claimgraph.index.cache import source_store, tidy_cache
 from claimgraph.index.stores.embedded import EmbeddedStore
 from claimgraph.readers.given import given_documents, given_texts, with_ids
 from claimgraph.readers.names import printable
@@ -24,6 +24,8 @@ def source_stores(
     An empty folder is evidence that says nothing. Files of which none can be read are an error if they are
     `required`, since "could not check" must not pass for "not enough info".
     """
+    if sources:
+        tidy_cache(sources)
     problems: list[str] = []
     stores = [
         source_store(source, listener.keeping(problems), encoding=encoding, leave_out=leave_out)

@@ -13,9 +13,10 @@ from claimgraph.core.errors import ClaimgraphError, UnavailableError
 from claimgraph.core.files import digest
 from claimgraph.core.records import Document, Passage
 from claimgraph.index.stores import layout
-from claimgraph.index.stores.folder import REBUILD, damaged, folder_bytes, open_folder
+from claimgraph.index.stores.folder import REBUILD, damaged, folder_bytes, open_folder, raise_format, read_format
 from claimgraph.index.stores.passages import split_passages
 from claimgraph.index.stores.protocol import Hit
+from claimgraph.index.stores.purging import entries_to_move
 from claimgraph.text.terms import ANALYZER
 
 _HEAP_BYTES = 128_000_000
@@ -69,6 +70,20 @@ class EmbeddedStore:
                 inner.wait_merging_threads()  # Also gives up the lock.
         self._reload()
 
+    def purge(self) -> None:
+        """tantivy only marks what is removed, but drops a segment that has nothing left. So the rest is moved out."""
+        if self.path and any(segment["deletes"] for segment in self._segments(self.path)):
+            with self.write() as writer, _reading(self.path, self._cure):
+                marked = [number for number, segment in enumerate(self._segments(self.path)) if segment["deletes"]]
+                files, entries = entries_to_move(self._searcher, marked)
+                for file in files:
+                    writer.remove_file(file)
+                for entry in entries:
+                    writer.put(entry)
+
+    def format(self) -> int:
+        return read_format(self.path) if self.path else layout.FORMAT_VERSION
+
     def size(self) -> int:
         return self._searcher.num_docs
 
@@ -93,6 +108,11 @@ class EmbeddedStore:
                 files.add(file := self._searcher.doc(hits[0][1])[layout.FILE][0])
                 query = query.and_must_not_match(_term(layout.FILE, file))
         return files
+
+    def files_starting(self, prefix: str) -> set[str]:
+        with _reading(self.path, self._cure):
+            files = (file for file, _ in self._searcher.terms_with_prefix(layout.FILE, prefix))
+            return {file for file in files if self._searcher.search(_term(layout.FILE, file), 1, False).hits}
 
     def frequency(self, term: str) -> int:
         with _reading(self.path, self._cure):
@@ -125,15 +145,17 @@ class EmbeddedStore:
     def stamp(self) -> str:
         if self.path is None:
             return digest(self.passages())
-        with _reading(self.path, self._cure):
-            segments = json.loads((self.path / "meta.json").read_bytes())["segments"]
-            return digest(sorted(f"{segment['segment_id']} {segment['deletes']}" for segment in segments))
+        return digest(sorted(f"{segment['segment_id']} {segment['deletes']}" for segment in self._segments(self.path)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the same folder. A store in memory travels whole."""
         if self.path is None:
             return _from_passages, (self.passages(),)
         return _open_again, (self.path.absolute(), self.stamp())
+
+    def _segments(self, path: Path) -> list[dict[str, Any]]:
+        with _reading(path, self._cure):
+            return list(json.loads((path / "meta.json").read_bytes())["segments"])
 
     def _hits(self, query: Query, limit: int) -> list[Hit]:
         searcher = self._searcher
@@ -154,30 +176,40 @@ class Writer:
     def __init__(self, inner: tantivy.IndexWriter, path: Path | None) -> None:
         self._inner = inner
         self._path = path
+        self._has_begun = False
 
     def add(self, document: Document, *, file: str = "-", part_of: str | None = None) -> None:
         for passage in split_passages(document):
             self.put(layout.to_entry(passage, file, part_of or document.id))
 
     def put(self, entry: layout.Entry) -> None:
+        self._begin()
         try:
             self._inner.add_document(layout.to_tantivy(entry))
         except ValueError as error:
             raise _unwritable(self._path, error) from error
 
     def remove(self, id: str, file: str | None = None) -> None:
+        self._begin()
         if file is None:
             self._inner.delete_documents_by_term(layout.ID, id)
         else:
             self._inner.delete_documents_by_query(_from(id, file))
 
     def remove_file(self, file: str) -> None:
+        self._begin()
         self._inner.delete_documents_by_term(layout.FILE, file)
 
     def commit(self) -> None:
         """Keeps what was done so far, whatever follows. Segments go on merging meanwhile."""
         with _writing(self._path):
             self._inner.commit()
+
+    def _begin(self) -> None:
+        """Only at the first change, so that a refused command leaves an older index to the release that made it."""
+        if self._path and not self._has_begun:
+            raise_format(self._path)
+            self._has_begun = True
 
 
 def _from_passages(passages: Iterable[Passage]) -> EmbeddedStore:

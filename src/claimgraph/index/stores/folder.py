@@ -20,8 +20,8 @@ def open_folder(path: Path, *, create: bool) -> tantivy.Index:
     try:
         if create and _is_vacant(path):
             path.mkdir(parents=True, exist_ok=True)
-            write_atomically(path / INDEX_MARKER, json.dumps({"format": FORMAT_VERSION, "created_by": __version__}))
-        _check_marker(path, create=create)
+            _mark(path)
+        read_format(path, create=create)
         # A kill right after the marker was written leaves no meta.json, and no data either.
         if not (path / "meta.json").exists() and any(path.glob("*.store")):
             raise damaged(path, "meta.json is missing")
@@ -35,6 +35,12 @@ def open_folder(path: Path, *, create: bool) -> tantivy.Index:
             cure = "Searching takes a lock file there, so copy the index to a folder that you can write."
             raise UnavailableError(f"The index {path} is read-only. {cure}") from error
         raise damaged(path, str(error)) from error
+
+
+def raise_format(path: Path) -> None:
+    """Older passages stay as they are, and are read on the fly. So this one rename is the whole migration."""
+    if read_format(path) < FORMAT_VERSION:
+        _mark(path)
 
 
 def folder_bytes(path: Path) -> int:
@@ -53,7 +59,11 @@ def _is_vacant(path: Path) -> bool:
     return not path.exists() or (path.is_dir() and all(entry.name.startswith(_LITTER) for entry in path.iterdir()))
 
 
-def _check_marker(path: Path, *, create: bool) -> None:
+def _mark(path: Path) -> None:
+    write_atomically(path / INDEX_MARKER, json.dumps({"format": FORMAT_VERSION, "created_by": __version__}))
+
+
+def read_format(path: Path, *, create: bool = False) -> int:
     if not (path / INDEX_MARKER).is_file():
         if create:
             raise InputError(f"{path} is neither an index nor an empty folder. Name a new folder for the index.")
@@ -69,3 +79,4 @@ def _check_marker(path: Path, *, create: bool) -> None:
             f"The index {path} has format {version}, from a newer claimgraph; version {__version__} reads format "
             f"{FORMAT_VERSION}. Upgrade claimgraph. The index was not changed."
         )
+    return version

@@ -66,6 +66,11 @@ def to_entry(passage: Passage, file: str, part_of: str) -> Entry:
     )
 
 
+def shared_id(id: str, name: str) -> str:
+    """The file's name for a document that is named after it, and else the document's own id."""
+    return name if id.startswith((f"{name}#", f"{name}/")) else id
+
+
 def to_tantivy(entry: Entry) -> tantivy.Document:
     document = tantivy.Document()
     for id in entry.ids:

@@ -47,6 +47,8 @@ class Writer(Protocol):
 
     def remove(self, id: str, file: str | None = None) -> None: ...
 
+    def remove_file(self, file: str) -> None: ...
+
 
 class KeptStore(Store, Protocol):
     """A store that the user adds to."""
@@ -57,6 +59,11 @@ class KeptStore(Store, Protocol):
     def write(self) -> AbstractContextManager[Writer]:
         """One commit. Until it ends, the store answers as it did before."""
 
+    def purge(self) -> None:
+        """Takes what was removed off the disk too, where the store can."""
+
+    def format(self) -> int: ...
+
     def count_documents(self) -> int: ...
 
     def count_bytes(self) -> int: ...
@@ -65,3 +72,6 @@ class KeptStore(Store, Protocol):
 
     def files_holding(self, id: str) -> set[str]:
         """The files that the documents with this id were read from."""
+
+    def files_starting(self, prefix: str) -> set[str]:
+        """The files that documents were read from, and whose paths start so."""

@@ -59,11 +59,18 @@ class OpenSearchStore:
         if self._state().get("pending") != name:
             self._delete(term(WRITE, name))
             raise UnavailableError(f"Another process began writing to {self.path}. Try again when that has finished.")
-        self._set_state({"format": state["format"], "last": name})
+        # The format rises in the step that shows the new passages, so an older release never meets one.
+        self._set_state({"format": layout.FORMAT_VERSION if writer.has_begun else state["format"], "last": name})
         for start in range(0, len(writer.removals), _MOST_CLAUSES):
             removed = {"should": writer.removals[start : start + _MOST_CLAUSES], "minimum_should_match": 1}
             self._delete({"bool": removed | {"must_not": term(WRITE, name)}})
         self._counts.cache_clear()
+
+    def purge(self) -> None:
+        """The server does, whenever it merges its segments."""
+
+    def format(self) -> int:
+        return int(self._state()["format"])
 
     def size(self) -> int:
         return self._counts(None, _period())
@@ -84,6 +91,10 @@ class OpenSearchStore:
 
     def files_holding(self, id: str) -> set[str]:
         return {hit["_source"][layout.FILE] for hit in self._found({"filter": term(layout.ID, id)}, self.size())}
+
+    def files_starting(self, prefix: str) -> set[str]:
+        filters = [{"prefix": {layout.FILE: prefix}}, term(layout.OPENS, True)]
+        return {hit["_source"][layout.FILE] for hit in self._found({"filter": filters}, self.size())}
 
     def known_titles(self, keys: Iterable[str]) -> set[str]:
         asked = {key(title): title for title in keys}
@@ -153,7 +164,7 @@ class OpenSearchStore:
             version = state["format"]
         except (AttributeError, LookupError, TypeError, ValueError):
             raise InputError(f"{self.path} is not a claimgraph index. End the URL with a new name.") from None
-        if version != layout.FORMAT_VERSION:
+        if version not in range(1, layout.FORMAT_VERSION + 1):
             raise InputError(f"The index {self.path} has format {version}. Upgrade claimgraph. It was not changed.")
         return state
 

@@ -20,12 +20,14 @@ class Writer:
 
     def __init__(self, server: Server, name: str) -> None:
         self.removals: list[dict[str, Any]] = []
+        self.has_begun = False
         self._server, self._name = server, name
         self._order = time.time_ns()
         self._waiting: list[dict[str, Any]] = []
         self._bytes = 0
 
     def add(self, document: Document, *, file: str = "-", part_of: str | None = None) -> None:
+        self.has_begun = True
         for passage in split_passages(document):
             entry = layout.to_entry(passage, file, part_of or document.id)
             self._order += 1
@@ -37,11 +39,17 @@ class Writer:
                 self.flush()
 
     def remove(self, id: str, file: str | None = None) -> None:
-        terms = [term(layout.ID, id), *([term(layout.FILE, file)] if file else [])]
-        self.removals.append({"bool": {"filter": terms}})
+        self._remove(term(layout.ID, id), *([term(layout.FILE, file)] if file else []))
+
+    def remove_file(self, file: str) -> None:
+        self._remove(term(layout.FILE, file))
 
     def flush(self) -> None:
         with self._server.asking() as client:
             limits: dict[str, Any] = {"chunk_size": 10_000, "max_chunk_bytes": 2 * _BULK_BYTES}
             helpers.bulk(client, self._waiting, index=self._server.index, **limits, **_BACKING_OFF)
         self._waiting, self._bytes = [], 0
+
+    def _remove(self, *terms: dict[str, Any]) -> None:
+        self.has_begun = True
+        self.removals.append({"bool": {"filter": list(terms)}})
