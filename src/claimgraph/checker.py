@@ -75,8 +75,9 @@ class Checker:
     def from_sources(cls, *paths: StrPath, encoding: str | None = None, settings: Settings | None = None) -> "Checker":
         """Check against files and folders as they are now. What cannot be read raises a `SourceWarning`."""
         unread: list[str] = []
-        stores = source_stores([Path(path) for path in paths], Listener().keeping(unread), encoding=encoding)
-        return cls(settings=settings, corpus=Corpus(stores, unread=unread))
+        sources = [Path(path) for path in paths]
+        stores = source_stores(sources, Listener().keeping(unread), encoding=encoding)
+        return cls(settings=settings, corpus=Corpus(stores, unread=unread, sources=sources))
 
     @classmethod
     def from_index(cls, index: Index, *, settings: Settings | None = None) -> "Checker":

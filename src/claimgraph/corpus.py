@@ -20,12 +20,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Corpus:
-    """`unread` tells of the sources that could not be read. `given` has the texts that were handed over."""
+    """`unread` tells of the sources that could not be read. `given` has the texts that were handed over.
+
+    `sources` are the files and folders that the user named.
+    """
 
     stores: Sequence[Store] = ()
     wikipedia: "Wikipedia | None" = None
     unread: Sequence[str] = ()
     given: Sequence[Given] = ()
+    sources: Sequence[Path] = ()
 
     def __bool__(self) -> bool:
         return bool(self.stores or self.wikipedia)

@@ -79,12 +79,13 @@ def check(
     path = Path("/dev/stdin") if path == Path("-") else path
     written = _written(outputs, [path, *(evidence.sources or [])], overwrite=overwrite)
     checker = _without(path, evidence).checker(settings, leave_out=[path, *written])
+    named = [*checker.corpus.sources, path]
     if draft:
-        tally = _emit([_check_draft(checker, draft, path, question)], outputs, as_json=as_json)
+        tally = _emit([_check_draft(checker, draft, path, question)], outputs, named, as_json=as_json)
     else:
         with open_batch(checker, placement, "check", [path], output or csv, overwrite=overwrite) as batch:
             results = (text for _, text in batch.run(CHECKING, chain(first, rows)))
-            tally = _emit(_with_progress(results, output, as_json), outputs, as_json=as_json)
+            tally = _emit(_with_progress(results, output, as_json), outputs, named, as_json=as_json)
     _conclude(tally, outputs, list(tally.tripped(fail_on, min_supported)), many=draft is None)
 
 
@@ -129,8 +130,9 @@ def _without(path: Path, evidence: EvidenceOptions) -> EvidenceOptions:
 
 
 def _check_draft(checker: Checker, draft: Draft, path: Path, question: str | None) -> CheckedText:
-    for message in draft.unread:
-        console.print_warning(message)
+    with console.first_few(console.print_warning) as warn:
+        for message in draft.unread:
+            warn(message)
     text = split_claims(draft, question, checker.corpus.names)
     if text.claims:
         checker.load()  # Before the progress bar, since a download shows its own.
@@ -148,7 +150,7 @@ def _with_progress(results: Iterator[CheckedText], output: Path | None, as_json:
                 advance()
 
 
-def _emit(results: Iterable[CheckedText], outputs: _Outputs, *, as_json: bool) -> Tally:
+def _emit(results: Iterable[CheckedText], outputs: _Outputs, named: Sequence[Path], *, as_json: bool) -> Tally:
     # Imported here, since their templates would slow every command.
     from claimgraph.reports.claim_review import render_claim_review
     from claimgraph.reports.html import render_report
@@ -160,13 +162,13 @@ def _emit(results: Iterable[CheckedText], outputs: _Outputs, *, as_json: bool) -
         report = result.report
         tally.add(result)
         for problem in filter(None, [result.error, *(_placed(report.source, c.start, c.error) for c in report.claims)]):
-            console.print_error(problem)
+            complain(problem)
         if write:
             write(result.to_dict())
         for path, render in ((outputs.html, render_report), (outputs.claim_review, render_claim_review)):
             if path:
                 with open_text_output(path) as stream:
-                    stream.write(render(report))
+                    stream.write(render(report, named))
         if as_json:
             console.print_json(result.to_dict())
         elif not write and not result.error:
@@ -177,9 +179,10 @@ def _emit(results: Iterable[CheckedText], outputs: _Outputs, *, as_json: bool) -
 
     with ExitStack() as stack:
         write = stack.enter_context(open_output(outputs.rows)) if outputs.rows else None
+        complain = stack.enter_context(console.first_few(console.print_error))
         reports = map(shown, results)
         if outputs.csv:
-            stack.enter_context(open_text_output(outputs.csv)).writelines(render_csv(reports))
+            stack.enter_context(open_text_output(outputs.csv)).writelines(render_csv(reports, named))
         else:
             for _ in reports:
                 pass

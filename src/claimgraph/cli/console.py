@@ -1,5 +1,6 @@
 """Messages, progress bars and exit codes."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import BarColumn, Progress, ProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.text import Text
 
@@ -22,6 +24,8 @@ CLOSED_PIPE = 141
 _UNWRAPPED = 100_000
 _DOCUMENTS_PER_UPDATE = 100
 _SECONDS_PER_LINE = 60
+_FIRST_FEW = 10
+_SHOW_ALL = "CLAIMGRAPH_ALL_WARNINGS"
 
 
 def stdout() -> Console:
@@ -62,18 +66,45 @@ def print_error(message: str) -> None:
 
 
 @contextmanager
+def first_few(tell: Callable[[str], None]) -> Iterator[Callable[[str], bool]]:
+    """Tells the first few messages, and at the end a count and the last. Each call returns whether it was told."""
+    count, last = 0, ""
+
+    def add(message: str) -> bool:
+        nonlocal count, last
+        if count < _FIRST_FEW or os.environ.get(_SHOW_ALL):
+            count = min(count + 1, _FIRST_FEW)
+            tell(message)
+            return True
+        count, last = count + 1, message
+        return False
+
+    try:
+        yield add
+    finally:
+        if (hidden := count - _FIRST_FEW - 1) > 0:
+            tell(f"{hidden:,} more not shown. To see them all, set {_SHOW_ALL}=1.")
+        if last:
+            tell(last)
+
+
+@contextmanager
 def reading_progress() -> Iterator[Listener]:
     """A bar over the files, with a count of the documents."""
-    with _progress(TextColumn("{task.fields[documents]:,} documents"), TimeElapsedColumn()) as progress:
+    columns = TextColumn("{task.fields[documents]:,} documents"), TimeElapsedColumn()
+    with first_few(print_warning) as tell, _progress(*columns) as progress:
         task = progress.add_task("Reading", total=None, visible=False, documents=0)
         documents = 0
+
+        def warn(message: str) -> None:
+            tell(message)
 
         def on_file(done: int, total: int) -> None:
             progress.update(task, completed=done, total=total if total > 1 else None, visible=True, documents=documents)
             on_step("Reading")
 
         def on_step(words: str) -> None:
-            progress.update(task, description=words)
+            progress.update(task, description=escape(inert(words)))
 
         def on_document() -> None:
             nonlocal documents
@@ -81,7 +112,7 @@ def reading_progress() -> Iterator[Listener]:
             if documents % _DOCUMENTS_PER_UPDATE == 0:
                 progress.update(task, documents=documents)
 
-        yield Listener(print_warning, on_file, on_document, on_step)
+        yield Listener(warn, on_file, on_document, on_step)
 
 
 @contextmanager

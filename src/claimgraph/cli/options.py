@@ -141,7 +141,7 @@ class EvidenceOptions:
             self.sources, self.indexes, self.texts, encoding=self.encoding, leave_out=leave_out, unread=unread
         )
         given = with_ids(given_texts(self.texts or ()))
-        return Checker(settings=settings, corpus=Corpus(stores, wikipedia, unread, given))
+        return Checker(settings=settings, corpus=Corpus(stores, wikipedia, unread, given, self.sources or ()))
 
 
 def check_threshold(threshold: float, retrieved: Path | None) -> None:

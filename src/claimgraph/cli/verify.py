@@ -95,19 +95,19 @@ def _emit(
     screen = console.stdout()
     with ExitStack() as stack:
         write = stack.enter_context(open_output(output)) if output else None
+        complain = stack.enter_context(console.first_few(console.print_error))
         results = iter(results)
         first = next(results)  # The models download and load here, with bars of their own.
         fills_terminal = sys.stdout.isatty() and (as_json or not output)
         advance = stack.enter_context(console.claims_progress(total, hidden=fills_terminal))
         for row, verdict in chain([first], results):
             outcomes[verdict.outcome] += 1
-            if verdict.error:
-                console.print_error(verdict.error)
+            is_shown = not verdict.error or complain(verdict.error)
             if write:
                 write(result_row(row, verdict))
             if as_json:
                 console.print_json(result_row(row, verdict))
-            elif not write:
+            elif not write and is_shown:
                 print_verdict(screen, verdict)
             advance()
     return outcomes

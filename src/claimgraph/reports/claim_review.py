@@ -1,12 +1,14 @@
 """A report as schema.org ClaimReview records in JSON-LD: a draft for a human to review."""
 
 import json
-from pathlib import PurePath
+from collections.abc import Sequence
+from pathlib import Path, PurePath
 from typing import Any
 
 from claimgraph.core.records import Evidence
 from claimgraph.core.results import CheckedClaim, Report
 from claimgraph.core.version import __version__
+from claimgraph.reports.paths import ShortPaths
 from claimgraph.reports.wording import OUTCOMES, citation_finding, finding, is_web_address, percent
 
 _DRAFT = (
@@ -15,8 +17,9 @@ _DRAFT = (
 )
 
 
-def render_claim_review(report: Report) -> str:
+def render_claim_review(report: Report, named: Sequence[Path] = ()) -> str:
     """One record for each claim that has a verdict. ASCII with no "<", so it can be pasted into a script element."""
+    report = ShortPaths(named).report(report)
     reviews = [_review(claim, report.source) for claim in report.claims if claim.label]
     notes = [_DRAFT, *report.warnings, *(f"Not read: {message}" for message in report.unread)]
     if unchecked := len(report.claims) - len(reviews):

@@ -17,7 +17,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple, Protocol
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -28,6 +28,7 @@ from claimgraph.core.version import __version__
 from claimgraph.reports import wording
 from claimgraph.reports.graph import lay_out
 from claimgraph.reports.marking import cut
+from claimgraph.reports.paths import ShortPaths
 from claimgraph.text.spans import moved
 
 
@@ -44,8 +45,9 @@ class _Mark(NamedTuple):
     reason: str = ""
 
 
-def render_report(report: Report) -> str:
-    """A whole page, whose own policy lets it make no request."""
+def render_report(report: Report, named: Sequence[Path] = ()) -> str:
+    """A whole page, whose own policy lets it make no request. `named` are the user's files and folders."""
+    report = ShortPaths(named).report(report)
     return _render(
         "page.html",
         **_view(report, ()),
@@ -57,14 +59,14 @@ def render_report(report: Report) -> str:
     )
 
 
-def render_view(report: Report, pending: Sequence[Span] = ()) -> str:
+def render_view(report: Report, pending: Sequence[Span] = (), named: Sequence[Path] = ()) -> str:
     """The report's body. `pending` are the claims that follow the report's own, and have no verdict yet."""
-    return _render("view.html", **_view(report, pending))
+    return _render("view.html", **_view(ShortPaths(named).report(report), pending))
 
 
-def render_claim(claim: CheckedClaim, number: int) -> str:
+def render_claim(claim: CheckedClaim, number: int, named: Sequence[Path] = ()) -> str:
     """One verdict with its evidence. `number` is the claim's place among all the text's claims, from 1."""
-    return _render("claim.html", claim=claim, number=number)
+    return _render("claim.html", claim=ShortPaths(named).claim(claim), number=number)
 
 
 @cache
@@ -146,7 +148,6 @@ def _environment() -> Environment:
         finding=wording.finding,
         missing_figures=wording.missing_figures,
         percent=wording.percent,
-        short_source=wording.short_source,
         thousands="{:,}".format,
     )
     environment.tests.update(web_address=wording.is_web_address, wikipedia_address=wording.is_wikipedia_address)

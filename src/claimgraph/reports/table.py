@@ -3,11 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence
 from claimgraph.core.results import CheckedClaim, Report, Skipped
-from claimgraph.reports.wording import citation_finding, short_source, visible
+from claimgraph.reports.paths import ShortPaths
+from claimgraph.reports.wording import citation_finding, visible
 
 # The readers know an earlier report by the first eight.
 COLUMNS = (
@@ -26,17 +29,22 @@ _SIGNS = "=+@＝＋－＠-"
 _FORMULA = re.compile(rf'\A(?=[\t\r\n]|[\s"]*[{_SIGNS}])|(?<=[;\t\r\n])(?="*[{_SIGNS}])')
 
 
-def render_csv(reports: Iterable[tuple[int | str | None, Report, str | None]]) -> Iterator[str]:
+def render_csv(
+    reports: Iterable[tuple[int | str | None, Report, str | None]], named: Sequence[Path] = ()
+) -> Iterator[str]:
     """The header, then a line for each claim and skipped span. Each report comes with its text's id and error.
 
     A text with no span gets one line.
     The lines carry their own byte order mark and CRLF: write them with `encoding="utf-8", newline=""`.
     """
     yield _BYTE_ORDER_MARK + _line(COLUMNS)
+    paths = ShortPaths(named)
     for text_id, report, error in reports:
-        spans: list[CheckedClaim | Skipped] = [*report.claims, *report.skipped]
+        claims = paths.report(replace(report, unread=())).claims
+        spans: list[CheckedClaim | Skipped] = [*claims, *report.skipped]
         if not spans:
-            yield _line(_cell({"id": text_id, "error": error}.get(column)) for column in COLUMNS)
+            row: dict[str, object] = {"id": text_id, "error": error and paths.message(error)}
+            yield _line(_cell(row.get(column)) for column in COLUMNS)
         for span in sorted(spans, key=lambda span: span.start):
             row = {"id": text_id, "start": span.start, "end": span.end, "text": span.text}
             row |= {"skipped": span.reason} if isinstance(span, Skipped) else _verdict_cells(span)
@@ -69,7 +77,7 @@ def _evidence_cells(evidence: Iterable[Evidence], prefix: str = "") -> dict[str,
     """For the most decisive sentence, if there is one."""
     if (item := next(iter(evidence), None)) is None:
         return {}
-    cells = {"evidence": item.text, "source": short_source(item.source) or item.document, "location": item.location}
+    cells = {"evidence": item.text, "source": item.source or item.document, "location": item.location}
     return {prefix + column: value for column, value in cells.items()}
 
 

@@ -1,7 +1,6 @@
 """What the reports call a verdict and its sources."""
 
 import re
-from pathlib import Path
 
 from claimgraph.core.records import LABEL_OUTCOMES, NOT_ENOUGH_INFO, Verdict
 from claimgraph.core.results import CheckedClaim, Citation
@@ -69,12 +68,6 @@ def is_web_address(source: str) -> bool:
 
 def is_wikipedia_address(source: str) -> bool:
     return bool(_WIKIPEDIA_ADDRESS.match(source))
-
-
-def short_source(source: str) -> str:
-    """A file's path from the working folder, if it lies below it. Reports are passed on to other people."""
-    path = Path(source)
-    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else source
 
 
 def percent(share: float) -> str:

@@ -2,10 +2,11 @@
 
 import json
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from functools import cache, partial
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -54,30 +55,31 @@ def template(name: str) -> Template:
 async def _events(service: Service, checking: Checking) -> AsyncIterator[str]:
     """A line for the waiting text, one for each claim, and one for the report or for what went wrong."""
     claims: list[CheckedClaim] = []
+    named = service.checker.corpus.sources
     try:
         waiting = await service.in_thread(partial(service.checker.report, *checking, ()))
-        view = await service.in_thread(partial(html.render_view, waiting, checking.text.claims))
+        view = await service.in_thread(partial(html.render_view, waiting, checking.text.claims, named))
         yield _line("start", html=view, claims=len(checking.text.claims))
         async with aclosing(service.checked_claims(checking)) as arriving:
             async for claim in arriving:
                 claims.append(claim)
-                yield _line("claim", html=html.render_claim(claim, len(claims)))
-        yield await service.in_thread(partial(_finished, await service.report(checking, claims)))
+                yield _line("claim", html=html.render_claim(claim, len(claims), named))
+        yield await service.in_thread(partial(_finished, await service.report(checking, claims), named))
     except Exception as error:  # The status has been sent, so the error must travel in the stream.
         if not isinstance(error, ClaimgraphError):
             logging.getLogger("uvicorn.error").exception("A check failed")
         yield _line("error", detail=as_http_error(error).detail)
 
 
-def _finished(report: Report) -> str:
+def _finished(report: Report, named: Sequence[Path]) -> str:
     """The downloads come along, so that the server need keep nothing."""
     downloads = {
-        "html": html.render_report(report),
+        "html": html.render_report(report, named),
         "json": json.dumps(report.to_dict()) + "\n",
-        "csv": "".join(render_csv([(None, report, None)])),
-        "jsonld": render_claim_review(report),
+        "csv": "".join(render_csv([(None, report, None)], named)),
+        "jsonld": render_claim_review(report, named),
     }
-    return _line("report", html=html.render_view(report), downloads=downloads)
+    return _line("report", html=html.render_view(report, (), named), downloads=downloads)
 
 
 def _line(event: str, **fields: Any) -> str:
