@@ -169,8 +169,8 @@ def test_a_mailbox_has_a_document_for_each_message(documents, warned):
         "a.mbox#1": ["From May it shut.", "From June it rotted."],
         "a.mbox#9": ["It burned."],
     }
-    assert warned[0].startswith("sources/a.mbox#2 is damaged")
-    assert warned[5:] == ["sources/a.mbox: 2 more messages or attachments were left out."]
+    assert warned[0].startswith("sources/a.mbox, message 2 is damaged")
+    assert warned[5].startswith("sources/a.mbox has 7 such problems")
 
 
 @pytest.mark.parametrize(

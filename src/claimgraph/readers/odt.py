@@ -176,7 +176,7 @@ class _Body:
             return self._repeat(f"<{tag} colspan={columns} rowspan={rows}>{markup}</{tag}>", times)
         if name == "table-row":
             return self._repeat(f"<tr>{markup}</tr>", _count(element, "rows-repeated") if "<p>" in markup else 1)
-        tag = {"table": "table", "list-item": "li"}.get(name)
+        tag = {"table": "table", "list-item": "li"}.get(name, "")
         return f"<{tag}>{markup}</{tag}>" if tag else markup
 
     def _repeat(self, markup: str, times: int) -> str:
@@ -248,7 +248,7 @@ class _Body:
             if (element := self._styles.get((family, name))) is not None:
                 for properties in element.iterfind("{*}text-properties"):
                     own |= {key.rpartition("}")[2]: value for key, value in properties.items()}
-                if font := own.get("font-name", own.get("font-family", "")):
+                if font := own.get("font-name") or own.get("font-family", ""):
                     own["font"] = self._fonts.get(font) or font
                 own = self._style(family, _get(element, "parent-style-name")) | own
             self._resolved[family, name] = own

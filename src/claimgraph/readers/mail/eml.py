@@ -14,20 +14,15 @@ from claimgraph.readers.mail.message import read_message
 
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S+ +\w{3},? [\w ]{5,12} \d\d?:\d\d")
 _ESCAPED = re.compile(rb">+From ")
-_MOST_WARNINGS = 5
 
 
 def read(file: File) -> Iterator[Document | File]:
     if file.extension != ".mbox":
         yield from _read_one(file, file.read_bytes())
         return
-    count = 0
 
     def warn(message: str) -> None:
-        nonlocal count
-        count += 1
-        if count <= _MOST_WARNINGS:
-            file.warn(message)
+        file.warn(message.replace(f"{file.source}#", f"{file.source}, message ", 1))
 
     for number, data in enumerate(_messages(file), 1):
         one = replace(file, name=f"{file.name}#{number}", source=f"{file.source}#{number}", warn=warn)
@@ -36,8 +31,6 @@ def read(file: File) -> Iterator[Document | File]:
                 yield replace(part, source=file.source) if isinstance(part, Document) else part
         except InputError as error:
             warn(str(error))
-    if count > _MOST_WARNINGS:
-        file.warn(f"{file.source}: {count - _MOST_WARNINGS:,} more messages or attachments were left out.")
 
 
 def _read_one(file: File, data: bytes) -> Iterator[Document | File]:
