@@ -99,11 +99,10 @@ def test_the_size_limit_spares_formats_that_stream(tmp_path, monkeypatch):
         ("a.txt", b" \n", "holds no text"),
         ("a.csv", b"Town,People\n", "holds no text"),
         ("a.txt", bytes(range(256)), "is binary"),
-        ("a.zip", MILL, "not a zip"),
+        ("a.zip", MILL, "is not a .zip"),
         ("a.xml", b"<towns/>", "not a MediaWiki dump"),
         ("a.doc", b"\xd0\xcf\x11\xe0\0\0\0\0", "Save it as DOCX"),
-        ("a.txt", b"{\\rtf1 The mill}", "Save it as DOCX"),
-        ("a.csv", zipped({"xl/workbook.xml": b"<workbook/>"}), "Save each sheet as CSV"),
+        ("a.xlsx", b"\xd0\xcf\x11\xe0\0\0\0\0", "has a password"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

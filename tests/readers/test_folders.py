@@ -54,11 +54,11 @@ def test_an_index_given_as_a_folder_is_named(tmp_path):
 
 
 def test_other_kinds_share_one_warning_and_old_formats_get_a_cure(tmp_path):
-    for name in ("a.png", "b.jpg", "program", "budget.xlsx"):
+    for name in ("a.mp3", "b.psd", "program", "budget.xlsb"):
         save(tmp_path, name, IMAGE)
     found, (old, summary) = names(tmp_path)
     assert found == []
-    assert "budget.xlsx" in old and "CSV" in old
+    assert "budget.xlsb" in old and "XLSX" in old
     assert "3 files" in summary
 
 

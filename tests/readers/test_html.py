@@ -26,8 +26,8 @@ def test_a_short_page_is_read_once():
     document = read("<article><h1>Venn mill</h1><p>It opened in 1902.</p><p>It closed in 1950.</p></article>")
     assert document.title == "Venn mill"
     assert [(item.text, item.location) for item in document.sentences] == [
-        ("It opened in 1902.", "Venn mill"),
-        ("It closed in 1950.", "Venn mill"),
+        ("It opened in 1902.", "Venn mill, paragraph 1"),
+        ("It closed in 1950.", "Venn mill, paragraph 2"),
     ]
 
 

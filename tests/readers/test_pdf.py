@@ -1,5 +1,6 @@
 import io
 
+import pypdfium2
 import pytest
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle, getSampleStyleSheet
@@ -56,15 +57,13 @@ def typeset(*flowables):
     return stream.getvalue()
 
 
-def picture(canvas):
-    canvas.rect(72, 200, 400, 500, fill=1)
-
-
 @pytest.mark.parametrize(
     ("printed", "expected"),
     [
         (["The mill began produc-", "tion in 1902."], ["The mill began production in 1902."]),
         (["It had a well-", "known wheel."], ["It had a well-known wheel."]),
+        (["They were hunter-", "gatherers then."], ["They were hunter-gatherers then."]),
+        (["It is an inter-", "national trade."], ["It is an international trade."]),
         (["It ran in 1902-", "1950."], ["It ran in 1902-1950."]),
         (["A mill-race ran. The mill-", "race froze."], ["A mill-race ran.", "The mill-race froze."]),
         (["The ﬁrst ﬂoor employed 40¹² people."], ["The first floor employed 40 people."]),
@@ -146,8 +145,8 @@ def test_like_sentences_at_the_top_of_each_page_are_not_furniture(read):
 def test_headings_give_the_title_and_the_section(read):
     body = Paragraph("The mill opened in 1902 and grew for many years.")
     document = read(typeset(Paragraph("Venn mill", STYLES["Title"]), Paragraph("Early days", STYLES["Heading4"]), body))
-    (sentence,) = document.sentences
-    assert (document.title, sentence.heading, sentence.location) == ("Venn mill", "Early days", "page 1")
+    last = document.sentences[-1]
+    assert (document.title, last.heading, last.location, last.page) == ("Venn mill", "Early days", "page 1", 1)
 
 
 @pytest.mark.parametrize(
@@ -201,20 +200,11 @@ def test_a_watermark_is_dropped(read):
     assert texts(read(drawn(page))) == ["It opened."]
 
 
-def test_scanned_pages_are_reported_and_blank_ones_are_not(read, warned):
-    assert texts(read(drawn(lines("It opened."), [picture], [picture, (290, 40, "3")], [], [picture]))) == [
-        "It opened."
-    ]
-    (warning,) = warned
-    assert warning.startswith("sources/mill.pdf, pages 2-3, 5: no text layer")
-
-
 @pytest.mark.parametrize(
     ("make", "message"),
     [
         (lambda: drawn(lines("It opened."))[:300], "is damaged"),
         (lambda: drawn(lines("It opened."), encrypt="secret"), "is encrypted"),
-        (lambda: drawn([picture]), "has no text layer; it may be scanned"),
     ],
 )
 def test_a_bad_file_is_named(read, make, message):
@@ -258,3 +248,140 @@ def test_a_new_table_on_the_next_page_has_its_own_header(read):
 def test_a_suspended_hyphen_is_kept(read):
     page = lines("The mill kept both its pre-", "and post-war ledgers.")
     assert texts(read(drawn(page))) == ["The mill kept both its pre- and post-war ledgers."]
+
+
+def test_a_power_of_ten_is_kept(read):
+    assert texts(read(typeset(Paragraph("It held 10<super>6</super> bales.")))) == ["It held 10^6 bales."]
+
+
+def test_struck_out_words_are_left_out_and_underlined_ones_are_not(read):
+    text = "The mill had <strike>400</strike> 40 staff and <u>nine looms</u>."
+    assert texts(read(typeset(Paragraph(text)))) == ["The mill had 40 staff and nine looms."]
+
+
+def test_text_that_cannot_be_seen_is_left_out(read):
+    def white(canvas):
+        canvas.rect(60, 390, 300, 30, fill=1)
+        canvas.setFillColorRGB(1, 1, 1)
+
+    page = [*lines("It opened."), (700, 600, "It lies off the page."), white, (72, 500, "It burned.")]
+    assert texts(read(drawn([*page, (72, 400, "It stands on black.")]))) == ["It opened.", "It stands on black."]
+
+
+def box(x, y, is_ticked):
+    def draw(canvas):
+        canvas.rect(x, y - 1, 9, 9)
+        if is_ticked:
+            canvas.line(x, y - 1, x + 9, y + 8)
+            canvas.line(x, y + 8, x + 9, y - 1)
+
+    return draw
+
+
+def test_drawn_boxes_state_only_what_is_ticked(read):
+    page = [(72, 700, "Roof:"), box(110, 700, False), (123, 700, "Slate"), box(170, 700, True), (183, 700, "Thatch")]
+    page += [box(72, 670, False), (85, 670, "Yes"), box(120, 670, True), (133, 670, "No"), (160, 670, "Is it insured?")]
+    page += [box(72, 640, False), (85, 640, "The wheel was mended")]
+    assert texts(read(drawn(page))) == ["Roof: Thatch", "Is it insured: No."]
+
+
+def test_a_filled_form_gives_each_value_with_its_label(read):
+    def fields(canvas):
+        form = canvas.acroForm
+        form.textfield(name="owner", value="Anne Bell", x=150, y=695, width=150, height=18)
+        form.textfield(name="empty", x=150, y=665, width=150, height=18)
+        form.choice(name="fibre", value="Flax", options=["Wool", "Flax"], x=150, y=635, width=150, height=18)
+        form.checkbox(name="listed", checked=True, x=72, y=607, size=12)
+        form.checkbox(name="sold", checked=False, x=72, y=577, size=12)
+
+    labels = [(72, 700, "Owner"), (72, 640, "Fibre:"), (90, 610, "It is listed"), (90, 580, "It was sold")]
+    assert texts(read(drawn([*labels, fields]))) == ["Owner: Anne Bell", "Fibre: Flax", "It is listed (ticked)"]
+
+
+def test_line_numbers_are_left_out_and_a_ranking_keeps_its_numbers(read):
+    said = [
+        "The witness came to the mill in",
+        "the spring of that year and",
+        "stayed there for nine weeks.",
+        "",
+        "",
+        "",
+    ]
+    page = [item for n, text in enumerate(said, 1) for item in [(50, 720 - 24 * n, str(n)), (90, 720 - 24 * n, text)]]
+    assert texts(read(drawn(page))) == [" ".join(said).strip()]
+    ranking = cells(
+        ("Rank", "Mill", "Bales"), *((str(n), f"Shed {'ABCDEF'[n - 1]}", "70") for n in range(1, 7)), x=50, step=70
+    )
+    assert texts(read(drawn(ranking)))[2] == "Rank: 3; Mill: Shed C; Bales: 70"
+
+
+GROUPED = [["Mill", "Wool", "", "Flax", ""], ["", "Old", "New", "Old", "New"], ["Esk", "1,410", "52", "", "9"]]
+GROUPED += [["Ure", "41", "95", "7", "8"]]
+SPANS = [("SPAN", (1, 0), (2, 0)), ("SPAN", (3, 0), (4, 0)), ("ALIGN", (1, 0), (-1, -1), "CENTER")]
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 270])
+@pytest.mark.parametrize(
+    "style", [[], [("GRID", (0, 0), (-1, -1), 0.5, "black"), ("LEFTPADDING", (0, 0), (-1, -1), 1)]]
+)
+def test_grouped_headers_are_read_with_or_without_rules_and_sideways(read, style, degrees):
+    def draw(canvas):
+        canvas.translate(300, 400)
+        canvas.rotate(degrees)
+        table = Table(GROUPED, style=[*SPANS, *style])
+        table.wrapOn(canvas, 400, 400)
+        table.drawOn(canvas, 0, 0)
+
+    assert texts(read(drawn([draw]))) == [
+        "Mill: Esk; Wool Old: 1,410; Wool New: 52; Flax New: 9",
+        "Mill: Ure; Wool Old: 41; Wool New: 95; Flax Old: 7; Flax New: 8",
+    ]
+
+
+def test_two_lines_of_figures_within_one_ruled_row_are_two_rows(read):
+    rows = [["Mill", "Fibre", "Bales"], ["Esk", "Wool\nFlax", "41\n52"], ["Ure", "Wool\nFlax", "7\n8"]]
+    style = [("GRID", (0, 0), (-1, -1), 0.5, "black"), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
+    assert texts(read(typeset(Table(rows, style=style))))[:2] == [
+        "Mill: Esk; Fibre: Wool; Bales: 41",
+        "Mill: Esk; Fibre: Flax; Bales: 52",
+    ]
+
+
+def test_a_footnote_above_a_table_is_not_its_caption(read):
+    table = Table([["Town", "Staff"], ["Venn", "40"]])
+    document = read(typeset(Paragraph("Mills", STYLES["Heading2"]), Paragraph("*Note: see the table below."), table))
+    assert texts(document)[-1] == "Mills. Town: Venn; Staff: 40"
+
+
+def test_a_table_that_does_not_line_up_is_left_out_and_named(read, warned):
+    rows = [(100, 700, "Esk"), (200, 700, "410"), (260, 700, "520"), (320, 700, "630")]
+    rows += [
+        (100, 686, "Ure"),
+        (190, 686, "4,100 5,200 6,300 7,400"),
+        (380, 686, "8"),
+        (100, 672, "Wye"),
+        (230, 672, "9"),
+    ]
+    assert texts(read(drawn(lines("It opened."), rows))) == ["It opened."]
+    assert warned[0].startswith("sources/mill.pdf, page 2: a table's columns are unclear")
+
+
+def test_a_sidebar_out_of_step_with_the_text_is_read_apart(read):
+    prose = ["The Venn mill opened in the", "spring of 1902 and drew its", "water from the Orwell by a"]
+    prose += ["long race that the owners", "had cut through the meadow", "in the year before that."]
+    side = [
+        (330, 694 - 15.7 * n, text)
+        for n, text in enumerate(
+            ["All that we ever made here", "was made by hand and", "sold in the", "town on", "market days."]
+        )
+    ]
+    assert texts(read(drawn([*lines(*prose), *side])))[0] == " ".join(prose)
+
+
+@pytest.mark.parametrize(("rotation", "expected"), [(0, (121, 158)), (90, (829, 121))])
+def test_a_sentence_has_the_boxes_of_its_lines_on_the_page_as_shown(read, rotation, expected):
+    pdf = pypdfium2.PdfDocument(drawn(lines("The mill began produc-", "tion in 1902.")))
+    pdf[0].set_rotation(rotation)
+    pdf.save(stream := io.BytesIO())
+    first, _ = read(stream.getvalue()).sentences[0].boxes
+    assert (first.page, (first.left, first.top)) == (1, pytest.approx(expected, abs=6))

@@ -11,6 +11,7 @@ MAX_DOCX_PART_BYTES = 128 * 2**20
 MAX_PACKAGE_BYTES = 256 * 2**20
 # How long the reader of a PDF, an image or an office file may give no sign of life.
 MAX_SILENT_SECONDS = 300
+MAX_IMAGE_PIXELS = 150_000_000
 MAX_PIPED_BYTES = 4 * 2**30
 
 MAX_ROW_CHARACTERS = 16_000_000

@@ -34,6 +34,7 @@ _MODULES = {
 }
 _PACKAGES = {"docx", "xlsx", "pptx", "odt", "ods", "epub"}
 _READ_APART = {*_PACKAGES, "pdf", "image", "xls", "rtf"}
+_MOST_WARNINGS = 5
 _ROWS = {"json", "table"}
 _MARKUP_START = r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
 _HTML = re.compile(_MARKUP_START + r"<(?:!doctype\s+html|html)\b", re.IGNORECASE | re.DOTALL)
@@ -92,25 +93,30 @@ def plain_text(file: File) -> str | None:
 
 def read_file(file: File, allowance: Allowance, depth: int = 0) -> Iterator[Document]:
     """The file's documents that have sentences; if there are none, exactly one reason is given."""
-    is_accounted_for = False
+    is_read, problems = False, 0
 
     def warn(message: str) -> None:
-        nonlocal is_accounted_for
-        is_accounted_for = True
-        file.warn(without_surrogates(message))
+        """What is said of a member or an attachment has been counted for that file."""
+        nonlocal is_read, problems
+        is_read = True
+        problems += not message.startswith(f"{file.source}/")
+        if problems <= _MOST_WARNINGS or not message.startswith(f"{file.source}, "):
+            file.warn(without_surrogates(message))
 
     try:
         for document in _read(replace(file, warn=warn), allowance, depth):
             if document.sentences:
-                is_accounted_for = True
+                is_read = True
                 yield document
+        if problems > _MOST_WARNINGS:
+            file.warn(f"{file.source} has {problems:,} such problems in all. Mend the first, and the next are shown.")
     except InputError as error:
         if depth and isinstance(error, TooLargeError):
             raise
         warn(str(error))
     except Exception as error:  # Parsers raise all sorts on damaged input.
         warn(str(file.unreadable(error)))
-    if not is_accounted_for and FORMATS.get(file.extension) != "image":  # Most pictures are not documents.
+    if not is_read and FORMATS.get(file.extension) != "image":  # Most pictures are not documents.
         warn(f"{file.source} holds no text. Check that it is the right file, or leave it out.")
 
 

@@ -13,6 +13,15 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\xad\u200b\u2060\ufeff\ufffe\x7f", "")
     | {chr(code): "" for code in range(32) if not chr(code).isspace()}
 )
+_SYMBOLS = {
+    0xF000 + ord(key): shown
+    for key, shown in zip(
+        "abcdefghiklmnpqrstuwxyzDFGLPQSWY-<=>+%£³±´¸°»¹®¥¢²",
+        "αβχδεφγηικλμνπθρστυωξψζΔΦΓΛΠΘΣΩΨ−<=>+%≤≥±×÷°≈≠→∞′″",
+        strict=True,
+    )
+}
+_WINGDINGS = {base + ord(key): box for key, box in zip("þýx¨o", "☒☒☒☐☐", strict=True) for base in (0, 0xF000)}
 _SUPERSCRIPT = re.compile(f"{RAISE}([^{RAISE}{LOWER}]*){LOWER}|([{_DIGITS}]+(?:,[{_DIGITS}]+)*)")
 _MARKER = re.compile(r"[\[(]?(\d{1,3}|[a-z]|[ivx]+|[*†‡§¶]+)([,;–-] ?\d{1,3})*[\])]?,?|(\[[^\[\]]*\])+")
 _TAKES_POWER = re.compile(r"(?<![^\W\d])([kcmdµμn]?m|ft|in|mi|yd|kg|ha|mc|[b-zA-Z])$")
@@ -99,3 +108,12 @@ def _is_power(before: str, raised: str) -> bool:
     return raised[0] in "-−" or bool(
         re.search(r"(?<![\w.,:/–-])(?<!Table )(?<!Figure )(?<!Section )(?<!ter )[2-9e]$", before)
     )
+
+
+def in_font(text: str, font: str) -> str:
+    """The characters that a font of symbols shows in the place of others."""
+    if "Rupee" in font:
+        return text.replace("`", "₹")
+    if "Wingdings" in font:
+        return text.translate(_WINGDINGS)
+    return text.translate(_SYMBOLS) if "Symbol" in font else text

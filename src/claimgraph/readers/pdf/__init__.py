@@ -1,1 +1,1 @@
-"""PDF holds only placed characters and lines, so its structure is inferred."""
+"""Takes the words, lines and form fields off the pages of a PDF."""

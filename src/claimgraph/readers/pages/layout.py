@@ -1,27 +1,16 @@
-"""Finds a PDF page's reading order: its rows, its columns, and the headers and footers that are not part of it."""
+"""Finds a page's reading order: its columns, and the headers, footers and line numbers that are not part of it."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 
-from claimgraph.readers.pdf.text import Page, Span
-
-Row = list[Span]
+from claimgraph.readers.pages.page import Page, Span, rows_of
+from claimgraph.readers.pages.tables import Row
 
 _MARGIN = 0.14
 _PAGE_NUMBER = re.compile(r"\W*(page |p\. ?)?(\d{1,4}|[ivx]{1,6})( ?(of|/) ?\d{1,4})?\W*", re.IGNORECASE)
-
-
-def rows_of(spans: list[Span]) -> list[Row]:
-    """Spans that share a baseline, from the top down and from left to right."""
-    rows: list[Row] = []
-    for span in sorted(spans, key=lambda span: span.y):
-        if rows and span.y - rows[-1][0].y < 0.4 * min(span.size, rows[-1][0].size):
-            rows[-1].append(span)
-        else:
-            rows.append([span])
-    return [sorted(row, key=lambda span: span.left) for row in rows]
 
 
 def row_words(row: Row) -> str:
@@ -43,7 +32,17 @@ def without_furniture(pages: list[Page], body_size: float) -> list[Page]:
         recurs = max(len(seen[key]) for key in _keys(page, row)[: 1 if large else None])
         if recurs >= enough or (not large and _is_page_number(row_words(row), page.number)):
             furniture.update(map(id, row))
+    furniture.update(id(span) for page in pages for span in _line_numbers(page))
     return [page._replace(spans=[span for span in page.spans if id(span) not in furniture]) for page in pages]
+
+
+def _line_numbers(page: Page) -> list[Span]:
+    """Numbers that count down the margin beside running text. Beside a ranking, no line runs on or is empty."""
+    rows = [row for row in rows_of(page.spans) if row[0].text.isdecimal() and row[0].right < page.width / 4]
+    steps = Counter(int(two[0].text[:9]) - int(one[0].text[:9]) for one, two in pairwise(rows))
+    running = sum(len(row) == 1 or (len(row) == 2 and _is_wordy(row[1]) and row[1].text[0].islower()) for row in rows)
+    counts = len(rows) > 4 and max(steps[1], steps[5]) > 0.7 * len(rows)
+    return [row[0] for row in rows] if counts and running > len(rows) / 8 else []
 
 
 def _is_page_number(text: str, number: int) -> bool:
@@ -109,6 +108,8 @@ def regions(spans: list[Span], depth: int = 0) -> list[list[Row]]:
 def _bands(rows: list[Row], gutter: float) -> list[tuple[bool, list[Span]]]:
     """The page cut across into stretches, each with whether it is set in columns on both sides of the gutter."""
     crossed = [any(span.left < gutter - 1.5 * span.size and gutter < span.right for span in row) for row in rows]
+    runs = [[n for n, _ in run] for is_crossed, run in groupby(enumerate(crossed), itemgetter(1)) if not is_crossed]
+    apart = {n for run in runs if _are_out_of_step([span for n in run for span in rows[n]], gutter) for n in run}
     cuts = [
         index
         for index in range(1, len(rows))
@@ -118,8 +119,8 @@ def _bands(rows: list[Row], gutter: float) -> list[tuple[bool, list[Span]]]:
     for start, end in pairwise([0, *cuts, len(rows)]):
         band = [span for row in rows[start:end] for span in row]
         sides = [side for side in _sides(band, gutter) if side]
-        if crossed[start]:
-            is_columns = False
+        if crossed[start] or start in apart:
+            is_columns = start in apart
         elif bands and bands[-1][0]:
             is_columns = any(map(_is_prose, sides)) or (len(sides) == len(band) == 2)
         else:
@@ -130,6 +131,13 @@ def _bands(rows: list[Row], gutter: float) -> list[tuple[bool, list[Span]]]:
             bands.append((is_columns, band))
     # One line with a wide gap in it is not a pair of columns.
     return [(is_columns and (len(band) > 2 or len(bands) == 1), band) for is_columns, band in bands]
+
+
+def _are_out_of_step(spans: list[Span], gutter: float) -> bool:
+    """Whether the lines on one side keep a rhythm of their own, as no table's columns do."""
+    fewer, more = sorted(map(rows_of, _sides(spans, gutter)), key=len)
+    shared = sum(any(abs(row[0].y - other[0].y) < 0.12 * row[0].size for other in more) for row in fewer)
+    return len(fewer) > 4 and shared < 0.35 * len(fewer) and any(map(_is_prose, _sides(spans, gutter)))
 
 
 def _sides(spans: list[Span], gutter: float) -> tuple[list[Span], list[Span]]:

@@ -1,0 +1,1 @@
+"""Scans and photographs of text, read by OCR."""

@@ -1,0 +1,80 @@
+"""What is not the author's statement is not evidence, in any format."""
+
+import pytest
+from readers.saved_files import read_all, read_cleanly, save, texts
+
+from claimgraph.readers.given import given_document
+from claimgraph.readers.ticks import ticked
+
+ENTRY = "Bell, A. (1999). Flax mills cause floods. Valley Review, 3, 1-9."
+TABLE = "<table><tr><td>Item:<td>2021<td>2020<tr><td>Profit<td>410<td>(52)</table>"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "The mill had ~~400~~ 40 staff."),
+        ("a.md", "The mill had <del>400</del> 40 staff."),
+        ("a.md", "~~It burned. It sank.~~ The mill had <!-- 400? --> 40 staff.\n\n- [ ] The roof is new."),
+        ("a.html", '<p>The mill had <span style="text-decoration: line-through">400</span> 40 staff.'),
+        (
+            "a.html",
+            "<p>The mill had <select><option>400<option selected>40</select> staff.<p><input type=checkbox> Sold",
+        ),
+        ("a.md", f"The mill had 40 staff.\n\n## References\n\n1. {ENTRY}\n2. {ENTRY}"),
+        ("a.txt", f"The mill had 40 staff.\n\nBibliography\n\n{ENTRY}\n\n{ENTRY}"),
+        ("a.html", f"<p>The mill had 40 staff.<p><b>REFERENCES</b><p>{ENTRY}"),
+    ],
+)
+def test_it_is_left_out(tmp_path, name, content):
+    assert texts(read_cleanly(tmp_path, name, content)) == ["The mill had 40 staff."]
+
+
+@pytest.mark.parametrize(
+    "section",
+    ["A reference names an object. Version 2 added them in 2019.", f"{ENTRY}\n\n# Annex\n\nIt has them in 2019."],
+)
+def test_prose_under_or_after_such_a_heading_stays(tmp_path, section):
+    assert texts(read_cleanly(tmp_path, "a.md", f"# References\n\n{section}"))[-1].endswith("them in 2019.")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("☐ Roof mended", ""),
+        ("☒ Roof mended", "Roof mended (ticked)"),
+        ("Fibre: ☑ Wool ☐ Silk ☒ Flax", "Fibre: Wool, Flax"),
+        ("Fibre: ☐ Wool ☐ Silk", ""),
+        ("Is it insured? Yes ☐ No ☒", "Is it insured: No"),
+        ("☒ Yes ☐ No Is it insured? Name the firm.", "Is it insured: Yes. Name the firm."),
+        ("Roof: ☐ Slate ☒ Thatch Walls: ☒ Stone ☐ Brick", "Roof: Thatch. Walls: Stone"),
+    ],
+)
+def test_only_what_is_ticked_is_stated(text, expected):
+    assert ticked(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "Staff\n\n| Town | 2022 |\n|-|-|\n| Venn | 410 |"),
+        ("a.md", "It had ~~400~~ 40."),
+        ("a.html", TABLE),
+        ("a.html", f"Accounts: {TABLE}"),
+    ],
+)
+def test_a_given_string_reads_as_the_same_file_does(tmp_path, name, content):
+    assert texts([given_document(content, "a")]) == texts(read_cleanly(tmp_path, name, content))
+    assert not {"|", "~", "<"} & set("".join(texts([given_document(content, "a")])))
+
+
+def test_a_page_is_located_by_the_heading_that_a_reader_sees(tmp_path):
+    content = '<p style="font-weight:bold">STAFF</p><p>It grew.<p>Its key had 2<sup>128</sup> values, and 40<sup>3</sup> users.'
+    [document] = read_cleanly(tmp_path, "a.html", content)
+    assert document.sentences[-1][1::4][:2] == ("Its key had 2^128 values, and 40 users.", "STAFF, paragraph 2")
+
+
+def test_many_broken_rows_give_the_first_few_warnings_and_a_count(tmp_path):
+    documents, warnings = read_all(save(tmp_path, "a.jsonl", '{"text": "It opened."}\n' + "{oops\n" * 2_000))
+    assert (texts(documents), len(warnings)) == (["It opened."], 6)
+    assert "2,000 such problems" in warnings[-1]
