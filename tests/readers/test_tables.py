@@ -89,3 +89,55 @@ def test_a_very_long_row_is_cited_in_parts_that_keep_its_first_cell():
     builder = DocumentBuilder()
     builder.add_table(Table(cells("!Town|!Story", "Venn|" + "The wheel turned all day. " * 60 + "It closed in 1950.")))
     assert builder.build(id="", title="", source="").sentences[-1].text == "Town: Venn; Story: It closed in 1950."
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["Item:|2021|2020", "Sales|40|30"], ["Item: Sales; 2021: 40; 2020: 30"]),
+        (["||2021|||2020|", "Loss|$|(40|)|$|30|"], ["Loss; 2021: $(40); 2020: $30"]),
+        (["!Town|!Share|", "Venn|12|%", "Orr|(3|)%"], ["Town: Venn; Share: 12%", "Town: Orr; Share: (3)%"]),
+        (
+            ["!Name|!Year|!Pay", "Ames|2021\n2020|40\n30"],
+            ["Name: Ames; Year: 2021; Pay: 40", "Name: Ames; Year: 2020; Pay: 30"],
+        ),
+        (["!Name|!Rooms", "Ames|4\n5"], ["Name: Ames; Rooms: 4, 5"]),
+        (["Town|Staff", "Venn|40", "|", "Mill|Looms", "Orr|9"], ["Town: Venn; Staff: 40", "Mill: Orr; Looms: 9"]),
+        (
+            ["Town|Staff", "Venn|40", "|", "Orr|9", "Ely|8"],
+            [f"Town: {own}" for own in ("Venn; Staff: 40", "Orr; Staff: 9", "Ely; Staff: 8")],
+        ),
+        (["(in thousands)|2021|2020", "Sales|40|30"], ["(in thousands). Sales; 2021: 40; 2020: 30"]),
+        (["Trade, £m||", "|2021|2020", "Sales|40|30"], ["Trade, £m. Sales; 2021: 40; 2020: 30"]),
+        (["Town|Area|Staff", "|km²|people", "Venn|4|30"], ["Town: Venn; Area km²: 4; Staff people: 30"]),
+        (
+            ["|2021|2020", "Costs:||", "Wool|4|3", "Total costs|4|3", "Profit|2|1"],
+            ["Costs. Wool; 2021: 4; 2020: 3", "Costs. Total costs; 2021: 4; 2020: 3", "Profit; 2021: 2; 2020: 1"],
+        ),
+        (["Town|Area|Staff", "|km²|-", "Venn|4|30"], ["Town: Venn; Area km²: 4; Staff: 30"]),
+        (["!Town|!Staff", "Venn|", "Orr|9"], ["Town: Venn", "Town: Orr; Staff: 9"]),
+        (
+            ["!ASSETS|!2021|!2020", "Cash|4|3", "!DEBTS||", "Loans|2|1"],
+            ["ASSETS: Cash; 2021: 4; 2020: 3", "DEBTS: Loans; 2021: 2; 2020: 1"],
+        ),
+        (["!North|", "Opened|1902", "!South|", "Opened|1950"], ["North. Opened: 1902", "South. Opened: 1950"]),
+    ],
+)
+def test_signs_stacks_units_sections_and_second_tables(rows, expected):
+    assert cited(cells(*rows)) == expected
+
+
+def test_words_below_a_merged_header_are_data_if_they_have_a_label():
+    rows = [[Cell("Name", True), Cell("Trades", True, columns=2)], *cells("Ames|dyer|clerk", "Bell|smith|")]
+    assert cited(rows) == ["Name: Ames; Trades: dyer; Trades: clerk", "Name: Bell; Trades: smith"]
+
+
+def test_a_bold_row_of_words_in_a_sheet_is_no_header():
+    rows = cells("!Mill|!Founder", "Venn|Ames", "!Orr|!Bell", "Ely|Cole")
+    assert cited(rows, is_sheet=True)[1:] == ["Mill: Orr; Founder: Bell", "Mill: Ely; Founder: Cole"]
+
+
+def test_one_column_of_a_sheet_is_a_list_unless_it_is_in_paragraphs():
+    assert cited(cells("Town", "Venn", "Orr"), is_sheet=True) == ["Town: Venn", "Town: Orr"]
+    notes = ["Source", "Census", "", "Version", "Second"]
+    assert cited(cells(*notes), is_sheet=True) == [note for note in notes if note]

@@ -10,7 +10,7 @@ TABLE_CAPTION = re.compile(r"(?:Table|TABLE) [A-Z]?[\dIVX]+([.-]\d+)*( ?[.:–�
 _INTRODUCES = re.compile(r"\b(table|below|following|as follows)\b|:$", re.IGNORECASE)
 _NUMBER_ALONE = re.compile(r"(table|tab\.)\s*[A-Z]?[\dIVX]+([.-]\d+)*\W*", re.IGNORECASE)
 _REMARK = re.compile(
-    r"[*†‡]|\(\w\) |(exported|generated|created|updated|downloaded|printed|date|sources?|author|notes?)\b"
+    r"[*†‡]|\(\w\) |https?://|(exported|generated|created|updated|downloaded|printed|date|sources?|author|notes?)\b"
     r"[\w ]{0,12}(:|,|;| \d{4})",
     re.IGNORECASE,
 )

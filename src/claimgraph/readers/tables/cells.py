@@ -10,6 +10,7 @@ YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 
 _AMOUNT = re.compile(rf"(?!{YEAR.pattern}(\.0)?$|\d\d?\.\d\d?\.\d{{4}}$)[(+−–£$€¥₹ -]{{0,4}}\.?\d[\d,.' ]*[%£$€) ]*")
 _BLANK = re.compile(r"[£$€¥₹ ]*[-–—−.]+%?|n/?\.?a\.?", re.IGNORECASE)
+_SIGNS = tuple("£$€¥₹()% ")
 _OPENS = re.compile(r"[A-Z]{0,2}[£$€¥₹] ?\(?|\(")
 _CLOSES = re.compile(r"\)|\)? ?%\)?")
 _MARKER = re.compile(r"[•◦▪■●○‣·*†–\ue000-\uf8ff-]|\((\d\d?|[a-z]|[ivx]+)\)")
@@ -73,28 +74,37 @@ def lines_of(rows: Iterable[Sequence[Cell]]) -> Iterator[Line]:
     above: dict[int, tuple[Cell, int]] = {}
     follows_gap = False
     for number, row in enumerate(rows):
-        above = {column: held for column, held in above.items() if held[1] > number}
-        places = {column: cell for column, (cell, _) in above.items()}
-        column = 0
-        for cell in row:
-            while column in places:
-                column += 1
-            for _ in range(max(1, min(cell.columns, MAX_COLUMNS - column))):
-                places[column] = cell
-                if cell.rows > 1:
-                    above[column] = (cell, number + cell.rows)
-                column += 1
+        is_merged = above or any(cell.columns > 1 or cell.rows > 1 for cell in row)
+        placed = _placed(row, number, above) if is_merged else list(row)
         is_empty = not any(cell.text for cell in row)
-        if not is_empty:
-            for cells in _unstacked([places.get(column) or Cell("") for column in range(max(places) + 1)]):
-                _join_signs(cells)
-                yield Line(number, cells, [cell for cell in dict.fromkeys(cells) if cell.text], follows_gap)
+        for cells in () if is_empty else _unstacked(placed):
+            _join_signs(cells)
+            yield Line(number, cells, [cell for cell in dict.fromkeys(cells) if cell.text], follows_gap)
         follows_gap = is_empty
+
+
+def _placed(row: Sequence[Cell], number: int, above: dict[int, tuple[Cell, int]]) -> list[Cell]:
+    """The cell in each column. `above` is kept up with those that reach further down, and the row where each ends."""
+    places = {column: cell for column, (cell, _) in above.items()}
+    column = 0
+    for cell in row:
+        while column in places:
+            column += 1
+        for _ in range(max(1, min(cell.columns, MAX_COLUMNS - column))):
+            places[column] = cell
+            if cell.rows > 1:
+                above[column] = (cell, number + cell.rows)
+            column += 1
+    for column in [column for column, (_, end) in above.items() if end <= number + 1]:
+        del above[column]
+    return [places.get(column) or Cell("") for column in range(max(places, default=-1) + 1)]
 
 
 def _unstacked(cells: list[Cell]) -> list[list[Cell]]:
     """A row whose cells each hold a figure for this year above one for the last is two rows."""
     stacks = {cell: cell.text.split("\n") for cell in cells if "\n" in cell.text}
+    if len(stacks) < 2:
+        return [cells]
     heights = [len(lines) for lines in stacks.values() if all(is_value(own) or YEAR.fullmatch(own) for own in lines)]
     if len(heights) < 2 or len(set(heights)) > 1:
         return [cells]
@@ -107,9 +117,11 @@ def _unstacked(cells: list[Cell]) -> list[list[Cell]]:
 
 def _join_signs(cells: list[Cell]) -> None:
     """Accounts set "$", "(" and ")" in cells of their own, so that the digits line up."""
+    if not any(len(cell.text) < 6 and cell.text.endswith(_SIGNS) for cell in cells):
+        return
     for column in range(1, len(cells)):
         one, two = cells[column - 1], cells[column]
-        if one is two or not one.text or not two.text or min(len(one.text), len(two.text)) > 4:
+        if one is two or not one.text or not two.text:
             continue
         opens = _OPENS.fullmatch(one.text) and is_value(two.text)
         if opens or (_CLOSES.fullmatch(two.text) and is_value(one.text)):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from claimgraph.readers.tables.cells import YEAR, Line, is_amount, is_value
 
 _MOST_LINES = 4
+_DASHES = ("-", "–", "—")
 _NUMBER = re.compile(r"\W*\d")
 _DATE = re.compile(rf"{YEAR.pattern}|\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}")
 _EVENT = re.compile(r"\w{3,}ed|built|born|died|since", re.IGNORECASE)
@@ -25,6 +26,8 @@ def header_height(lines: Sequence[Line], *, is_expected: bool) -> int:
     """How many of the lines are the header. One that `is_expected` need not prove itself over two columns of words."""
     top, *below = lines
     body = [line for line in below if len(line.filled) > 1]
+    ends = [n for n, line in enumerate(body) if n and line.follows_gap and _is_wordy(line)]
+    body = body[: min(ends, default=None)]
     if not body or not (_is_marked(top) or _is_unmarked_header(top, body, is_expected)):
         return 0
     height = 1
@@ -33,14 +36,15 @@ def header_height(lines: Sequence[Line], *, is_expected: bool) -> int:
     return height
 
 
-def opens_table(lines: Sequence[Line], last: Line, names: Sequence[str]) -> bool:
+def opens_table(lines: Sequence[Line], last: Line, names: Sequence[str], *, is_sheet: bool) -> bool:
     """Whether a new header begins here, below the `last` row of a table whose columns have these `names`."""
     top = lines[0]
     if len(lines) < 2 or not (top.follows_gap or top.filled[-1].header or not top.text(last.columns[0])):
         return False
     if any(is_amount(cell.text) for cell in top.filled):  # Totals are often set in header cells too.
         return False
-    if _is_marked(top) and len(top.filled) > 1:
+    is_marked = _is_marked(top) and len(top.filled) > 1
+    if is_marked and (top.follows_gap or not is_sheet):  # In a sheet, a bold row may only be stressed.
         return True
     over_figures = [
         column
@@ -48,19 +52,21 @@ def opens_table(lines: Sequence[Line], last: Line, names: Sequence[str]) -> bool
         if not is_value(top.text(column)) and any(is_amount(line.text(column)) for line in lines[1:4])
     ]
     if not top.follows_gap:
-        return len(over_figures) > 1 and all(YEAR.search(top.text(column)) for column in over_figures)
+        has_years = len(over_figures) > 1 and all(YEAR.search(top.text(column)) for column in over_figures)
+        return has_years or (is_marked and bool(over_figures))
     is_other_shape = bool(names) and top.columns == lines[1].columns != last.columns and len(top.cells) != len(names)
     named = sum(cell.text in names or bool(_COLUMN_NAME.fullmatch(cell.text)) for cell in top.filled)
     return bool(over_figures) or is_other_shape or 2 * named >= len(top.filled)
 
 
-def column_names(header: Sequence[Line]) -> list[str]:
+def column_names(header: Sequence[Line], body: Sequence[Line] = ()) -> list[str]:
     width = max(len(line.cells) for line in header)
     layers = [[" ".join(line.text(column).replace("-\n", "-").split()) for column in range(width)] for line in header]
+    layers = [["" if text in _DASHES else text for text in layer] for layer in layers]
     for line, upper, lower in reversed(list(zip(header, layers, layers[1:], strict=False))):
         if all(cell.columns == 1 for cell in line.filled):
-            _spread(upper, lower, min(own.columns[0] for own in header))
-    return [" ".join(dict.fromkeys(filter(None, parts))).rstrip(":") for parts in zip(*layers, strict=True)]
+            _spread(upper, lower, min(own.columns[0] for own in (*header, *body)))
+    return [" ".join(dict.fromkeys(filter(None, parts))).rstrip(":,") for parts in zip(*layers, strict=True)]
 
 
 def _spread(upper: list[str], lower: list[str], first: int) -> None:
@@ -73,6 +79,10 @@ def _spread(upper: list[str], lower: list[str], first: int) -> None:
             while first < column < len(upper) and not upper[column] and (lower[column] or len(groups) == 1):
                 upper[column] = upper[start] if lower[start] and lower[column] else ""
                 column += step
+
+
+def _is_wordy(line: Line) -> bool:
+    return not any(_NUMBER.match(cell.text) for cell in line.filled)
 
 
 def _is_marked(line: Line) -> bool:
@@ -116,6 +126,8 @@ def _goes_on(upper: Line, line: Line, below: Sequence[Line]) -> bool:
     stub = min(other.columns[0] for other in (upper, line, *below[:2]))
     if _is_marked(line) and line.columns != [stub]:
         return not any(is_amount(cell.text) for cell in own) or not line.text(stub)
+    has_label = bool(line.text(stub)) and line.cells[stub] in own
+    own = [cell for cell in own if has_label or cell.text not in _DASHES]  # Among units, a dash stands for none.
     if any(is_value(cell.text) for cell in own) or not own:
         return False
     splits = any(
@@ -123,4 +135,7 @@ def _goes_on(upper: Line, line: Line, below: Sequence[Line]) -> bool:
     )
     fills = any(not upper.text(column) for column in line.columns)
     over_figures = any(is_value(other.text(column)) for column in line.columns if column > stub for other in below[:3])
-    return (splits and len(own) > 1) or (over_figures and (fills or line.cells[stub] not in own))
+    only_groups = not upper.text(stub) and all(cell.columns > 1 for cell in upper.filled)
+    if splits and len(own) > 1 and (over_figures or only_groups or not has_label):
+        return True
+    return over_figures and (fills or not has_label)
