@@ -69,9 +69,9 @@ def test_a_given_string_reads_as_the_same_file_does(tmp_path, name, content):
 
 
 def test_a_page_is_located_by_the_heading_that_a_reader_sees(tmp_path):
-    content = '<p style="font-weight:bold">STAFF</p><p>It grew.<p>Its key had 2<sup>128</sup> values, and 40<sup>3</sup> users.'
+    content = '<p style="font-weight:bold">STAFF<p>So.<p>It had 2<sup>128</sup> values, and 40<sup>3</sup> users.'
     [document] = read_cleanly(tmp_path, "a.html", content)
-    assert document.sentences[-1][1::4][:2] == ("Its key had 2^128 values, and 40 users.", "STAFF, paragraph 2")
+    assert document.sentences[-1][1::4][:2] == ("It had 2^128 values, and 40 users.", "STAFF, paragraph 2")
 
 
 def test_many_broken_rows_give_the_first_few_warnings_and_a_count(tmp_path):

@@ -17,6 +17,7 @@ from claimgraph.readers.typography import in_font
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
 # Lines to write on, and dots that lead the eye.
 _FILLER = re.compile(r"_{3,}|(?:\. ?){5,}|(?<= )\.\.(?= )")
+_PLAIN = re.compile(r"[A-Za-z]+[.,;:]?")
 _DIGIT = re.compile(r"[0-9]")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
 
@@ -54,8 +55,10 @@ def read_words(textpage: Any, box: Rect) -> Iterator[Word]:
         start, end = word.span()
         raised = {digit.start() for digit in _DIGIT.finditer(text, start, end) if characters.floats(digit.start())}
         cuts = [start, end]
-        if raised or characters.owner(start) != characters.owner(end - 1):
-            marks = [(characters.owner(index), index in raised) for index in range(start, end)]
+        ends = (start, end - 1) if _PLAIN.fullmatch(word[0]) else range(start, end)
+        is_mixed = characters.owner(start) != characters.owner(end - 1) and len(set(map(characters.level, ends))) > 1
+        if raised or is_mixed:
+            marks = [(characters.level(index), index in raised) for index in range(start, end)]
             cuts[1:1] = [index for index, (one, two) in enumerate(pairwise(marks), start + 1) if one != two]
         for first, after in pairwise(cuts):
             if (style := characters.style(first)).turns is not None:
@@ -70,6 +73,7 @@ class _Characters:
         self._handle, self._box = handle, box
         self._styles: dict[bytes, _Style] = {}
         self._doubles = [ctypes.c_double() for _ in range(6)]
+        self._rect, self._matrix, self._name = pdfium.FS_RECTF(), pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
 
     def floats(self, index: int) -> bool:
         """Whether a digit is a font's own superscript form, which has the size and the baseline of the text."""
@@ -78,13 +82,18 @@ class _Characters:
         pdfium.FPDFText_GetCharOrigin(self._handle, index, x, y)
         return bottom.value - y.value > 0.5 * (top.value - bottom.value) > 0 and self.style(index).turns == 0
 
+    def level(self, index: int) -> tuple[int, int]:
+        """Differs between characters on other baselines or in other fonts. Some programs draw each by itself."""
+        pdfium.FPDFText_GetLooseCharBox(self._handle, index, box := self._rect)
+        return round(box.top), round(box.bottom)
+
     def owner(self, index: int) -> bytes:
         return bytes(pdfium.FPDFText_GetTextObject(self._handle, index))
 
     def style(self, index: int) -> _Style:
         """`turns` is None for slanted text, which is a watermark or a stamp."""
         if (owner := self.owner(index)) not in self._styles:
-            matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
+            matrix, name = self._matrix, self._name
             pdfium.FPDFText_GetMatrix(self._handle, index, matrix)
             pdfium.FPDFText_GetFontInfo(self._handle, index, name, len(name), None)
             size = abs(pdfium.FPDFText_GetFontSize(self._handle, index)) * math.hypot(matrix.c, matrix.d)
@@ -97,7 +106,7 @@ class _Characters:
         return self._styles[owner]
 
     def span(self, text: str, start: int, style: _Style, turns: int) -> Span:
-        x, y, last = *self._doubles[:2], pdfium.FS_RECTF()
+        x, y, last = *self._doubles[:2], self._rect
         pdfium.FPDFText_GetCharOrigin(self._handle, start, x, y)
         pdfium.FPDFText_GetLooseCharBox(self._handle, start + len(text) - 1, last)
         left, down = upright(x.value, y.value, self._box, turns)
