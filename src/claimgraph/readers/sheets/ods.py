@@ -45,9 +45,11 @@ class _Reader:
             for element in package.stream(part, "style", "date-style"):
                 self._add_style(element)
         for element in package.stream("content.xml", "style", "date-style", "table", "table-column", "table-row"):
-            if (kind := tag(element)).endswith("style"):
+            kind = tag(element)
+            table = element if kind == "table" else next(element.iterancestors("{*}table"), element)
+            if kind.endswith("style"):
                 self._add_style(element)
-            elif tag((table := next(element.iterancestors("{*}table"), element)).getparent()) != "spreadsheet":
+            elif tag(table.getparent()) != "spreadsheet":
                 continue
             elif self._properties.get(table.get(_TABLE + "style-name"), {}).get("display") != "false":
                 self._add(element, self._sheet or Sheet(table.get(_TABLE + "name", "")))
