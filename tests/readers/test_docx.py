@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 
 import docx
 import pytest
@@ -111,7 +112,7 @@ def test_text_is_read_as_it_is_shown(read, content, expected):
     assert texts(read(word)) == ["It had 40 looms.", *expected]
 
 
-def test_a_footnote_follows_its_paragraph(read):
+def test_a_footnote_follows_its_paragraph_or_is_marked_in_a_draft(read, make_file):
     word = from_xml(
         f'<w:p>{run("It had 40")}<w:r><w:footnoteReference w:id="2"/></w:r>{run(" looms.")}</w:p>'
         f"<w:sdt><w:sdtContent><w:p>{run('It fell.')}</w:p></w:sdtContent></w:sdt>"
@@ -121,6 +122,8 @@ def test_a_footnote_follows_its_paragraph(read):
     )
     changes = {"word/footnotes.xml": lambda _: note}
     assert texts(read(edited(word, changes))) == ["It had 40 looms.", "Two were idle.", "It fell."]
+    [draft] = reader.read(replace(make_file("mill.docx", edited(word, changes)), is_draft=True))
+    assert texts(draft) == ["It had 40[^1] looms.", "It fell.", "[^1]: Two were idle."]
 
 
 def test_a_strict_document_is_read(read):

@@ -108,3 +108,8 @@ def test_markup_that_is_never_closed_takes_no_long_time(opening):
     start = time.process_time()
     assert texts("It is long.\n\n" + opening * (80_000 // len(opening)) + "</b>}}")[0] == "It is long."
     assert time.process_time() - start < 10
+
+
+def test_a_template_may_end_the_attributes_of_its_cell():
+    table = '{|\n! Town !! 2022 !! 2023 !! 2024\n|-\n| Venn\n| colspan="2" {{yes}} || {{no}}\n|}'
+    assert texts(table) == ["Town: Venn; 2022, 2023: Yes; 2024: No"]

@@ -85,7 +85,7 @@ def bounded_lines(stream: IO[str]) -> Iterator[str]:
         rest = line
         while len(rest) > MAX_ROW_CHARACTERS and not rest.endswith("\n"):
             rest = stream.readline(MAX_ROW_CHARACTERS + 1)
-        yield line if len(line) > MAX_ROW_CHARACTERS else line.lstrip("\ufeff").rstrip("\x1a\x00")
+        yield line if len(line) > MAX_ROW_CHARACTERS else line.lstrip("\ufeff").rstrip("\x1a").replace("\x00", "")
 
 
 def _fit(sample: str, separator: str, known: Collection[str]) -> tuple[int, int, int]:

@@ -9,7 +9,7 @@ from claimgraph.readers.delimited import SAMPLE_ROWS, Record, named_header, read
 from claimgraph.readers.fields import find_key, keyed
 from claimgraph.readers.file import File
 from claimgraph.readers.rows import TEXT_NAMES, RowDocuments, reads_as_text
-from claimgraph.readers.tables.cells import Cell
+from claimgraph.readers.tables.cells import Cell, is_amount
 from claimgraph.readers.tables.rows import read_rows
 from claimgraph.text.sentences import sentence_spans
 
@@ -22,7 +22,7 @@ def read(file: File) -> Iterator[Document]:
             if _is_sound(file, record):
                 yield documents.of_row(keyed(header.cells, record.cells), number, key)
         return
-    if len(top) == 1 and not top[0].problem and len(top[0].filled) > 1:  # A header alone.
+    if len(top) == 1 and len(top[0].filled) > 1 and not any(map(is_amount, top[0].filled)):  # A header alone.
         return
     for row, location in _table_rows(file, chain(top, records)):
         yield from documents.add(row, location)

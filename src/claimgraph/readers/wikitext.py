@@ -32,6 +32,10 @@ _TOKEN = re.compile(
     r"""(?<==)(?:"(?![^"\n]*+")|'(?![^'\n]*+')))""",
     re.DOTALL | re.IGNORECASE | re.MULTILINE,
 )
+# A template such as {{yes}} brings the bar that ends its cell's attributes.
+_OPEN_ATTRIBUTES = re.compile(
+    r'(?m)((?:^|\|)\| *(?:(?:colspan|rowspan|bgcolor|style)=(?:"[^"\n]*"|[\w#]+) *)++)(?=\{\{)'
+)
 _OPENERS = {"}}": "{{", "]]": "[[", "|}": "{|"}
 _DEEPEST = 20
 _STRAY_BREAK = re.compile(r"</?(?:br|li|p|div)\b[^<>]*>", re.IGNORECASE)
@@ -51,7 +55,7 @@ def read(file: File) -> Iterator[Document]:
 def wikitext_document(text: str, *, title: str, source: str, unshown: Iterable[str] = ()) -> Document:
     """A page as a document. `unshown` are the wiki's own names for the File and Category namespaces."""
     text = _UNSHOWN.sub("", re.sub(r"\r\n?", "\n", text))
-    text = _without_unclosed(re.sub(r"(?m)^:+ *(?=\{\|)", "", text))
+    text = _without_unclosed(re.sub(r"(?m)^:+ *(?=\{\|)", "", _OPEN_ATTRIBUTES.sub(r"\1|", text)))
     markup = _Renderer(title, unshown).render(mwparserfromhell.parse(text, skip_style_tags=True))
     markup = re.sub(r"\n\s*\n", "\n<hr>", re.sub(f"{_ITEM}(.*)", r"<hr>\1<hr>", markup).replace(_ITEM, "<hr>"))
     builder = DocumentBuilder()
