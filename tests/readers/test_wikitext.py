@@ -113,3 +113,7 @@ def test_markup_that_is_never_closed_takes_no_long_time(opening):
 def test_a_template_may_end_the_attributes_of_its_cell():
     table = '{|\n! Town !! 2022 !! 2023 !! 2024\n|-\n| Venn\n| colspan="2" {{yes}} || {{no}}\n|}'
     assert texts(table) == ["Town: Venn; 2022, 2023: Yes; 2024: No"]
+
+
+def test_the_last_of_a_repeated_attribute_counts():
+    assert texts('{|\n! colspan="2" colspan="1" | Town !! People\n|-\n| Venn || 410\n|}') == ["Town: Venn; People: 410"]

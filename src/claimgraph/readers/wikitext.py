@@ -149,7 +149,7 @@ class _Renderer:
             return self._table(tag)
         attributes = "".join(
             f' {key}="{html.escape(str(item.value))}"'
-            for item in tag.attributes
+            for item in reversed(tag.attributes)  # Of a repeated one, MediaWiki takes the last and HTML the first.
             if (key := str(item.name).strip().lower()) in ("colspan", "rowspan", "style", "class")
         )
         return f"<{name}>" if name in ("br", "hr") else f"<{name}{attributes}>{self.render(tag.contents)}</{name}>"
