@@ -25,6 +25,6 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt hatch_build.py $(wildcard src/claimgraph/models/kernel/*.[ch])
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[web,mcp,train,lab,ray,opensearch,benchmark,dev]"
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[web,ocr,mcp,train,lab,ray,opensearch,benchmark,dev]"
 	-$(BIN)/python -m compileall -qq -j 0 .venv/lib
 	touch $@

@@ -9,7 +9,20 @@ from support import MILL, write_files, write_rows
 from claimgraph.batch.output import open_output
 
 TRUE, FALSE = "The Venn mill opened in 1902.", "The Venn mill opened in 1920."
-ITEM = ["document", "title", "source", "location", "sentence", "text", "start", "end", "relevance", "weight", "label"]
+ITEM = [
+    "document",
+    "title",
+    "source",
+    "location",
+    "page",
+    "sentence",
+    "text",
+    "start",
+    "end",
+    "relevance",
+    "weight",
+    "label",
+]
 
 
 @pytest.mark.models

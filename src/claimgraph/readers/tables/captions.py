@@ -39,7 +39,9 @@ def find_caption(stated: str, above: Sequence[str]) -> str:
     for paragraph in reversed(above):
         if is_remark(paragraph) or _NUMBER_ALONE.fullmatch(paragraph) or (paragraph[0] == "(" and unit_in(paragraph)):
             continue
-        if not (part := _naming_part(paragraph)) or (titles and part[-1] in ".:"):
+        if not (part := _naming_part(paragraph)) or (
+            titles and (part[-1] in ".:" or not (part.isupper() or part.istitle()))
+        ):
             break
         titles.insert(0, part)
         if part[-1] in ".:" or not (part.isupper() or re.search(r"\d{4}", part)):
