@@ -151,3 +151,18 @@ def test_a_quote_that_is_never_closed_spares_the_quoted_rows_below(tmp_path):
         "t. Part: hose; Note: long; Size: 2",
         "t. Part: tap; Note: old, brass; Size: 3",
     ]
+
+
+@pytest.mark.parametrize(
+    ("content", "last"),
+    [
+        ("Town,Note\nVenn,old, small\nEsk,new\nOrr,big", "Town: Orr; Note: big"),
+        ("Town,County\nVenn,Kent\n\nMill,Power\nOld,Water\nNew,Steam", "Mill: New; Power: Steam"),
+        ("Town,County\nVenn,Kent\nEsk,Fife\n\nOrr,Kent\nOld,Avon\nNew,Fife", "Town: New; County: Fife"),
+        ("Report, first draft\nTown,People\nVenn,410\nEsk,9", "Report, first draft. Town: Esk; People: 9"),
+        ("Town, People\nVenn,410\nEsk,9", "Town: Esk; People: 9"),
+    ],
+)
+def test_rows_come_under_their_own_header(tmp_path, content, last):
+    documents, _ = read_all(save(tmp_path, "a.csv", content))
+    assert documents[-1].sentences[-1].text.endswith(last)

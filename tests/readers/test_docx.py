@@ -8,6 +8,7 @@ from docx.oxml import parse_xml
 
 from claimgraph.core.errors import InputError
 from claimgraph.readers import docx as reader
+from claimgraph.readers.office import package
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 NAMESPACES = (
@@ -180,7 +181,7 @@ def test_a_layout_table_is_read_as_paragraphs(read):
             lambda: edited(
                 docx.Document(), {"word/document.xml": lambda _: '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}
             ),
-            "declares a DTD",
+            "declares entities",
         ),
     ],
 )
@@ -190,7 +191,7 @@ def test_a_bad_file_is_named(read, make, message):
 
 
 def test_a_huge_part_is_refused(read, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_DOCX_PART_BYTES", 2**20)
+    monkeypatch.setattr(package, "MAX_XML_TREE_BYTES", 2**20)
     with pytest.raises(InputError, match="unpacks to over 1 MiB"):
         read(edited(docx.Document(), {"word/document.xml": lambda text: text + " " * 2**20}))
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from claimgraph.core.errors import InputError
-from claimgraph.readers import epub, odt
+from claimgraph.readers import epub
+from claimgraph.readers.office import package
 
 SHEET = ".cut { text-decoration: line-through } /* } */ span.up, .x { vertical-align: super }"
 SHEET += "@media all { .gone { display: none } } @media print { .web { display: none } }"
@@ -73,8 +74,8 @@ def test_a_missing_chapter_is_named(texts, warned):
 def test_refusals(texts, monkeypatch):
     with pytest.raises(InputError, match=r"sources/mill.epub is locked by DRM. Use"):
         texts(book("<p>It shut.</p>", locked="book/text/0%20.xhtml"))
-    with pytest.raises(InputError, match=r"sources/mill.epub is damaged or cut short. Download"):
+    with pytest.raises(InputError, match=r"sources/mill.epub is damaged. Open it"):
         texts(book("<p>It shut.</p>")[:-40])
-    monkeypatch.setattr(odt, "MAX_PACKAGE_BYTES", 5000)
+    monkeypatch.setattr(package, "MAX_PACKAGE_BYTES", 5000)
     with pytest.raises(InputError, match=r"sources/mill.epub unpacks to over"):
         texts(book("<p>It shut.</p>" * 1000))

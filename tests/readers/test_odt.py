@@ -10,6 +10,7 @@ from claimgraph.readers import odt
 SPACES = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("o", "t", "s", "table", "form", "draw", "svg"))
 STYLES = {
     "Struck": 's:text-line-through-style="solid"',
+    "Lined": 's:text-line-through-type="single"',
     "Hidden": 't:display="none"',
     "Up": 's:text-position="33% 58%"',
     "Down": 's:text-position="-33% 58%"',
@@ -118,7 +119,7 @@ def test_a_table_with_merged_and_repeated_cells(texts):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (package("<t:p>It shut.</t:p>")[:-40], "is damaged or cut short. Download"),
+        (package("<t:p>It shut.</t:p>")[:-40], "is damaged. Open it"),
         (package("<t:p>It shut."), "is damaged"),
         (package("<t:list>" * 5000 + "</t:list>" * 5000), "is damaged"),
         (package("", manifest="<m><encryption-data/></m>"), "has a password. Save"),
@@ -130,3 +131,9 @@ def test_a_table_with_merged_and_repeated_cells(texts):
 def test_refusals(make_file, data, message):
     with pytest.raises(InputError, match=f"sources/mill.odt.*{message}"):
         list(odt.read(make_file("mill.odt", data)))
+
+
+def test_either_property_strikes_text_out(make_file):
+    body = f"<t:p>It had {span('Struck', '4000 ')}{span('Lined', '400 ')}40.</t:p>"
+    [document] = odt.read(make_file("mill.odt", package(body)))
+    assert document.sentences[0].text == "It had 40."

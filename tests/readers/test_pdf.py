@@ -385,3 +385,53 @@ def test_a_sentence_has_the_boxes_of_its_lines_on_the_page_as_shown(read, rotati
     pdf.save(stream := io.BytesIO())
     first, _ = read(stream.getvalue()).sentences[0].boxes
     assert (first.page, (first.left, first.top)) == (1, pytest.approx(expected, abs=6))
+
+
+def squares(size):
+    return [lambda canvas: canvas.rect(72, 700, size, size), (86, 700, "The roof is new."), (72, 600, "It shut.")]
+
+
+def test_small_squares_are_bullets_and_a_form_with_no_tick_is_named(read, warned):
+    assert (texts(read(drawn(squares(6)))), warned) == (["The roof is new.", "It shut."], [])
+    assert texts(read(drawn(squares(9)))) == ["It shut."]
+    assert "page 1: no box is ticked" in warned[0]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda canvas, y: canvas.roundRect(72, y, 9, 9, 1.5),
+        lambda canvas, y: canvas.grid([72, 81], [y, y + 9]),
+        lambda canvas, y: (canvas.setFillGray(0.9), canvas.rect(72, y, 9, 9, fill=1)),
+    ],
+    ids=["rounded", "four lines", "shaded"],
+)
+def test_boxes_of_other_makes(read, draw):
+    page = [*lines("Insured", "Listed", x=86), lambda canvas: [draw(canvas, y) for y in (699, 686)]]
+    assert texts(read(drawn([*page, lambda canvas: canvas.line(73, 700, 80, 707)]))) == ["Insured (ticked)"]
+
+
+def test_an_icon_is_no_box(read):
+    icon = [lambda canvas: canvas.roundRect(72, 699, 9, 9, 2), lambda canvas: canvas.line(73, 700, 80, 707)]
+    assert texts(read(drawn([*icon, (86, 700, "It is the largest.")]))) == ["It is the largest."]
+
+
+def test_an_empty_check_field_far_from_its_label(read):
+    page = [(72, 700, "It was sold"), (72, 600, "It shut."), lambda canvas: canvas.acroForm.checkbox(x=300, y=695)]
+    assert texts(read(drawn(page))) == ["It shut."]
+
+
+@pytest.mark.parametrize(("grey", "alpha", "is_read"), [(0, 1, False), (1, 1, False), (0.5, 0.3, True)])
+def test_text_that_is_painted_over_is_left_out(read, grey, alpha, is_read):
+    def strip(canvas):
+        canvas.setFillGray(grey, alpha)
+        canvas.rect(70, 695, 200, 16, stroke=0, fill=1)
+        canvas.setFillGray(0.3, 1)
+
+    assert texts(read(drawn([(72, 700, "It had 400."), strip]))) == ["It had 400."] * is_read
+    assert texts(read(drawn([strip, (72, 700, "It had 40.")]))) == ["It had 40."]
+
+
+def test_white_letters_with_an_outline_are_read(read):
+    page = [lambda canvas: canvas.setFillGray(1), lambda canvas: canvas.drawString(72, 700, "It shut.", mode=2)]
+    assert texts(read(drawn(page))) == ["It shut."]

@@ -7,7 +7,9 @@ from PIL import Image, ImageDraw, ImageFont
 from readers.saved_files import read_all, save, texts
 from skimage import data
 
+from claimgraph.claims.draft import read_draft
 from claimgraph.core.errors import InputError
+from claimgraph.readers import formats
 from claimgraph.readers.pdf import reader as pdf
 from claimgraph.readers.scans import image, ocr
 
@@ -29,7 +31,7 @@ def saved(picture, format):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize(("name", "degrees"), [("a.png", 2), ("a.pdf", 90), ("a.jpeg", 180)])
+@pytest.mark.parametrize(("name", "degrees"), [("a.pdf", 92), ("a.jpeg", 180)])
 def test_a_scan_is_read_in_order_whichever_way_it_lies(tmp_path, name, degrees):
     scan = page().rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
     [document], warnings = read_all(save(tmp_path, name, saved(scan, name[2:])))
@@ -61,3 +63,10 @@ def test_a_damaged_or_huge_image_is_named(make_file, monkeypatch):
     monkeypatch.setattr(image, "MAX_IMAGE_PIXELS", 100_000)
     with pytest.raises(InputError, match="million pixels"):
         list(image.read(make_file("a.png", saved(page(), "png"))))
+
+
+def test_a_draft_with_no_text_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(formats, "read_apart", lambda module, file: image.read(file))
+    monkeypatch.setattr(ocr, "_lines", lambda picture: [])
+    with pytest.raises(InputError, match=r"a\.png holds no text"):
+        read_draft(save(tmp_path, "a.png", saved(Image.new("RGB", (90, 90), "white"), "png")))

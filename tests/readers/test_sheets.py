@@ -14,8 +14,8 @@ from openpyxl.styles import Alignment, Font
 
 from claimgraph.core.errors import InputError
 from claimgraph.readers.formats import read_documents
+from claimgraph.readers.office.numbers import BUILT_IN, show_number
 from claimgraph.readers.sheets import book, ods, xls, xlsx
-from claimgraph.readers.sheets.numbers import BUILT_IN, show_number
 
 XLS = Path(__file__).with_name("data") / "mills.xls"
 ACCOUNTING = '_($* #,##0.00_);_($* (#,##0.00);_($* "-"??_);_(@_)'

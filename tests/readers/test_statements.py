@@ -15,6 +15,11 @@ TABLE = "<table><tr><td>Item:<td>2021<td>2020<tr><td>Profit<td>410<td>(52)</tabl
     [
         ("a.md", "The mill had ~~400~~ 40 staff."),
         ("a.md", "The mill had <del>400</del> 40 staff."),
+        ("a.md", "The mill had ~~about ~400~~ 40 staff."),
+        ("a.md", "The mill had <DEL cite='a'><b>400</b></DEL> 40 staff."),
+        ("a.md", "The mill had <span style='text-decoration: line-through'>400</span> 40 staff."),
+        ("a.md", "<del>\n\nIt burned.\n\n</del>\n\nThe mill had 40 staff."),
+        ("a.txt", "The mill had 40 staff.\n\n☐ The roof is new.\n\n[ ] The wall is new."),
         ("a.md", "~~It burned. It sank.~~ The mill had <!-- 400? --> 40 staff.\n\n- [ ] The roof is new."),
         ("a.html", '<p>The mill had <span style="text-decoration: line-through">400</span> 40 staff.'),
         (
@@ -47,6 +52,17 @@ def test_prose_under_or_after_such_a_heading_stays(tmp_path, section):
         ("Fibre: ☐ Wool ☐ Silk", ""),
         ("Is it insured? Yes ☐ No ☒", "Is it insured: No"),
         ("☒ Yes ☐ No Is it insured? Name the firm.", "Is it insured: Yes. Name the firm."),
+        ("The mill opened in 1902. ☐ Roof mended", "The mill opened in 1902."),
+        ("It shut. The roof is new. ☐", "It shut."),
+        ("The mill is insured. ☐ Yes ☒ No", "The mill is insured: No"),
+        ("The mill is insured. Yes ☐ No ☒.", "The mill is insured: No"),
+        ("Insured: Yes ☐ No ☒ Age: 40", "Insured: No"),
+        ("Insured: [ ] Yes [x] No", "Insured: No"),
+        ("Insured: □ Yes ☒ No", "Insured: No"),
+        ("Large ☒ Small ☐ (see the note)", "Large (ticked)"),
+        ("Wool ☒ Silk ☐ Age 40", ""),
+        ("An empty list is [ ]", "An empty list is [ ]"),
+        ("Rules: ☒ No smoking ☐ No pets", "Rules: No smoking"),
         ("Roof: ☐ Slate ☒ Thatch Walls: ☒ Stone ☐ Brick", "Roof: Thatch. Walls: Stone"),
     ],
 )
@@ -59,6 +75,8 @@ def test_only_what_is_ticked_is_stated(text, expected):
     [
         ("a.md", "Staff\n\n| Town | 2022 |\n|-|-|\n| Venn | 410 |"),
         ("a.md", "It had ~~400~~ 40."),
+        ("a.md", "It had <del cite='a'>400</del> 2<sup>128</sup>."),
+        ("a.txt", "Insured: ☐ Yes ☒ No"),
         ("a.html", TABLE),
         ("a.html", f"Accounts: {TABLE}"),
     ],
@@ -78,3 +96,23 @@ def test_many_broken_rows_give_the_first_few_warnings_and_a_count(tmp_path):
     documents, warnings = read_all(save(tmp_path, "a.jsonl", '{"text": "It opened."}\n' + "{oops\n" * 2_000))
     assert (texts(documents), len(warnings)) == (["It opened."], 6)
     assert "2,000 such problems" in warnings[-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Use `~~a` or `b~~c` here.", "It is ~~5 to ~~7 km.", "Write `<!-- a -->` there.", "Use a <table> for data."],
+)
+def test_what_only_looks_like_markup_stays(tmp_path, text):
+    assert texts(read_cleanly(tmp_path, "a.md", text)) == texts([given_document(text, "a")]) == [text]
+
+
+@pytest.mark.parametrize(
+    ("before", "prose"),
+    [
+        ("", ["Water rises at Venn (Bell et al., 1999).", "Dams came in 1960."]),
+        ("", ["Bell (1999) found it at Venn.", "Dams came in 1960."]),
+        (ENTRY, ["The mill closed in 1950.", "It is a museum."]),
+    ],
+)
+def test_prose_with_years_is_no_bibliography(tmp_path, before, prose):
+    assert texts(read_cleanly(tmp_path, "a.md", f"# Sources\n\n{before}\n\n{' '.join(prose)}")) == prose

@@ -1,5 +1,7 @@
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -40,3 +42,18 @@ def test_a_library_that_aborts_costs_one_file(read, warned):
         read("abort")
     assert read("c") != first
     assert warned == ["One warning."] * 5
+
+
+def test_threads_get_their_own_documents(read, make_file):
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda name: worker.read_apart("fragile", make_file(name, "x"))[0].id, "abcdefgh")
+    assert "".join(found) == "abcdefgh"
+
+
+def test_an_interrupted_file_does_not_answer_for_the_next(read, make_file):
+    def interrupt(message):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        worker.read_apart("fragile", replace(make_file("a", "x"), warn=interrupt))
+    assert worker.read_apart("fragile", make_file("b", "x"))[0].id == "b"

@@ -6,9 +6,17 @@ MAX_TEXT_CHARACTERS = 2_000_000
 
 # Formats that are read whole. CSV, TSV, JSON Lines, JSON arrays and MediaWiki dumps stream and may be of any size.
 MAX_FILE_BYTES = 256 * 2**20
-MAX_DOCX_PART_BYTES = 128 * 2**20
 # The XML in a Word, Excel, PowerPoint, OpenDocument or EPUB file, unpacked.
 MAX_PACKAGE_BYTES = 256 * 2**20
+# One of its parts, other than a sheet, which streams.
+MAX_XML_TREE_BYTES = 128 * 2**20
+MAX_SHEET_CELLS = 2_000_000
+MAX_SHEET_CHARACTERS = 200_000_000
+# What the repeated cells of an OpenDocument text may add to it.
+MAX_REPEATED_CHARACTERS = 1_000_000
+# How far merged cells may widen a table.
+MAX_COLUMNS = 1_000
+MAX_MSG_ENTRIES = 100_000
 # How long the reader of a PDF, an image or an office file may give no sign of life.
 MAX_SILENT_SECONDS = 300
 MAX_IMAGE_PIXELS = 150_000_000

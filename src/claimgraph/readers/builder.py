@@ -130,5 +130,5 @@ def block_document(file: File, blocks: Iterable[Block], title: str = "") -> Docu
 
 def text_document(text: str, *, id: str, title: str = "", source: str = "") -> Document:
     """A document whose spans point into `text`."""
-    spans = enumerate(sentence_spans(text))
-    return Document(id, title, source, tuple(Sentence(n, text[start:end], start, end) for n, (start, end) in spans))
+    stated = ((own, start, end) for start, end in sentence_spans(text) if (own := ticked(text[start:end])))
+    return Document(id, title, source, tuple(Sentence(number, *own) for number, own in enumerate(stated)))

@@ -15,7 +15,7 @@ from claimgraph.core.records import Document
 from claimgraph.readers.builder import block_document
 from claimgraph.readers.file import File
 from claimgraph.readers.html_blocks import Element, html_blocks, parse
-from claimgraph.readers.odt import Package, open_package
+from claimgraph.readers.office.package import Package, damaged, open_package
 from claimgraph.readers.typography import stated_title
 
 _ENCODING = re.compile(rb"""<\?xml[^<>]*?encoding=["']([\w.:-]+)""")
@@ -37,11 +37,13 @@ def read(file: File) -> Iterator[Document]:
         path = "".join(package.xml("META-INF/container.xml").xpath("(//@full-path)[1]"))
         contents = package.xml(path)
         names = _spine(contents, path)
-        locked = package.xml("META-INF/encryption.xml").xpath("//*[local-name() = 'CipherReference']/@URI")
+        locked = package.xml("META-INF/encryption.xml", is_optional=True).xpath(
+            "//*[local-name() = 'CipherReference']/@URI"
+        )
         if {unquote(name) for name in locked} & set(names):
             raise InputError(f"{file.source} is locked by DRM. Use a copy of the book that has none.")
         if not names:
-            raise KeyError("spine")
+            raise damaged(file)
         if missing := [name for name in names if name not in package]:
             file.warn(f"{file.source} lacks {len(missing)} of its parts, such as {missing[0]}. Download it again.")
         book = _Book(file, package)
@@ -125,7 +127,8 @@ class _Book:
         return self._root
 
     def _text(self, name: str) -> str:
-        data = self._package.data(name)
+        with self._package.open(name) as stream:
+            data = stream.read()
         declared = match[1].decode() if (match := _ENCODING.search(data[:200])) else "utf-8"
         return replace(self._file, open=partial(io.BytesIO, data), encoding=None).read_text(declared) if data else ""
 

@@ -11,7 +11,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from claimgraph.core.errors import InputError
-from claimgraph.core.limits import MAX_ARCHIVE_DEPTH, MAX_PACKAGE_BYTES
+from claimgraph.core.limits import MAX_ARCHIVE_DEPTH
 from claimgraph.core.records import Document
 from claimgraph.readers.archives import Allowance, TooLargeError, decompress, is_zip, members, open_zip, too_deep
 from claimgraph.readers.bibliography import without_bibliography
@@ -45,7 +45,6 @@ _SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"\x89PNG": "image", b"\xff\xd
 _REFUSED = {_OLE: ".doc", b"\xfd7zXZ": ".xz", b"7z\xbc\xaf": ".7z"}
 _PARTS = {"word/document.xml": "docx", "xl/workbook.xml": "xlsx", "ppt/presentation.xml": "pptx"}
 _MEDIA_TYPES = {b"opendocument.text": "odt", b"opendocument.spreadsheet": "ods", b"application/epub": "epub"}
-_MEDIA = re.compile(r"\.(png|jpe?g|gif|tiff?|bmp|[ew]mf|mp[34]|mov|wav|bin|[ot]tf)$", re.IGNORECASE)
 
 
 def read_documents(
@@ -116,7 +115,7 @@ def read_file(file: File, allowance: Allowance, depth: int = 0) -> Iterator[Docu
         warn(str(error))
     except Exception as error:  # Parsers raise all sorts on damaged input.
         warn(str(file.unreadable(error)))
-    if not is_read and FORMATS.get(file.extension) != "image":  # Most pictures are not documents.
+    if not is_read and (file.is_draft or FORMATS.get(file.extension) != "image"):  # Most pictures are not documents.
         warn(f"{file.source} holds no text. Check that it is the right file, or leave it out.")
 
 
@@ -156,11 +155,8 @@ def _package_format(file: File, archive: ZipFile, head: bytes) -> str:
     found += [format for kind, format in _MEDIA_TYPES.items() if kind in head[:100] and b"mimetype" in head[:40]]
     if not found and file.extension in CURES:
         raise InputError(not_read(file.source, file.extension))
-    if (format := found[0] if found else FORMATS.get(file.extension, "")) not in _PACKAGES:
-        return "zip"
-    if sum(entry.file_size for entry in archive.infolist() if not _MEDIA.search(entry.filename)) > MAX_PACKAGE_BYTES:
-        raise InputError(f"{file.source} unpacks to over {MAX_PACKAGE_BYTES >> 20} MiB of text. Split it.")
-    return format
+    format = found[0] if found else FORMATS.get(file.extension, "")
+    return format if format in _PACKAGES else "zip"
 
 
 def _format(file: File, head: bytes) -> str:
@@ -203,7 +199,8 @@ def _parses(text: str) -> bool:
 
 def scrubbed(document: Document) -> Document:
     """The document with U+FFFD for each lone surrogate."""
-    return Document(*_scrubbed((document.id, document.title)), document.source, _scrubbed(document.sentences))
+    id, title, sentences = _scrubbed((document.id, document.title, document.sentences))
+    return replace(document, id=id, title=title, sentences=sentences)
 
 
 def _scrubbed(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,8 +25,8 @@ _OTHER_NAMES = {
     "url": ("url", "uri", "link", "href", "source", "filename"),
 }
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_MARKDOWN = re.compile(r"\|[^|\n]*+\n[ |]*+:?-++:? *\||~~\S[^~]*+~~|<(?:del|s|strike)>|^ *[-*] \[ \] ", re.MULTILINE)
-_HTML = re.compile(r"<(?:table|html|body)\b[^<>]*>", re.IGNORECASE)
+_MARKDOWN = re.compile(r"\|[^|\n]*+\n[ |]*+:?-++:? *\||~~\S[^~]*+~|^ *[-*] \[ \] ", re.MULTILINE)
+_HTML = re.compile(r"<table\b[^<>]*>\s*<|<(?:html|body)\b[^<>]*>|</(?:del|s|strike|sup)>|line-through", re.IGNORECASE)
 EVIDENCE_SHAPE = 'Give a string, an object with "text" and any of "id", "title" and "url", or a list of these'
 
 
@@ -93,5 +94,6 @@ def given_document(text: str, id: str) -> Document:
         document = text_document(text, id=id)
     entries = references(text)
     works = [entry for entry in entries if is_bibliographic(entry.text)] if entries and not entries[0].text else []
-    kept = (own for own in document.sentences if not any(work.start <= own.start < work.end for work in works))
+    edges = [edge for work in works for edge in (work.start, work.end)]
+    kept = (own for own in document.sentences if bisect(edges, own.start) % 2 == 0)
     return replace(document, sentences=tuple(kept))

@@ -17,7 +17,8 @@ from claimgraph.readers.file import File
 from claimgraph.readers.html_blocks import html_blocks, parse
 from claimgraph.readers.tables.cells import Cell
 from claimgraph.readers.tables.headers import is_key
-from claimgraph.readers.typography import runs_on, stated_title, tidy
+from claimgraph.readers.ticks import ticked
+from claimgraph.readers.typography import LOWER, RAISE, runs_on, stated_title, tidy
 from claimgraph.text.sentences import sentence_spans
 
 _BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable("inline")
@@ -31,8 +32,16 @@ _FRONT_MATTER = re.compile(
 _HASHES = re.compile(r"[ >]*#")
 _TITLE = re.compile(r"(?im)^title[ \t]*[:=][ \t]*(?:[>|][+-]?\s+)?(.+)")
 _COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
-# Struck out, commented out, or a task that is not ticked.
-_UNSTATED = re.compile(rf"{_COMMENT.pattern}|~~(?=\S)[^~]++~~|<(del|s|strike)>[^<]*+</\1>|\A(?:\[ \]\s|☐[^☑☒]*+\Z).*")
+_CODE = r"(?<!`)(?P<code>`++)[^`]++(?P=code)"
+_STRUCK = r"~~(?=[^\s~])(?:[^~]|~(?!~))++(?<=\S)~~"
+_UNSHOWN = r"<(?P<tag>(?:del|s|strike)(?=[\s>])|span(?=[^<>]*(?:line-through|display: ?none|\shidden\b)))[^<>]*>"
+# Struck out, commented out, or a task that is not ticked. Code is matched so that it is passed over.
+_UNSTATED = re.compile(
+    rf"{_COMMENT.pattern}|{_CODE}|{_STRUCK}|{_UNSHOWN}(?:(?!</?(?P=tag)\b).)*+</(?P=tag)>"
+    r"|\A(?:\[ \]\s|☐)(?!.*(?:[☑☒]|\[x\])).*",
+    re.IGNORECASE,
+)
+_SUPERSCRIPT = re.compile(r"<sup>([^<>\[]*)</sup>")
 _GONE = "\ufdd4"
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _PREFIX = re.compile(r"\[[ xX]\]\s|\[\^[^\]]+\]:|\[![A-Za-z]+\]|(:::|!!!).*|: ")
@@ -63,7 +72,7 @@ def outline(text: str) -> Outline:
 def markdown_document(text: str, id: str) -> Document:
     """Markdown or HTML that came with no file. To Markdown, a table that begins within a line would be text."""
     reader = _Reader(text)
-    if re.search(r"(?im)^[^<\n]*[^<>\s][ \t]*<table|\A\s*<(?:!doctype|html|body)", text):
+    if re.search(r"(?im)^[^<\n]*[^<>\s][ \t]*<table[^<>]*>\s*<|\A\s*<(?:!doctype|html|body)", text):
         reader.add_html(0, len(text))
     else:
         reader.read(skip=0)
@@ -92,7 +101,7 @@ class _Reader:
         self.rows: set[tuple[int, int]] = set()
         self._text = text
         self._starts = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
-        self._done = 0
+        self._done, self._unclosed = 0, set[str]()
 
     def read(self, *, skip: int) -> None:
         tokens = _BLOCKS.parse(re.sub(r"[^\r\n]", " ", self._text[:skip]) + self._text[skip:])
@@ -159,11 +168,14 @@ class _Reader:
             position = end
         shown = "".join(pieces)
         if self.is_evidence:
-            written, shown = (_UNSTATED.sub(lambda match: _GONE * len(match[0]), own) for own in (written, shown))
+            written, shown = _stated(written), _stated(shown)
         for begin, part in _parts(shown.replace(_GONE, "\xa0")):
             for start, end in sentence_spans(part):
                 sentence = re.sub(f"{_GONE}+ ?", "", written[begin + start : begin + end])
-                if any(map(str.isalnum, _plain(sentence) if sentence[0] in "![<" else sentence)):
+                if self.is_evidence:
+                    marked = _SUPERSCRIPT.sub(rf"{RAISE}\1{LOWER}", sentence)
+                    sentence = ticked(sentence if marked == sentence else tidy(marked))
+                if any(map(str.isalnum, _plain(sentence) if sentence[:1] in "![<" else sentence)):
                     self.builder.add_sentence(sentence, start=offset + begin + start, end=offset + begin + end)
         self.builder.above = (
             [above] if len(written) < 2000 and not in_list and (above := _plain(inline.content)) else []
@@ -190,11 +202,14 @@ class _Reader:
         self.rows.update(spans)
 
     def add_html(self, start: int, end: int) -> None:
-        # A blank line ends an HTML block, but not its table.
+        # A blank line ends an HTML block, but not its table or its striking out.
         opened = self._text[start:end].lower()
-        if opened.count("<table") > opened.count("</table"):
-            closing = re.compile(r"(?i)</table\s*>").search(self._text, end)
-            end = self._done = closing.end() if closing else end
+        for name in ("table", "del", "strike", "s") if self.is_evidence else ("table",):
+            if len(re.findall(rf"<{name}\b", opened)) > opened.count(f"</{name}>") and name not in self._unclosed:
+                if closing := re.compile(rf"(?i)</{name}\s*>").search(self._text, end):
+                    end = self._done = closing.end()
+                    break
+                self._unclosed.add(name)
         markup = re.sub(r"(?m)^[ \t]*(>[ >]*|[-*+] (?=<))", _blank, self._text[start:end])
         words = _WordFinder(_TAG.sub(_blank, _COMMENT.sub(_blank, markup)), start)
         for block in html_blocks(parse(markup)):
@@ -255,6 +270,10 @@ def _is_prose(indented: str) -> bool:
     return indented.rstrip().endswith(".") and not set("={}$") & set(indented)
 
 
+def _stated(markup: str) -> str:
+    return _UNSTATED.sub(lambda match: match[0] if match["code"] else _GONE * len(match[0]), markup)
+
+
 def _blank(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
@@ -279,7 +298,7 @@ def _plain(markup: str) -> str:
     """Inline Markdown as it is shown."""
     if not re.search(r"[*_`\[<&\\~]", markup):
         return tidy(markup)
-    markup = re.sub(r"\[\^[^\]\s]+\]|~~[^~]+~~", "", markup)
+    markup = re.sub(rf"{_CODE}|\[\^[^\]\s]+\]|{_STRUCK}", lambda match: match[0] if match["code"] else "", markup)
     tokens = _INLINE.parseInline(markup)[0].children or []
     shown = "".join(
         token.content

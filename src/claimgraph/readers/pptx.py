@@ -9,9 +9,9 @@ from claimgraph.core.records import Document
 from claimgraph.readers.blocks import INFERRED, Block, Heading, Paragraph, Place, Table
 from claimgraph.readers.builder import DocumentBuilder
 from claimgraph.readers.file import File
-from claimgraph.readers.sheets.charts import chart_tables, chart_title
-from claimgraph.readers.sheets.package import Element, Package, is_on, link_id, open_package, tag
-from claimgraph.readers.sheets.styles import Style, styled
+from claimgraph.readers.office.charts import chart_tables, chart_title
+from claimgraph.readers.office.package import Element, Package, is_on, link_id, open_package, tag
+from claimgraph.readers.office.styles import Style, styled
 from claimgraph.readers.tables.cells import Cell, is_layout, is_value
 from claimgraph.readers.typography import BREAK, stated_title, tidy_lines
 
@@ -34,7 +34,7 @@ def read(file: File) -> Iterator[Document]:
     with open_package(file) as package:
         deck, builder, hidden, title = _Deck(package), DocumentBuilder(), [], ""
         for number, part in enumerate(deck.slides, 1):
-            root, links = package.root(part), package.links(part)
+            root, links = package.xml(part), package.links(part)
             if not is_on(root.get("show", "1")):
                 hidden.append(str(number))
                 continue
@@ -52,7 +52,7 @@ def read(file: File) -> Iterator[Document]:
 
 class _Deck:
     def __init__(self, package: Package) -> None:
-        root, links = package.root(_PRESENTATION), package.links(_PRESENTATION)
+        root, links = package.xml(_PRESENTATION), package.links(_PRESENTATION)
         self.slides = list(dict.fromkeys(links[link_id(own)] for own in root.iterfind("{*}sldIdLst/{*}sldId")))
         size: dict[str, str] = next((own.attrib for own in root.iterfind("{*}sldSz")), {})
         self._size = [float(size.get(name, "inf")) for name in ("cx", "cy")]
@@ -70,7 +70,7 @@ class _Deck:
         yield from (found[shape] for shape in _arranged(list(found)))
         if (notes := links.get("notesSlide", "")) in self._package:
             place = place._replace(location=f"{place.location}, notes")
-            for shape in _shapes(self._package.root(notes).find("{*}cSld/{*}spTree"), {}):
+            for shape in _shapes(self._package.xml(notes).find("{*}cSld/{*}spTree"), {}):
                 yield [] if shape.kind in _FURNITURE else _paragraphs(shape.element, place)
 
     def _blocks(self, shape: _Shape, links: dict[str, str], place: Place) -> Iterator[Block]:
@@ -83,11 +83,11 @@ class _Deck:
                 continue
             elif tag(own) == "chart":
                 self._seen.add(part)
-                chart = self._package.root(part)
+                chart = self._package.xml(part)
                 yield from (Table(rows, chart_title(chart), [place] * len(rows)) for rows in chart_tables(chart))
             elif tag(own) == "relIds":
                 self._seen.add(part)
-                yield from _paragraphs(self._package.root(part), place)
+                yield from _paragraphs(self._package.xml(part), place)
 
     def _is_on_slide(self, frame: _Frame) -> bool:
         return all(end >= 0 and start < size for (start, end), size in zip(frame, self._size, strict=True))
@@ -98,7 +98,7 @@ class _Deck:
             return {}
         master = self._package.links(part).get("slideMaster", "")
         frames = dict(self._frames(master)) if "slideMaster" not in part else {}
-        for shape in _shapes(self._package.root(part).find("{*}cSld/{*}spTree"), frames.copy()):
+        for shape in _shapes(self._package.xml(part).find("{*}cSld/{*}spTree"), frames.copy()):
             frames |= dict.fromkeys(filter(None, _placeholder(shape.element)), shape.frame)
         return frames
 

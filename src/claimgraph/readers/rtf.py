@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Document
 from claimgraph.readers.file import File
-from claimgraph.readers.odt import Flow
+from claimgraph.readers.office.flow import Flow
 from claimgraph.readers.ticks import TICKED, UNTICKED
 from claimgraph.readers.typography import BREAK, in_font
 

@@ -24,9 +24,19 @@ def read(file: File) -> Iterator[Document]:
         return
     if len(top) == 1 and len(top[0].filled) > 1 and not any(map(is_amount, top[0].filled)):  # A header alone.
         return
-    for row, location in _table_rows(file, chain(top, records)):
+    for row, location in _table_rows(file, chain(_with_title(top), records)):
         yield from documents.add(row, location)
     yield from documents.finish()
+
+
+def _with_title(top: list[Record]) -> list[Record]:
+    """A first line is a title if its commas, unlike those of a header of words below it, are followed by spaces."""
+    rows = [record for record in top if record.filled][:3]
+    spaced = [all(cell.startswith(" ") for cell in own.cells[1:]) for own in rows]
+    has_figures = [any(map(is_amount, own.filled)) for own in rows[1:]]
+    if spaced != [True, False, False] or has_figures != [False, True]:
+        return top
+    return [own._replace(cells=[own.separator.join(own.cells)]) if own is rows[0] else own for own in top]
 
 
 def _text_column(header: Record, top: list[Record]) -> str | None:

@@ -5,23 +5,41 @@ import re
 TICKED, UNTICKED = "☒", "☐"
 
 _BOX = re.compile("([☑☒🗹🗷☐])\ufe0f?")
+_TYPED = re.compile(r"(?<!\S)\[([ xX])\](?= [A-Z]|$)")
 _ANSWER = re.compile(r"(yes|no|n/a|not applicable|unknown)\b[,;]?", re.IGNORECASE)
+_LAST_ANSWER = re.compile(r"\b(Yes|YES|No|NO)$")
+_SENTENCES = re.compile(r".*[a-z\d)]{3}[.!](?= |$)", re.DOTALL)
 
 
 def ticked(text: str) -> str:
     """ "Sex: ☐ Female ☒ Male" is "Sex: Male", and "☒ Yes ☐ No Insured?" is "Insured: Yes."."""
+    if "[ ]" in text and (_TYPED.match(text) or len(_TYPED.findall(text)) > 1):
+        text = _TYPED.sub(lambda box: UNTICKED if box[1] == " " else TICKED, text)
     if not _BOX.search(text):
         return text
-    lead, *rest = (part.strip(" ,;") for part in _BOX.split(text))
+    lead, *rest = (part.strip(" ,;") for part in _BOX.split(re.sub("[□❑❒]", UNTICKED, text)))
     boxes, labels = rest[::2], rest[1::2]
-    lead = re.sub(r"\?$", ":", lead)
-    if not labels[-1]:  # Each box follows its label.
-        question = re.match(r".*[:?]|.*(?=\b(?:Yes|YES|No|NO)$)", lead)
-        cut = question.end() if question else 0
-        lead, labels = re.sub(r"\?$", ":", lead[:cut].strip()), [lead[cut:].strip(), *labels[:-1]]
+    has_answers = any(re.match(r"yes\b", label, re.IGNORECASE) for label in labels)
+    answer = _LAST_ANSWER.search(lead)
+    if not re.match(r"\w|[\"“$£€<>]|\(\w+\) ", labels[-1]) or (answer and _ANSWER.fullmatch(labels[0])):
+        # Each box follows its label.
+        cut = answer.start() if answer else max(map(lead.rfind, (":", "?", ". "))) + 1
+        lead, labels, has_answers = lead[:cut].strip(), [lead[cut:].strip(), *labels[:-1]], False
+        is_asked = bool(answer)
+    elif len(boxes) > 1 and lead[-1:].isalpha() and not has_answers:  # They may as well follow their labels.
+        return ""
+    else:
+        is_asked = has_answers and bool(_ANSWER.fullmatch(labels[-1]))
+    # The sentence before a "Yes" and a "No" is their question, and states nothing.
+    stated = match[0] if (match := _SENTENCES.match(lead.rstrip(".") if is_asked else lead)) else ""
+    lead = re.sub(r"[?.]$", ":", lead[len(stated) :].strip())
+    return f"{stated} {_chosen(lead, boxes, labels, has_answers=has_answers)}".strip()
+
+
+def _chosen(lead: str, boxes: list[str], labels: list[str], *, has_answers: bool) -> str:
     parts, chosen, answers = [], list[str](), 0
     for box, label in zip(boxes, labels, strict=True):
-        answer = _ANSWER.match(label)
+        answer = _ANSWER.match(label) if has_answers else None
         answers += bool(answer)
         after = ""
         if answer and (answers > 1 or lead.endswith(":")):

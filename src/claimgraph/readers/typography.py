@@ -1,6 +1,8 @@
 """Turns typeset text into plain text: ligatures, superscripts, line breaks and titles."""
 
 import re
+from collections.abc import KeysView
+from functools import cache
 
 # Noncharacters, so that no document holds them.
 RAISE, LOWER, BREAK = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -117,3 +119,10 @@ def in_font(text: str, font: str) -> str:
     if "Wingdings" in font:
         return text.translate(_WINGDINGS)
     return text.translate(_SYMBOLS) if "Symbol" in font else text
+
+
+@cache
+def english() -> KeysView[str]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary.keys()

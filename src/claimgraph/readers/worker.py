@@ -19,15 +19,16 @@ from claimgraph.core.limits import MAX_SILENT_SECONDS
 from claimgraph.core.records import Document
 from claimgraph.readers.file import File
 
-_LOCK = threading.Lock()
-_workers: dict[int, subprocess.Popen[bytes]] = {}  # By owner, since a forked process must start its own.
+# By owner, since a forked process must start its own.
+_locks: dict[int, threading.Lock] = {}
+_workers: dict[int, subprocess.Popen[bytes]] = {}
 
 
 def read_apart(module: str, file: File) -> list[Document]:
     """What the module's `read` gives for the file. The worker is kept for the next one."""
     request = module, file.name, file.source, file.read_bytes(), file.encoding, file.is_draft
     documents = []
-    with _LOCK:
+    with _locks.setdefault(os.getpid(), threading.Lock()):
         worker = _workers.pop(os.getpid(), None)
         worker = worker if worker and worker.poll() is None else _start()
         try:

@@ -17,6 +17,7 @@ from typing import Any
 from olefile import OleFileIO
 
 from claimgraph.core.errors import InputError
+from claimgraph.core.limits import MAX_MSG_ENTRIES
 from claimgraph.core.records import Document
 from claimgraph.readers.file import File
 from claimgraph.readers.mail.message import read_message
@@ -26,7 +27,6 @@ _CLASS, _CC, _TO, _BODY, _RTF, _HTML = 0x001A, 0x0E03, 0x0E04, 0x1000, 0x1009, 0
 _DATA, _SHORT_NAME, _NAME, _CONTENT_ID, _HTML_CODE_PAGE, _CODE_PAGE = 0x3701, 0x3704, 0x3707, 0x3712, 0x3FDE, 0x3FFD
 _CHARSETS = {65001: "utf-8", 20127: "ascii", 20866: "koi8-r", 50220: "iso2022-jp", 51932: "euc-jp", 54936: "gb18030"}
 _CHARSETS |= {28590 + part: f"iso8859-{part}" for part in range(1, 16)}
-_MOST_ENTRIES = 100_000
 
 
 def read(file: File) -> Iterator[Document | File]:
@@ -34,7 +34,7 @@ def read(file: File) -> Iterator[Document | File]:
     try:
         with OleFileIO(io.BytesIO(data)) as ole:
             sizes = [entry.size for entry in ole.direntries[1:] if entry]
-            if sum(sizes) > len(data) or len(sizes) > _MOST_ENTRIES:  # Streams can be made to share their bytes.
+            if sum(sizes) > len(data) or len(sizes) > MAX_MSG_ENTRIES:  # Streams can be made to share their bytes.
                 raise ValueError
             message = _message(_Storage(file, ole, ole.root, [], 32))
     except InputError:

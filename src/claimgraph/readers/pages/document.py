@@ -12,6 +12,7 @@ from claimgraph.readers.pages.grids import Grid
 from claimgraph.readers.pages.hyphens import Joiner
 from claimgraph.readers.pages.page import Page
 from claimgraph.readers.tables.captions import TABLE_CAPTION
+from claimgraph.readers.ticks import UNTICKED
 
 
 def page_document(file: File, pages: list[Page], title: str = "") -> Document:
@@ -38,6 +39,12 @@ def page_document(file: File, pages: list[Page], title: str = "") -> Document:
     if flow.unread:
         cure = "Add it as a spreadsheet or CSV."
         file.warn(f"{file.source}, {page_list(flow.unread)}: a table's columns are unclear, so it is left out. {cure}")
+    marked = [(page.number, span.text) for page in pages for span in page.spans]
+    if (empty := [n for n, text in marked if UNTICKED in text]) and not any(
+        re.search("[☒☑]", text) for _, text in marked
+    ):
+        cure = "If they are bullets, add the text in another format."
+        file.warn(f"{file.source}, {page_list(empty)}: no box is ticked, so what stands by one is left out. {cure}")
     printed = _printed_title(flow)
     return block_document(file, blocks, title or (join([line.text for line in printed])[0] if printed else file.title))
 

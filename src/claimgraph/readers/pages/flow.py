@@ -97,7 +97,8 @@ class Flow:
         above = None
         for number, row in enumerate(rows):
             for grid in grids[number]:
-                above = self._add_table(grid)
+                self._add_table(grid)
+                above = None
             if number not in tabled and (
                 line := _line(row, page, (row[-1].right - max(left, row[0].left - width / 5)) / width)
             ):

@@ -1,9 +1,10 @@
 """Joins printed lines, and tells the typesetter's hyphens from the author's."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
+
+from claimgraph.readers.typography import english
 
 # As in "pre- and post-war".
 _SUSPENDED = re.compile(r"[-‐](and|or|to) \w+[-‐]\w")
@@ -34,12 +35,5 @@ class Joiner:
             return start + end in self._words
         if not (tail[0].islower() or (head[1].isupper() and tail[0].isupper())) or re.search(r"\d", start):
             return False
-        start, english = start.rpartition("-")[2], _english()
-        return start + end in english or not (min(len(start), len(end)) > 2 and start in english and end in english)
-
-
-@cache
-def _english() -> Container[str]:
-    from spellchecker import SpellChecker
-
-    return SpellChecker()
+        start, known = start.rpartition("-")[2], english()
+        return start + end in known or not (min(len(start), len(end)) > 2 and start in known and end in known)

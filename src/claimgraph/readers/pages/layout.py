@@ -1,6 +1,7 @@
 """Finds a page's reading order: its columns, and the headers, footers and line numbers that are not part of it."""
 
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -136,7 +137,8 @@ def _bands(rows: list[Row], gutter: float) -> list[tuple[bool, list[Span]]]:
 def _are_out_of_step(spans: list[Span], gutter: float) -> bool:
     """Whether the lines on one side keep a rhythm of their own, as no table's columns do."""
     fewer, more = sorted(map(rows_of, _sides(spans, gutter)), key=len)
-    shared = sum(any(abs(row[0].y - other[0].y) < 0.12 * row[0].size for other in more) for row in fewer)
+    levels = sorted(row[0].y for row in more)
+    shared = sum(bisect(levels, own.y - 0.12 * own.size) < bisect(levels, own.y + 0.12 * own.size) for own, *_ in fewer)
     return len(fewer) > 4 and shared < 0.35 * len(fewer) and any(map(_is_prose, _sides(spans, gutter)))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from claimgraph.core.records import Box
 from claimgraph.readers.blocks import Place
 
-LIST_MARKER = re.compile(r"[•◦▪■●○‣·*–\x7f\ue000-\uf8ff-]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)]")
+LIST_MARKER = re.compile(r"[•◦▪■●○‣❑❖◆➢►·*–\x7f\ue000-\uf8ff-]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)]")
 
 
 @dataclass(slots=True, eq=False)

@@ -1,8 +1,9 @@
 """What a PDF page shows besides its text: lines, check boxes, and the values of form fields."""
 
 import ctypes
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -12,8 +13,8 @@ from claimgraph.readers.pages.page import Rect
 from claimgraph.readers.ticks import TICKED, UNTICKED
 
 # Beyond these it is a map or a plot.
-_MOST_OBJECTS, _MOST_SEGMENTS = 30_000, 4_000
-_THIN = 2.5
+_MOST_OBJECTS, _MOST_SEGMENTS, _MOST_BOXES = 30_000, 4_000, 500
+_THIN, _BULLET, _LARGEST_BOX, _TALLEST_COVER = 2.5, 6.5, 18, 40
 
 
 class Drawings:
@@ -23,7 +24,10 @@ class Drawings:
         rules: Straight lines.
         grounds: Pictures and coloured areas, on which white text shows.
         pictures: The area that pictures cover, and letters drawn as outlines.
-        marks: The value of each field, and ☒ or ☐ for each check box.
+        covers: Opaque strips in the order of drawing, such as black out or white out a line.
+        beneath: For a text object, the first of the `covers` that was drawn after it.
+        marks: The value of each field, and ☒ or ☐ for each field that is a check box.
+        boxes: ☒ or ☐ for each drawn square.
     """
 
     def __init__(self, page: Any) -> None:
@@ -31,19 +35,33 @@ class Drawings:
         self.grounds: list[Rect] = []
         self.pictures = 0.0
         self.marks = list(_fields(page, self.rules))
+        self.covers: list[Rect] = []
+        self.beneath: dict[bytes, int] = {}
         self._squares: list[Rect] = []
+        self._rounded: list[Rect] = []
         self._scribbles: list[Rect] = []
-        for item, matrix in islice(_objects(page.raw, PdfMatrix(), pdfium.FPDFPage_CountObjects), _MOST_OBJECTS):
-            self._add(item, matrix)
-        fields = [rect for _, rect in self.marks]
-        for square in dict.fromkeys(self._squares[:500]):
+        top, drawn = PdfMatrix(), 0
+        for item, matrix in _objects(page.raw, top, pdfium.FPDFPage_CountObjects):
+            if pdfium.FPDFPageObj_GetType(item) == pdfium.FPDF_PAGEOBJ_TEXT:
+                self.beneath[bytes(item)] = len(self.covers)
+            elif (drawn := drawn + 1) <= _MOST_OBJECTS:
+                self._add(item, matrix, may_cover=matrix is top)  # A form may be transparent as a whole.
+        sizes = Counter(round(own.right - own.left, 1) for own in set(self._rounded))
+        alike = [own for own in self._rounded if sizes[round(own.right - own.left, 1)] > 1]  # The others are icons.
+        self._add_boxes([*self._squares, *alike, *_ruled_squares(self.rules)])
+
+    def _add_boxes(self, squares: list[Rect]) -> None:
+        """Small squares are bullets, unless one is ticked."""
+        fields, boxes = [rect for _, rect in self.marks], []
+        for square in squares if len(squares) <= _MOST_BOXES else ():
             x, y = (square.left + square.right) / 2, (square.top + square.bottom) / 2
             if not any(rect.holds(x, y) for rect in fields):
-                is_ticked = any(own.holds(x, y, 1) and own.right - own.left < 25 for own in self._scribbles)
-                self.marks.append((TICKED if is_ticked else UNTICKED, square))
+                boxes.append((TICKED if any(own.holds(x, y, 1) for own in self._scribbles) else UNTICKED, square))
                 fields.append(square)
+        is_form = any(text == TICKED for text, _ in boxes)
+        self.boxes = [(text, rect) for text, rect in boxes if is_form or rect.right - rect.left > _BULLET]
 
-    def _add(self, item: Any, matrix: PdfMatrix) -> None:
+    def _add(self, item: Any, matrix: PdfMatrix, *, may_cover: bool) -> None:
         edges, fill, stroke = [ctypes.c_float() for _ in range(4)], ctypes.c_int(), ctypes.c_int()
         pdfium.FPDFPageObj_GetBounds(item, *edges)
         bounds = Rect(*matrix.on_rect(*(edge.value for edge in edges)))
@@ -54,37 +72,60 @@ class Drawings:
         segments = pdfium.FPDFPath_CountSegments(item)
         if not is_path or (is_filled and segments > 20):
             self.pictures += (bounds.right - bounds.left) * (bounds.bottom - bounds.top)
+        if may_cover and fill.value and segments in (4, 5) and 5 < bounds.bottom - bounds.top < _TALLEST_COVER:
+            self.covers += [bounds] * _is_opaque_oblong(item)
         if not (is_filled or stroke.value) or segments > _MOST_SEGMENTS:
             return
         for points in _strokes(item, _matrix(item).multiply(matrix)):
             rect, sides = _around(points), [_around(list(pair)) for pair in pairwise(points)]
             short, long = sorted((rect.right - rect.left, rect.bottom - rect.top))
             is_square = len(points) in (4, 5) and all(min(own[2] - own[0], own[3] - own[1]) < 0.5 for own in sides)
+            is_rounded = len(points) > 16 and points[0] == points[-1] and stroke.value
+            is_empty = not is_filled or (stroke.value and is_white(item, above=200))
             if short < _THIN:
                 self.rules += [rect] * (long > 2 * _THIN)
-            elif long < 18 and is_square and short > max(5, 0.85 * long) and not is_filled:
-                self._squares.append(rect)
-            elif long < 18 and not (is_square and stroke.value):
+            elif long < _LARGEST_BOX and (is_square or is_rounded) and short > max(5, 0.85 * long) and is_empty:
+                (self._squares if is_square else self._rounded).append(rect)
+            elif long < _LARGEST_BOX and not (is_square and stroke.value):
                 self._scribbles.append(rect)
             elif stroke.value:
                 self.rules += [own for own in sides if min(own[2] - own[0], own[3] - own[1]) < 0.5 and is_square]
 
 
-def is_white(item: Any) -> bool:
+def _ruled_squares(rules: list[Rect]) -> Iterator[Rect]:
+    """Those drawn as four lines."""
+    sides = {tuple(map(round, own)): own for own in rules if max(own[2] - own[0], own[3] - own[1]) < _LARGEST_BOX}
+    for (left, top, right, bottom), side in sides.items():
+        for far in range(left + bottom - top - 1, left + bottom - top + 2) if left == right else ():
+            if {(far, top, far, bottom), (left, top, far, top), (left, bottom, far, bottom)} <= sides.keys():
+                yield side._replace(right=far)
+
+
+def _is_opaque_oblong(path: Any) -> bool:
+    if (
+        pdfium.FPDFPageObj_HasTransparency(path)
+        or pdfium.FPDFClipPath_CountPaths(pdfium.FPDFPageObj_GetClipPath(path)) > 0
+    ):
+        return False
+    points = [point for stroke in _strokes(path, _matrix(path)) for point in stroke]
+    return all(len({round(own) for own in axis}) == 2 for axis in zip(*points, strict=True))
+
+
+def is_white(item: Any, above: int = 250) -> bool:
     """Whether the object is filled with white, or with nothing."""
     red, green, blue, alpha = colour = [ctypes.c_uint() for _ in range(4)]
     is_known = pdfium.FPDFPageObj_GetFillColor(item, *colour)
-    return bool(is_known) and (min(red.value, green.value, blue.value) > 250 or not alpha.value)
+    return bool(is_known) and (min(red.value, green.value, blue.value) > above or not alpha.value)
 
 
 def _objects(parent: Any, matrix: PdfMatrix, count: Any) -> Iterator[tuple[Any, PdfMatrix]]:
-    """All but the text, each with the matrix of the forms that it lies in."""
+    """Each with the matrix of the forms that it lies in."""
     get = pdfium.FPDFPage_GetObject if count is pdfium.FPDFPage_CountObjects else pdfium.FPDFFormObj_GetObject
     for index in range(count(parent)):
         kind = pdfium.FPDFPageObj_GetType(item := get(parent, index))
         if kind == pdfium.FPDF_PAGEOBJ_FORM:
             yield from _objects(item, _matrix(item).multiply(matrix), pdfium.FPDFFormObj_CountObjects)
-        elif kind != pdfium.FPDF_PAGEOBJ_TEXT:
+        else:
             yield item, matrix
 
 

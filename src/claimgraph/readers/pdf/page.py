@@ -45,18 +45,20 @@ def _page(number: int, words: list[Word], drawings: Drawings | None, box: Rect, 
     frame = turned(box)
     rules = _joined([turned(rule) for rule in drawings.rules]) if drawings else []
     grounds = [turned(own) for own in drawings.grounds] if drawings and any(w.is_white for w in words) else []
-    marks = [(text, turned(rect)) for text, rect in drawings.marks] if drawings else []
-    near: dict[int, list[Rect]] = {}
-    for rule in rules:
-        for band in range(int(max(0, rule.top - 4)) // 8, int(min(frame.bottom, rule.bottom + 4)) // 8 + 1):
-            near.setdefault(band, []).append(rule)
+    covers = [turned(own) for own in drawings.covers] if drawings else []
+    rules_at, covers_at = _by_band(rules, frame), _by_band(covers, frame)
     spans: list[Span] = []
-    for span, is_spaced, _, is_white in words:
-        x, crossing = (span.left + span.right) / 2, near.get(int(span.middle) // 8, [])
+    for span, is_spaced, _, is_white, owner in words:
+        x, band = (span.left + span.right) / 2, int(span.middle) // 8
+        crossing = [rules[n] for n in rules_at.get(band, ())]
         is_seen = frame.holds(x, span.middle) and (not is_white or any(own.holds(x, span.middle) for own in grounds))
-        if is_seen and span.size > 1.5 and not _is_struck(span, crossing):
+        above = (covers[n] for n in covers_at.get(band, ()) if drawings and n >= drawings.beneath.get(owner, n + 1))
+        if is_seen and span.size > 1.5 and not _is_struck(span, crossing) and not _is_covered(span, above):
             _append(spans, span, is_spaced, crossing)
-    spans += list(_marks(marks, spans))
+    if drawings:
+        marks = [(text, turned(rect)) for text, rect in (*drawings.marks, *drawings.boxes)]
+        is_form = len(drawings.boxes) > 2 or bool(drawings.marks) or any(text == TICKED for text, _ in marks)
+        spans += list(_marks(marks, spans, is_form=is_form))
     return Page(
         number,
         frame.right,
@@ -65,6 +67,19 @@ def _page(number: int, words: list[Word], drawings: Drawings | None, box: Rect, 
         rules,
         turns - rotation,
     )
+
+
+def _by_band(rects: list[Rect], frame: Rect) -> dict[int, list[int]]:
+    """The indexes of those near each band of 8 points across the page."""
+    near: dict[int, list[int]] = {}
+    for index, rect in enumerate(rects):
+        for band in range(int(max(0, rect.top - 4)) // 8, int(min(frame.bottom, rect.bottom + 4)) // 8 + 1):
+            near.setdefault(band, []).append(index)
+    return near
+
+
+def _is_covered(word: Span, covers: Iterator[Rect]) -> bool:
+    return any(own.holds(word.left, word.y, 1) and own.holds(word.right, word.y - 0.6 * word.size, 1) for own in covers)
 
 
 def _joined(rules: list[Rect]) -> list[Rect]:
@@ -89,7 +104,7 @@ def _is_struck(word: Span, rules: list[Rect]) -> bool:
     )
 
 
-def _marks(marks: list[tuple[str, Rect]], spans: list[Span]) -> Iterator[Span]:
+def _marks(marks: list[tuple[str, Rect]], spans: list[Span], *, is_form: bool) -> Iterator[Span]:
     """Each on the line of its label. A span that runs past a box is split there, and a typed cross ticks it."""
     for text, rect in marks:
         beside = [span for span in spans if rect.top - 2 < span.middle < rect.bottom + 2 and span.text]
@@ -98,7 +113,7 @@ def _marks(marks: list[tuple[str, Rect]], spans: list[Span]) -> Iterator[Span]:
             if label and label.right <= rect.left + 2 and label.text[-1].isalpha():
                 label.text += ":"
         elif not label or max(rect.left - label.right, label.left - rect.right) > 2 * label.size:
-            if text == UNTICKED and sum(own[0] in (TICKED, UNTICKED) for own in marks) < 3:
+            if text == UNTICKED and not (label and is_form):
                 continue
         elif _TICK.match(label.text) and rect.left - 2 < label.left < rect.right - 1:
             text, label.text, label.left = TICKED, label.text[1:].strip(), rect.right

@@ -20,6 +20,7 @@ _FILLER = re.compile(r"_{3,}|(?:\. ?){5,}|(?<= )\.\.(?= )")
 _PLAIN = re.compile(r"[A-Za-z]+[.,;:]?")
 _DIGIT = re.compile(r"[0-9]")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
+_OUTLINED = (pdfium.FPDF_TEXTRENDERMODE_STROKE, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
 
 
 class Word(NamedTuple):
@@ -29,6 +30,7 @@ class Word(NamedTuple):
     is_spaced: bool
     turns: int
     is_white: bool
+    owner: bytes
 
 
 class _Style(NamedTuple):
@@ -37,6 +39,7 @@ class _Style(NamedTuple):
     bold: bool
     turns: int | None
     is_white: bool
+    owner: bytes
 
 
 def upright(x: float, y: float, box: Rect, turns: int) -> tuple[float, float]:
@@ -65,7 +68,7 @@ def read_words(textpage: Any, box: Rect) -> Iterator[Word]:
                 span = characters.span(text[first:after], first, style, style.turns)
                 if first in raised:
                     span.y, span.size = span.y - 0.35 * span.size, 0.7 * span.size
-                yield Word(span, first == start, style.turns, style.is_white)
+                yield Word(span, first == start, style.turns, style.is_white, style.owner)
 
 
 class _Characters:
@@ -100,9 +103,10 @@ class _Characters:
             turns, font = math.atan2(matrix.b, matrix.a) / (math.pi / 2), name.value.decode("latin-1")
             item = pdfium.FPDFText_GetTextObject(self._handle, index)
             # Invisible text is a scan's text layer, and shows only where there is a picture.
-            is_unseen = is_white(item) or pdfium.FPDFTextObj_GetTextRenderMode(item) == 3
+            mode = pdfium.FPDFTextObj_GetTextRenderMode(item)
+            is_unseen = mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE or (mode not in _OUTLINED and is_white(item))
             quarters = round(turns) % 4 if abs(turns - round(turns)) < 0.15 else None
-            self._styles[owner] = _Style(size or 10, font, bool(_BOLD.search(font)), quarters, is_unseen)
+            self._styles[owner] = _Style(size or 10, font, bool(_BOLD.search(font)), quarters, is_unseen, owner)
         return self._styles[owner]
 
     def span(self, text: str, start: int, style: _Style, turns: int) -> Span:

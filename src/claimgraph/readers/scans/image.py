@@ -18,13 +18,13 @@ _FEWEST_WORDS = 6
 def read(file: File) -> Iterator[Document]:
     pages = []
     for number, image in enumerate(_frames(file), 1):
-        if not ocr.may_be_page(image):
+        if not (file.is_draft or ocr.may_be_page(image)):
             continue
         if not ocr.is_installed():
             raise InputError(f"{file.source} looks like a scan, and was left out. {ocr.CURE}")
         file.progress(f"OCR of {file.title}, page {number}")
         pages.append(ocr.read_image(image, number))
-    if sum(len(span.text.split()) for page in pages for span in page.spans) >= _FEWEST_WORDS:
+    if file.is_draft or sum(len(span.text.split()) for page in pages for span in page.spans) >= _FEWEST_WORDS:
         yield page_document(file, pages)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import socket
 from bisect import bisect
 from collections.abc import Iterator
 from functools import cache
@@ -63,7 +64,7 @@ def read_image(image: Image.Image, number: int) -> Page:
     usual = median([math.dist(line.corners[0], line.corners[3]) for line in lines] or [20])
     rules = list(_rules(image, usual))
     spans = [span for line in lines for span in _spans(line, usual, rules)]
-    spans = [Span(own.text, *(scale * x for x in (own.left, own.right, own.y, own.size))) for own in spans]
+    spans = [Span(own.text, scale * own.left, scale * own.right, scale * own.y, scale * own.size) for own in spans]
     rules = [Rect(*(scale * edge for edge in rule)) for rule in rules]
     return Page(number, scale * image.width, scale * image.height, spans, rules, turns, is_scan=True)
 
@@ -122,6 +123,7 @@ def _lines(image: Image.Image) -> list[_Line]:
 @cache
 def _engine() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    socket.has_ipv6 = False  # Or urllib3, which RapidOCR imports, binds a socket to try it.
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.use_cls": False, "Global.log_level": "critical", "Global.text_score": 0.0})

@@ -8,19 +8,18 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from claimgraph.core.errors import InputError
+from claimgraph.core.limits import MAX_SHEET_CELLS, MAX_SHEET_CHARACTERS
 from claimgraph.core.records import Document, Row
 from claimgraph.readers.blocks import Place
 from claimgraph.readers.builder import DocumentBuilder
 from claimgraph.readers.file import File
+from claimgraph.readers.office.numbers import show_number, show_text
+from claimgraph.readers.office.styles import Style, styled
 from claimgraph.readers.sheets.grid import Grid, side_by_side
-from claimgraph.readers.sheets.numbers import show_number, show_text
-from claimgraph.readers.sheets.styles import Style, styled
 from claimgraph.readers.tables.cells import YEAR, Cell, is_prose, is_value
 from claimgraph.readers.tables.rows import read_rows
 from claimgraph.readers.typography import tidy
 
-MAX_SHEET_CELLS = 2_000_000
-MAX_SHEET_CHARACTERS = 200_000_000
 COLUMNS = 16_384
 
 Runs = Sequence[tuple[str, Style | None]]

@@ -6,11 +6,11 @@ from datetime import date
 
 from claimgraph.core.records import Document
 from claimgraph.readers.file import File
+from claimgraph.readers.office.dates import serial
+from claimgraph.readers.office.numbers import show_number
+from claimgraph.readers.office.package import Element, Package, locked, open_package, tag
+from claimgraph.readers.office.styles import Style, strike_in
 from claimgraph.readers.sheets.book import COLUMNS, Book, Runs, Sheet
-from claimgraph.readers.sheets.dates import serial
-from claimgraph.readers.sheets.numbers import show_number
-from claimgraph.readers.sheets.package import Element, Package, locked, open_package, tag
-from claimgraph.readers.sheets.styles import Style
 
 _OFFICE, _TABLE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text", "style")
@@ -20,7 +20,6 @@ _ERROR = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+")
 _FIGURE = re.compile(r"\d+([., \xa0\u202f'’]\d+)*")
 _TIME = re.compile(r"\d\d?:\d\d(:\d\d)?( [AP]M)?")
 _DATE_CODES = {"year": "y", "month": "m", "day": "d", "day-of-week": "ddd"}
-_STRIKES = ("text-line-through-style", "text-line-through-type")
 _SPACES = {"s": " ", "tab": " ", "line-break": "\n"}
 
 
@@ -128,10 +127,9 @@ class _Reader:
     def _style(self, name: str, outer: Style) -> Style:
         if (name, outer) not in self._styles:
             own = self._properties.get(name, {})
-            lines = [own[key] for key in _STRIKES if key in own]
             self._styles[name, outer] = Style(
                 own.get("font-weight") in ("bold", "700"),
-                set(lines) != {"none"} if lines else outer.is_struck,
+                strike == "solid" if (strike := strike_in(own)) else outer.is_struck,
                 bool(re.match("super|[1-9]", own["text-position"])) if "text-position" in own else outer.is_raised,
                 own.get("font-name", outer.font),
                 self._properties.get(own.get("data-style-name", ""), {}).get("code", "").strip(),

@@ -8,10 +8,10 @@ import xlrd
 
 from claimgraph.core.records import Document
 from claimgraph.readers.file import File
+from claimgraph.readers.office.numbers import BUILT_IN
+from claimgraph.readers.office.package import damaged, locked
+from claimgraph.readers.office.styles import Style
 from claimgraph.readers.sheets.book import Book, Runs, Sheet
-from claimgraph.readers.sheets.numbers import BUILT_IN
-from claimgraph.readers.sheets.package import damaged, locked
-from claimgraph.readers.sheets.styles import Style
 
 
 def read(file: File) -> Iterator[Document]:

@@ -6,11 +6,11 @@ from functools import cache
 
 from claimgraph.core.records import Document
 from claimgraph.readers.file import File
+from claimgraph.readers.office.dates import serial
+from claimgraph.readers.office.numbers import BUILT_IN
+from claimgraph.readers.office.package import Element, Package, is_on, link_id, open_package, tag
+from claimgraph.readers.office.styles import Style
 from claimgraph.readers.sheets.book import COLUMNS, Book, Runs, Sheet
-from claimgraph.readers.sheets.dates import serial
-from claimgraph.readers.sheets.numbers import BUILT_IN
-from claimgraph.readers.sheets.package import Element, Package, is_on, link_id, open_package, tag
-from claimgraph.readers.sheets.styles import Style
 
 _WORKBOOK, _DIGITS = "xl/workbook.xml", "0123456789"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -31,14 +31,14 @@ def read(file: File) -> Iterator[Document]:
 
 class _Reader:
     def __init__(self, file: File, package: Package) -> None:
-        self.workbook, self.links, self._package = package.root(_WORKBOOK), package.links(_WORKBOOK), package
+        self.workbook, self.links, self._package = package.xml(_WORKBOOK), package.links(_WORKBOOK), package
         self._from_1904 = any(is_on(own.get("date1904")) for own in self.workbook.iterfind("{*}workbookPr"))
         self.book = Book(file, from_1904=self._from_1904)
         # Programs that cannot calculate save 0 as each result, and ask for this.
         self._is_stale = any(is_on(own.get("fullCalcOnLoad")) for own in self.workbook.iterfind("{*}calcPr"))
         strings, styles = self.links.get("sharedStrings", ""), self.links.get("styles", "")
         self._strings = [_string(item) for item in package.stream(strings, "si")] if strings in package else []
-        self._styles, self._centred = _styles(package.root(styles)) if styles in package else ({}, set())
+        self._styles, self._centred = _styles(package.xml(styles)) if styles in package else ({}, set())
 
     def add(self, name: str, part: str) -> None:
         self.book.expect(self._package.count(part, b"</v>", b"</is>"))

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-MAX_COLUMNS = 1000
+from claimgraph.core.limits import MAX_COLUMNS
+
 YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 
 _AMOUNT = re.compile(rf"(?!{YEAR.pattern}(\.0)?$|\d\d?\.\d\d?\.\d{{4}}$)[(+−–£$€¥₹ -]{{0,4}}\.?\d[\d,.' ]*[%£$€) ]*")
@@ -13,7 +14,7 @@ _BLANK = re.compile(r"[£$€¥₹ ]*[-–—−.]+%?|n/?\.?a\.?", re.IGNORECASE
 _SIGNS = tuple("£$€¥₹()% ")
 _OPENS = re.compile(r"[A-Z]{0,2}[£$€¥₹] ?\(?|\(")
 _CLOSES = re.compile(r"\)|\)? ?%\)?")
-_MARKER = re.compile(r"[•◦▪■●○‣·*†–\ue000-\uf8ff-]|\((\d\d?|[a-z]|[ivx]+)\)")
+_MARKER = re.compile(r"[•◦▪■●○‣❑❖◆➢►·*†–\ue000-\uf8ff-]|\((\d\d?|[a-z]|[ivx]+)\)")
 
 
 @dataclass(eq=False, slots=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from claimgraph.readers.tables.cells import YEAR, Line, is_amount, is_value
+from claimgraph.readers.typography import english
 
 _MOST_LINES = 4
 _DASHES = ("-", "–", "—")
@@ -36,9 +37,9 @@ def header_height(lines: Sequence[Line], *, is_expected: bool) -> int:
     return height
 
 
-def opens_table(lines: Sequence[Line], last: Line, names: Sequence[str], *, is_sheet: bool) -> bool:
-    """Whether a new header begins here, below the `last` row of a table whose columns have these `names`."""
-    top = lines[0]
+def opens_table(lines: Sequence[Line], above: Sequence[Line], names: Sequence[str], *, is_sheet: bool) -> bool:
+    """Whether a new header begins here, below the last rows of a table whose columns have these `names`."""
+    top, last = lines[0], above[-1]
     if len(lines) < 2 or not (top.follows_gap or top.filled[-1].header or not top.text(last.columns[0])):
         return False
     if any(is_amount(cell.text) for cell in top.filled):  # Totals are often set in header cells too.
@@ -56,7 +57,21 @@ def opens_table(lines: Sequence[Line], last: Line, names: Sequence[str], *, is_s
         return has_years or (is_marked and bool(over_figures))
     is_other_shape = bool(names) and top.columns == lines[1].columns != last.columns and len(top.cells) != len(names)
     named = sum(cell.text in names or bool(_COLUMN_NAME.fullmatch(cell.text)) for cell in top.filled)
-    return bool(over_figures) or is_other_shape or 2 * named >= len(top.filled)
+    return (
+        bool(over_figures) or is_other_shape or 2 * named >= len(top.filled) or (is_sheet and _are_nouns(lines, above))
+    )
+
+
+def _are_nouns(lines: Sequence[Line], above: Sequence[Line]) -> bool:
+    """Whether a line amid rows of words is a header: common words, none of which is a value above or below."""
+    top, *below = lines
+    if len(below) < 2 or below[0].follows_gap or below[1].follows_gap or not _is_wordy(above[-1]):
+        return False
+    if top.columns != above[-1].columns:
+        return False
+    if any(own.text(n) == top.text(n) for own in (*above, *below) for n in top.columns):
+        return False
+    return all(cell.text.isalpha() and cell.text.lower() in english() for cell in top.filled)
 
 
 def column_names(header: Sequence[Line], body: Sequence[Line] = ()) -> list[str]:

@@ -1,8 +1,10 @@
 """Gives each row of a grid its caption, section, unit and headers. It looks only a few rows ahead, so it streams."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from statistics import median_high
 
 from claimgraph.core.records import Row
 from claimgraph.readers.tables.captions import is_remark, unit_in
@@ -37,7 +39,7 @@ class _Reader:
         self._table = Row(-1, caption, "", unit, (), (), ())
         self._header: list[Line] = []
         self._names: list[str] = []
-        self._last: Line | None = None
+        self._above: deque[Line] = deque(maxlen=_AHEAD)
         self._is_list, self._may_be_list = False, is_sheet
 
     def read(self, lines: list[Line]) -> tuple[list[tuple[int, Row | str]], int]:
@@ -54,7 +56,7 @@ class _Reader:
         rest = [lines[notes]._replace(follows_gap=any(own.follows_gap for own in lines[: notes + 1]))]
         rest += lines[notes + 1 :]
         if self._table.table < 0 or (
-            self._last and opens_table(rest, self._last, self._names, is_sheet=self._is_sheet)
+            self._above and opens_table(rest, self._above, self._names, is_sheet=self._is_sheet)
         ):
             return self._open(lines[:notes], rest)
         if notes and is_prose(_text(line)):
@@ -68,14 +70,14 @@ class _Reader:
         """Whether the first line is a title, a remark or a section's name."""
         line, wide = lines[0], next((other for other in lines[1:] if len(other.filled) > 1), None)
         if len(line.filled) == 1:
-            other = wide or self._last
+            other = wide or next(reversed(self._above), None)
             is_group = other and line.columns[0] > other.columns[0] and not is_prose(line.filled[0].text)
             return not self._is_list and not is_group
-        if len(line.filled) > 2 or not wide or not self._is_sheet or self._last:
+        if len(line.filled) > 2 or not wide or not self._is_sheet or self._above:
             return False
         is_narrow = line.columns[-1] < wide.columns[-1] and wide.columns[0] == line.columns[0]
         is_narrow &= all(own.columns[0] >= line.columns[0] for own in lines[1:4])
-        is_narrow &= line.filled[0].text.endswith(":") or not any(is_amount(cell.text) for cell in wide.filled)
+        is_narrow &= line.filled[0].text.endswith(":") or _may_head(wide, line, lines)
         return is_narrow or (line.filled[0].text.endswith(":") and not wide.filled[0].text.endswith(":"))
 
     def _is_section(self, line: Line) -> bool:
@@ -110,14 +112,15 @@ class _Reader:
         self._table = Row(
             self._table.table + 1, caption, titles[-1].rstrip(":") if is_section else "", unit, (), (), ()
         )
-        self._header, self._names, self._last = header, names, None
+        self._header, self._names = header, names
+        self._above.clear()
         found: list[tuple[int, Row | str]] = [(note.number, _text(note)) for note in notes if _text(note) not in titles]
         return (found, len(notes) + height) if height else (found + self._data(lines[0]), len(notes) + 1)
 
     def _data(self, line: Line) -> list[tuple[int, Row | str]]:
         if any(_text(line) == _text(own) for own in self._header if own.filled[0].text == line.filled[0].text):
             return []
-        self._last = line
+        self._above.append(line)
         texts = ticked_cells([join_lines(cell.text.split("\n")) for cell in line.filled])
         spans: dict[Cell, list[int]] = {cell: [] for cell in line.filled}
         for column in line.columns:
@@ -146,6 +149,14 @@ def _pairs(found: list[tuple[str, str, int]], cells: list[Cell]) -> Iterator[tup
         else:
             yield key, text, column
             key = ""
+
+
+def _may_head(wide: Line, narrow: Line, lines: list[Line]) -> bool:
+    """A first row that is wider than its header and than the usual row only has a separator too many."""
+    body = [own for own in lines if own.number > wide.number and len(own.filled) > 1][:5]
+    is_usual = not body or median_high(own.columns[-1] for own in body) > narrow.columns[-1]
+    has_figures = [any(is_amount(cell.text) for cell in own.filled) for own in (wide, *body)]
+    return not has_figures[0] and (is_usual or any(has_figures))
 
 
 def _is_name(line: Line) -> bool:

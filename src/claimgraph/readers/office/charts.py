@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from claimgraph.readers.sheets.numbers import show_number
-from claimgraph.readers.sheets.package import Element, is_on, tag
+from claimgraph.readers.office.numbers import show_number
+from claimgraph.readers.office.package import Element, is_on, tag
 from claimgraph.readers.tables.cells import Cell
 from claimgraph.readers.typography import tidy
 

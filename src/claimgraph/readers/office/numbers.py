@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from claimgraph.readers.sheets.dates import date_parts, show_date
+from claimgraph.readers.office.dates import date_parts, show_date
 
 # The built-in currency formats take their sign from the reader's machine, so they have none here.
 BUILT_IN = {

@@ -1,7 +1,7 @@
 """What a cell's or a run's type means for its text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from claimgraph.readers.typography import LOWER, RAISE, in_font
@@ -16,6 +16,12 @@ class Style(NamedTuple):
     is_raised: bool = False
     font: str = ""
     code: str = "General"
+
+
+def strike_in(properties: Mapping[str, str]) -> str:
+    """What an OpenDocument style itself says of a line through its text: "solid", "none" or nothing."""
+    values = {properties.get(f"text-line-through-{name}", "") for name in ("style", "type")}
+    return "solid" if values - {"", "none"} else max(values)
 
 
 def styled(runs: Iterable[tuple[str, Style]]) -> str:
