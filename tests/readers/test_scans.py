@@ -5,6 +5,8 @@ import pytest
 import reportlab
 from PIL import Image, ImageDraw, ImageFont
 from readers.saved_files import read_all, save, texts
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
 from skimage import data
 
 from claimgraph.claims.draft import read_draft
@@ -54,7 +56,7 @@ def test_without_the_extra_the_message_gives_the_line_that_installs_it(make_file
     with pytest.raises(InputError, match=r"a\.png looks like a scan.*pip install .claimgraph\[ocr\]"):
         list(image.read(make_file("a.png", saved(page(), "png"))))
     list(pdf.read(make_file("a.pdf", saved(page(), "pdf"))))
-    assert warned == [f"sources/a.pdf, page 1: no text layer, so left out. {ocr.CURE}"]
+    assert warned == [f"sources/a.pdf, page 1: scanned text was left out. {ocr.CURE}"]
 
 
 def test_a_damaged_or_huge_image_is_named(make_file, monkeypatch):
@@ -70,3 +72,15 @@ def test_a_draft_with_no_text_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(ocr, "_lines", lambda picture: [])
     with pytest.raises(InputError, match=r"a\.png holds no text"):
         read_draft(save(tmp_path, "a.png", saved(Image.new("RGB", (90, 90), "white"), "png")))
+
+
+def test_a_pictured_text_is_read_beside_the_typed_one(tmp_path):
+    canvas = Canvas(stream := io.BytesIO(), pagesize=(440, 260))
+    canvas.drawString(20, 230, "The deed is shown below.")
+    canvas.drawImage(ImageReader(page()), 5, 20, 430, 120)
+    canvas.save()
+    [document], _ = read_all(save(tmp_path, "a.pdf", stream.getvalue()))
+    assert [(own.text, own.location) for own in document.sentences[:2]] == [
+        ("The deed is shown below.", "page 1"),
+        (" ".join(LEFT), "page 1 (OCR)"),
+    ]

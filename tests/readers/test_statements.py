@@ -116,3 +116,16 @@ def test_what_only_looks_like_markup_stays(tmp_path, text):
 )
 def test_prose_with_years_is_no_bibliography(tmp_path, before, prose):
     assert texts(read_cleanly(tmp_path, "a.md", f"# Sources\n\n{before}\n\n{' '.join(prose)}")) == prose
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Year to March |\n| 2024 | 2023 |\n| (in thousands) |\n| Wool | $ | 499 | $ | ( 18 ) |\n| Flax | 47 | 33 |",
+        "| | | Year to March |\n|-|-|-|\n| | 2024 | 2023 |\n| | (in thousands) | |\n| Wool | $499 | $(18) |\n| Flax | 47 | 33 |",
+    ],
+)
+def test_a_converted_filing_keeps_its_years_and_its_unit(table):
+    row = given_document(table, "a").sentences[0].row
+    assert (row.unit, row.cells) == ("in thousands", ("Wool", "$499", "$(18)"))
+    assert [header[-4:] for header in row.headers] == ["", "2024", "2023"]

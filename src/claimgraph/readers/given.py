@@ -25,7 +25,7 @@ _OTHER_NAMES = {
     "url": ("url", "uri", "link", "href", "source", "filename"),
 }
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_MARKDOWN = re.compile(r"\|[^|\n]*+\n[ |]*+:?-++:? *\||~~\S[^~]*+~|^ *[-*] \[ \] ", re.MULTILINE)
+_MARKDOWN = re.compile(r"\|\r?\n\||\|[^|\n]*+\n[ |]*+:?-++:? *\||~~\S[^~]*+~|^ *[-*] \[ \] ", re.MULTILINE)
 _HTML = re.compile(r"<table\b[^<>]*>\s*<|<(?:html|body)\b[^<>]*>|</(?:del|s|strike|sup)>|line-through", re.IGNORECASE)
 EVIDENCE_SHAPE = 'Give a string, an object with "text" and any of "id", "title" and "url", or a list of these'
 

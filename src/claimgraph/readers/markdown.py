@@ -17,6 +17,7 @@ from claimgraph.readers.file import File
 from claimgraph.readers.html_blocks import html_blocks, parse
 from claimgraph.readers.tables.cells import Cell
 from claimgraph.readers.tables.headers import is_key
+from claimgraph.readers.tables.ragged import is_barred, ragged_rows
 from claimgraph.readers.ticks import ticked
 from claimgraph.readers.typography import LOWER, RAISE, runs_on, stated_title, tidy
 from claimgraph.text.sentences import sentence_spans
@@ -159,6 +160,9 @@ class _Reader:
 
     def _add_paragraph(self, inline: Token, *, in_list: bool) -> None:
         if not (lines := self._lines(inline)):
+            return
+        if self.is_evidence and is_barred(texts := [self._text[start:end] for start, end in lines]):
+            self.builder.add_table(Table(ragged_rows(list(map(_plain, texts)))), lines)
             return
         offset = lines[0][0]
         written = self._text[offset : lines[-1][1]]

@@ -19,7 +19,7 @@ _BRACE = re.compile(r"[:)§]?|(- ?){5,}[xX]?")
 
 
 def read_page(page: Any, number: int) -> tuple[list[Page], bool]:
-    """A page for each way in which its text runs, the main one first; and whether it may be a scan."""
+    """A page for each way in which its text runs, the main one first; and whether pictures cover much of it."""
     box, drawings = Rect(*page.get_bbox()), Drawings(page)
     by_turns: dict[int, list[Word]] = {}
     with closing(page.get_textpage()) as textpage:
@@ -29,11 +29,7 @@ def read_page(page: Any, number: int) -> tuple[list[Page], bool]:
         _page(number, words, drawings if not rank else None, box, page.get_rotation() // 90)
         for rank, words in enumerate(sorted(by_turns.values(), key=len, reverse=True))
     ]
-    share, count = (
-        drawings.pictures / max(1, (box.right - box.left) * (box.bottom - box.top)),
-        sum(map(len, by_turns.values())),
-    )
-    return pages, share > (0.3 if count else 0.02) and count < 60
+    return pages, drawings.pictures > (0.3 if pages else 0.02) * (box.right - box.left) * (box.bottom - box.top)
 
 
 def _page(number: int, words: list[Word], drawings: Drawings | None, box: Rect, rotation: int) -> Page:

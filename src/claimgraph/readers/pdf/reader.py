@@ -1,10 +1,12 @@
-"""PDF files. A page with no text of its own is read by OCR."""
+"""PDF files. Text that a page has only as a picture is read by OCR."""
 
 from collections.abc import Iterator
 from contextlib import closing
+from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+from PIL import Image, ImageDraw
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Document
@@ -24,14 +26,13 @@ def read(file: File) -> Iterator[Document]:
         for number in range(1, len(pdf) + 1):
             try:
                 with closing(pdf[number - 1]) as page:
-                    found, may_be_scan = read_page(page, number)
+                    found, is_pictured = read_page(page, number)
                     file.progress(f"Reading {file.title}, page {number} of {len(pdf)}")
-                    image = page.render(ocr.LONGEST_SIDE / max(page.get_size())).to_pil() if may_be_scan else None
-                    if image and (not found or ocr.may_be_page(image)):
+                    if is_pictured and (not found or ocr.may_be_page(_untyped(page, found, ocr.GLANCE_SIDE))):
                         if ocr.is_installed():
                             file.progress(f"OCR of {file.title}, page {number} of {len(pdf)}")
-                            found = _fuller(found, ocr.read_image(image, number))
-                        elif sum(len(own.spans) for own in found) < 3:
+                            found.append(ocr.read_image(_untyped(page, found, ocr.LONGEST_SIDE), number))
+                        else:
                             scanned.append(number)
                     pages += found
             except pypdfium2.PdfiumError:
@@ -40,7 +41,7 @@ def read(file: File) -> Iterator[Document]:
     if damaged:
         file.warn(f"{file.source}, {page_list(damaged)}: damaged, so left out. Copy or download the file again.")
     if scanned:
-        file.warn(f"{file.source}, {page_list(scanned)}: no text layer, so left out. {ocr.CURE}")
+        file.warn(f"{file.source}, {page_list(scanned)}: scanned text was left out. {ocr.CURE}")
     yield page_document(file, pages, title)
 
 
@@ -53,7 +54,11 @@ def _open(file: File) -> pypdfium2.PdfDocument:
         raise InputError(f"{file.source} is damaged or is not a PDF. Copy or download it again.") from error
 
 
-def _fuller(own: list[Page], scan: Page) -> list[Page]:
-    """A cover has its few words as text. A scan may have a stamp or a number as text, and much more in its picture."""
-    typed, seen = (sum(len(span.text) for page in pages for span in page.spans) for pages in (own, [scan]))
-    return [scan] if seen > 2 * typed else own
+def _untyped(page: Any, typed: list[Page], side: int) -> Image.Image:
+    """The page's picture without the words that it has as text."""
+    image: Image.Image = page.render(side / max(page.get_size())).to_pil()
+    draw, (width, height) = ImageDraw.Draw(image), image.size
+    for box in filter(None, (own.place([span]).box for own in typed for span in own.spans)):
+        left, top = (box.left - 2) * width // 1000, (box.top - 2) * height // 1000
+        draw.rectangle((left, top, (box.right + 2) * width // 1000, (box.bottom + 2) * height // 1000), "white")
+    return image

@@ -17,7 +17,7 @@ from PIL import Image, ImageFilter
 from claimgraph.readers.pages.page import Page, Rect, Span
 
 CURE = 'To read scans, run `pip install "claimgraph[ocr]"`.'
-LONGEST_SIDE = 2000
+LONGEST_SIDE, GLANCE_SIDE = 2000, 1200
 
 _PAGE_POINTS = 800
 _SURE, _LEGIBLE = 0.92, 0.8
@@ -40,7 +40,7 @@ def is_installed() -> bool:
 def may_be_page(image: Image.Image) -> bool:
     """Whether its ink lies in lines of many strokes with bare paper between them, which a photograph's does not."""
     grey = image.convert("L")
-    grey.thumbnail((1200, 1200))
+    grey.thumbnail((GLANCE_SIDE, GLANCE_SIDE))
     paper = grey.reduce(8).filter(ImageFilter.MedianFilter(5)).resize(grey.size, Image.Resampling.BILINEAR)
     ink = np.abs(np.asarray(grey, np.int16) - np.asarray(paper, np.int16)) > _INK
     for edges in (np.diff(ink), np.diff(ink.T)):

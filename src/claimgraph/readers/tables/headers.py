@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from claimgraph.readers.tables.captions import unit_in
 from claimgraph.readers.tables.cells import YEAR, Line, is_amount, is_value
 from claimgraph.readers.typography import english
 
@@ -78,15 +79,26 @@ def column_names(header: Sequence[Line], body: Sequence[Line] = ()) -> list[str]
     width = max(len(line.cells) for line in header)
     layers = [[" ".join(line.text(column).replace("-\n", "-").split()) for column in range(width)] for line in header]
     layers = [["" if text in _DASHES else text for text in layer] for layer in layers]
+    layers = [[""] * width if unit_line(line) else layer for line, layer in zip(header, layers, strict=True)]
     for line, upper, lower in reversed(list(zip(header, layers, layers[1:], strict=False))):
         if all(cell.columns == 1 for cell in line.filled):
             _spread(upper, lower, min(own.columns[0] for own in (*header, *body)))
     return [" ".join(dict.fromkeys(filter(None, parts))).rstrip(":,") for parts in zip(*layers, strict=True)]
 
 
+def unit_line(line: Line) -> str:
+    """The unit of the whole table, if that is all that the line says: "(in millions)"."""
+    return unit_in(line.filled[0].text) if len(line.filled) == 1 and line.filled[0].text.startswith("(") else ""
+
+
 def _spread(upper: list[str], lower: list[str], first: int) -> None:
     """Where no cell is merged, a group's name stands over its first column, or if it is a period, over its last."""
     groups = [column for column in range(first + 1, len(upper)) if upper[column]]
+    years = [column for column in range(first + 1, len(lower)) if YEAR.search(lower[column])]
+    if len(groups) == 1 and groups[0] in years and len({lower[column] for column in years}) == len(years):
+        for column in years:  # "Year ended 31 March" is centred over them.
+            upper[column] = upper[groups[0]]
+        return
     for start in groups:
         is_period = YEAR.search(upper[start]) and not any(map(YEAR.search, lower))
         for step in (1, -1) if is_period and not any(lower[start + 1 : start + 2]) else (1,):

@@ -9,7 +9,7 @@ from statistics import median_high
 from claimgraph.core.records import Row
 from claimgraph.readers.tables.captions import is_remark, unit_in
 from claimgraph.readers.tables.cells import YEAR, Cell, Line, is_amount, is_prose, lines_of
-from claimgraph.readers.tables.headers import column_names, header_height, opens_table
+from claimgraph.readers.tables.headers import column_names, header_height, opens_table, unit_line
 from claimgraph.readers.ticks import ticked_cells
 from claimgraph.readers.typography import join_lines
 
@@ -101,7 +101,7 @@ class _Reader:
         if unit := unit_in(stub) if len(stub) < len(unit_in(stub)) + 4 else "":
             names[names.index(stub)] = ""
         titles = [text for text in texts if not is_prose(text) and not is_remark(text)][-_TITLE_LINES:]
-        unit = unit or unit_in(" ".join(texts)) or self._unit
+        unit = unit or "".join(map(unit_line, header)) or unit_in(" ".join(texts)) or self._unit
         is_more = not titles and header and self._header and _text(header[-1]) == _text(self._header[-1])
         if is_more and names == self._names:
             return [(note.number, _text(note)) for note in notes], len(notes) + height
