@@ -3,7 +3,7 @@
 import random
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from gather import Gatherer, parser
 from lessons import Lesson, lessons
 from lora import Learner
 from rows import TRUE
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
@@ -43,13 +43,20 @@ MIX = {
     "ExpertQA": (450, 300),
     "WiCE": (0, 250),
 }
+# The base reader's second pass, with enough of the rest that it is not forgotten.
+TABLE_MIX = {name: (sound // 9, others // 9) for name, (sound, others) in MIX.items()} | {
+    "InfoTabS": (1500, 2400),
+    "TabFact": (1300, 1300),
+    "TAT-QA": (400, 400),
+    "Written, tables": (800, 1050),
+}
 PART_TOKENS = 600
 WARM_UP, COOL_DOWN = 0.05, 1 / 6
 TAGGER_RATE = 3
 # The model's own logits are far too sure, so they are softened as the head softens them.
 TEMPERATURE = 2.3
 FAULT_WEIGHT = 2.0
-SAVE_EVERY = 300
+SAVE_EVERY = 120
 
 
 class Recipe(NamedTuple):
@@ -72,6 +79,7 @@ RECIPES = {
     "base": Recipe(8, 6e-4, 0.65, 16),
     "large": Recipe(8, 4e-4, 0.09, 8),
 }
+TABLE_RECIPE = Recipe(8, 5e-4, 0.8, 16)
 
 
 class Example(NamedTuple):
@@ -133,13 +141,13 @@ def _unlikeliness(logits: Tensor, right: Tensor) -> Tensor:
     return -logits.log_softmax(-1).masked_fill(~right, -torch.inf).logsumexp(-1)
 
 
-def mixed(taught: Sequence[Lesson]) -> list[Lesson]:
+def mixed(taught: Sequence[Lesson], mix: Mapping[str, tuple[int, int]]) -> list[Lesson]:
     draw, pools, chosen = random.Random(0), defaultdict(list), []
     for lesson in taught:
         pools[lesson.source, lesson.right != TRUE].append(lesson)
     for (source, is_unsound), pool in pools.items():
         draw.shuffle(pool)
-        chosen += (pool * 2)[: MIX[source][is_unsound]]
+        chosen += (pool * 2)[: mix.get(source, (0, 0))[is_unsound]]
     draw.shuffle(chosen)
     return chosen
 
@@ -197,16 +205,22 @@ def train(
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("reader", choices=list(RECIPES))
+    options.add_argument("--tables", action="store_true", help="go on from the shipped adapter, with tables and sums")
     options = options.parse_args()
-    recipe, items = RECIPES[options.reader], Gatherer(options.data, options.cache).items()
-    taught = mixed([lesson for item in items if not item.is_for_head for lesson in lessons(item)])
+    recipe, mix = (TABLE_RECIPE, TABLE_MIX) if options.tables else (RECIPES[options.reader], MIX)
+    items, path = Gatherer(options.data, options.cache).items(), adapter_path(SHIPPED, options.reader)
+    taught = mixed([lesson for item in items if not item.is_for_head for lesson in lessons(item)], mix)
     torch.manual_seed(0)
     learner = Learner(READERS[options.reader], recipe.depth)
+    if options.tables:
+        learner.go_on_from(load_file(path))
     reader = Reader(options.reader, learner.encoder)
     examples = [found for lesson in taught if (found := example(lesson, reader))]
-    for line in train(learner, reader.columns, examples, recipe, options.cache / f"{options.reader}.checkpoint"):
+    checkpoint = options.cache / f"{options.reader}{'-tables' * options.tables}.checkpoint"
+    print(f"{len(examples):,} premises, {sum(len(own.tokens.ids) for own in examples):,} tokens", flush=True)
+    for line in train(learner, reader.columns, examples, recipe, checkpoint):
         print(line, flush=True)
-    (path := adapter_path(SHIPPED, options.reader)).parent.mkdir(exist_ok=True)
+    path.parent.mkdir(exist_ok=True)
     save_file(learner.adapter(), path)
 
 

@@ -37,6 +37,9 @@ COUNTS = {
     "Written": (1, 1.3),
     "Generated": (0.8, 0.8),
     "ExpertQA": (0.3, 0.5),
+    "InfoTabS": (1.2, 0.8),
+    "TabFact": (0.5, 0.5),
+    "Written, tables": (1.5, 2),
     "WiCE": (0, 0),
 }
 FOLDS = 3

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import public
+import tables
 from cache import kept, remember
 from generated import generated_rows, misleading_rows
 from rows import OPEN, TRUE, Place, Row, Text, chance
-from written import written_rows
+from written import written_rows, written_texts
 
 from claimgraph import Index, Settings
 from claimgraph.core.records import REFUTES, SUPPORTS, Candidate, Case, Document, Sentence
@@ -66,6 +67,8 @@ class Gatherer:
 
     def items(self) -> Iterator[Item]:
         sets = {**public.all_rows(self._data), "Written": written_rows(), "Generated": generated_rows()}
+        sets |= {name: tables.labelled_rows(self._data, name) for name in ("InfoTabS", "TabFact")}
+        sets |= {"TAT-QA": tables.tatqa_rows(self._data), "Written, tables": written_rows(are_worked=True)}
         for name, rows in sets.items():
             found = kept(self._folder / f"{name}.cases", lambda rows=rows: self.find(list(rows)))
             yield from found
@@ -99,7 +102,7 @@ class Gatherer:
     def _open(self, name: str) -> Store:
         """The corpus "others" is half of the written documents, which are unrelated to every other row."""
         if name == "others":
-            texts = dict.fromkeys(row.texts[0] for row in written_rows() if row.among and row.source == "Written")
+            texts = dict.fromkeys(text for source, text, among, _ in written_texts() if among and source == "Written")
             return EmbeddedStore.in_memory(map(self._document, texts))
         index = Index.open(self._folder / f"{name}.index", create=True)
         if not len(index):

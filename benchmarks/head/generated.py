@@ -289,7 +289,8 @@ def _parts(draw: random.Random) -> Made:
     said, label = draw.choice(
         [
             (f"{first + second} {things}", NOT_ENOUGH_INFO),
-            (f"{first + second} {things} in all", NOT_ENOUGH_INFO),
+            (f"{first + second} {things} in all", SUPPORTS),
+            (f"{first + second + draw.randrange(4, 30)} {things} in all", REFUTES),
             (f"{second} {things} {other}", SUPPORTS),
             (f"{first} {things} {other}", REFUTES),
         ]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import torch
 from cache import remember
 from gather import Item
+from lessons import within_reach
 from rows import OPEN, chance
 
 from claimgraph.core.records import NOT_ENOUGH_INFO
@@ -85,7 +86,8 @@ def right_labels(claim: Claim, seen: Seen) -> frozenset[str]:
     """A claim whose own evidence was not found cannot be settled."""
     own = {text.id for text in claim.item.row.texts}
     read = {document for node in seen.graph.nodes for _, document in node.premise.documents}
-    return claim.item.row.right if not own or own & read else OPEN
+    right = within_reach(claim.item, [node.premise for node in seen.graph.nodes], claim.item.row.right)
+    return right if not own or own & read else OPEN
 
 
 def lessons(claim: Claim, seen: Seen) -> list[Lesson]:

@@ -8,6 +8,8 @@ from rows import FALSE, OPEN, TRUE, chance
 
 from claimgraph.core.records import Candidate, Case, Key, distinct
 from claimgraph.evidence.premises import Premise, build_premise, document_premises, joint_premise
+from claimgraph.evidence.working.asking import asked
+from claimgraph.text.quantities import figures_not_in
 
 _STRANGERS_KEPT = 0.3
 _WITHOUT_GOLD = 0.12
@@ -38,8 +40,23 @@ def lessons(item: Item) -> Iterator[Lesson]:
     if ours and row.stances is None:
         joint = joint_premise(case, ours[0]) if len(own) > 1 and ours[0] is premises[0] else None
         if joint or len(own) == 1 or item.gold or row.source == "RAGTruth":
-            yield _with_gold(item, joint or ours[0], row.right)
+            lesson = _with_gold(item, joint or ours[0], row.right)
+            right = within_reach(item, [lesson.premise], row.right)
+            yield lesson if right == row.right else lesson._replace(right=right, faults=None)
         yield from _without_gold(item, ours[0])
+
+
+def within_reach(item: Item, premises: Sequence[Premise], right: frozenset[str]) -> frozenset[str]:
+    """A result that nothing worked out must not be guessed, whether it is right or wrong."""
+    if item.row.source not in ("TAT-QA", "Written, tables") or right not in (TRUE, FALSE):
+        return right
+    question, text = asked(item.case.claim, item.case.context), " ".join(own.text for own in premises)
+    if right == FALSE:
+        return FALSE if not question.operations or any(own.facts for own in premises) else FALSE | OPEN
+    figures = [own for own in question.figures if not own.spelled or own.kind]
+    lacks_ratio = question.ratio and f"That is {question.ratio.words}" not in text
+    is_lacking = figures_not_in(figures, text) and figures_not_in(figures, text.replace("-", ""))
+    return OPEN if is_lacking else TRUE | OPEN if lacks_ratio else TRUE
 
 
 def _with_gold(item: Item, premise: Premise, right: frozenset[str]) -> Lesson:

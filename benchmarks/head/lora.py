@@ -21,6 +21,7 @@ from claimgraph.verdict.reading import Tags
 RANK = 8
 _GAIN = 2.0
 _TAGGER_WIDTH = 64
+_PRODUCTS = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 class _Frozen(torch.autograd.Function):
@@ -29,18 +30,23 @@ class _Frozen(torch.autograd.Function):
     @staticmethod
     def forward(context: object, x: Tensor, weight: Tensor, transposed: Tensor, bias: Tensor) -> Tensor:
         context.transposed = transposed
-        return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+        return torch.ops.mkldnn._linear_pointwise(x.to(_PRODUCTS), weight, None, "none", [], "") + bias
 
     @staticmethod
     def backward(context: object, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        product = torch.ops.mkldnn._linear_pointwise(gradient.contiguous(), context.transposed, None, "none", [], "")
-        return product, None, None, None
+        gradient = gradient.to(_PRODUCTS).contiguous()
+        return (
+            torch.ops.mkldnn._linear_pointwise(gradient, context.transposed, None, "none", [], "").float(),
+            None,
+            None,
+            None,
+        )
 
 
 class _Linear(nn.Module):
     def __init__(self, name: str, tensors: dict[str, Tensor]) -> None:
         super().__init__()
-        self.name, weight, self._bias = name, tensors[f"{name}.weight"].float(), tensors[f"{name}.bias"].float()
+        self.name, weight, self._bias = name, tensors[f"{name}.weight"].to(_PRODUCTS), tensors[f"{name}.bias"].float()
         self._packed = [torch.ops.mkldnn._reorder_linear_weight(own.contiguous(), 512) for own in (weight, weight.T)]
         self.down = nn.Parameter(torch.randn(RANK, weight.shape[1]) / math.sqrt(3 * weight.shape[1]))
         self.up = nn.Parameter(torch.zeros(len(weight), RANK))
@@ -121,6 +127,12 @@ class Learner(nn.Module):
         tags = self.tagger[1](functional.gelu(self.tagger[0](states)))
         pooled = functional.gelu(self.pooler(self.layers[-1](states, lengths, only_cls=True)))
         return self.classifier(pooled), tags.split(lengths)
+
+    def go_on_from(self, adapter: dict[str, Tensor]) -> None:
+        self.tagger.load_state_dict({name: adapter[f"tagger.{name}"].float() for name in self.tagger.state_dict()})
+        for own in (module for module in self.modules() if isinstance(module, _Linear)):
+            own.up.data = adapter[f"{own.name}.weight.up"].float() / _GAIN
+            own.down.data = adapter[f"{own.name}.weight.down"].float()
 
     def adapter(self) -> dict[str, Tensor]:
         tensors = {f"tagger.{name}": weight for name, weight in self.tagger.state_dict().items()}

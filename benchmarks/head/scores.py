@@ -16,8 +16,8 @@ from claimgraph.verdict.graph import is_in_doubt, weigh
 from claimgraph.verdict.head import GraphHead
 
 # Sets with all three labels are scored by accuracy, and the others by balanced accuracy at passing sound claims.
-THREE_WAY = ("FEVER", "SciFact", "Written, short")
-TWO_WAY = ("Written", "RAGTruth", "SummEdits", "FEVEROUS", "CG2C", "ExpertQA")
+THREE_WAY = ("FEVER", "SciFact", "Written, short", "InfoTabS")
+TWO_WAY = ("Written", "RAGTruth", "SummEdits", "FEVEROUS", "CG2C", "ExpertQA", "TabFact", "TAT-QA", "Written, tables")
 
 
 class Outcome(NamedTuple):

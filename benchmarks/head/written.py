@@ -4,7 +4,7 @@ A file has documents, each opened by "=== TITLE", and after each "--- claims" an
 
     R | The sentence before. >> The claim, with [[the words at fault]]. | words of a needed sentence ;; [[of]] another
 
-S is supported, R refuted and N not enough info. W takes a sum, which no model can be trusted with, so it counts as N.
+S is supported, R refuted and N not enough info. W takes a sum and may be right or wrong, so it is passed over.
 """
 
 import re
@@ -17,25 +17,28 @@ from claimgraph.claims.claims import lone_claim, split_claims
 from claimgraph.claims.draft import text_draft
 
 FOLDER = Path(__file__).with_name("written")
-_LABELS = {"S": TRUE, "R": FALSE, "N": OPEN, "W": OPEN}
+_LABELS = {"S": TRUE, "R": FALSE, "N": OPEN}
+_SOURCES = {"short": "Written, short", "tables": "Written, tables", "sums": "Written, tables"}
 _MARKED = re.compile(r"\[\[(.*?)\]\]")
 
 
-def written_rows() -> Iterator[Row]:
+def written_rows(*, are_worked: bool = False) -> Iterator[Row]:
+    for source, text, among, lines in written_texts():
+        if (source == "Written, tables") == are_worked:
+            yield from (_row(source, line, text, among) for line in lines if line[:1] in _LABELS)
+
+
+def written_texts() -> Iterator[tuple[str, Text, str | None, list[str]]]:
     """Half of the documents are files among others, and so is each that has a table."""
     for path in sorted(FOLDER.glob("*.txt")):
-        is_short = path.name.startswith("short")
+        source = _SOURCES.get(path.name.partition("-")[0], "Written")
         for block in re.split(r"(?m)^===", path.read_text(encoding="utf-8"))[1:]:
             title, _, rest = block.partition("\n")
             body, _, lines = rest.partition("\n--- claims\n")
             is_pooled, title = chance(body, "pooled") < 0.5, title.strip()
-            text = (
-                Text(body, title, True)
-                if is_pooled or "|--" in body.replace(" ", "")
-                else Text(f"{title}\n\n{body}".strip())
-            )
-            for line in filter(str.strip, lines.split("\n")):
-                yield _row("Written, short" if is_short else "Written", line, text, "others" if is_pooled else None)
+            is_file = is_pooled or "|--" in body.replace(" ", "")
+            text = Text(body, title, True) if is_file else Text(f"{title}\n\n{body}".strip())
+            yield source, text, "others" if is_pooled else None, lines.split("\n")
 
 
 def _row(source: str, line: str, text: Text, among: str | None) -> Row:

@@ -122,7 +122,8 @@ def test_prose_with_years_is_no_bibliography(tmp_path, before, prose):
     "table",
     [
         "| Year to March |\n| 2024 | 2023 |\n| (in thousands) |\n| Wool | $ | 499 | $ | ( 18 ) |\n| Flax | 47 | 33 |",
-        "| | | Year to March |\n|-|-|-|\n| | 2024 | 2023 |\n| | (in thousands) | |\n| Wool | $499 | $(18) |\n| Flax | 47 | 33 |",
+        "| | | Year to March |\n|-|-|-|\n| | 2024 | 2023 |\n| | (in thousands) | |\n"
+        "| Wool | $499 | $(18) |\n| Flax | 47 | 33 |",
     ],
 )
 def test_a_converted_filing_keeps_its_years_and_its_unit(table):

@@ -1,6 +1,6 @@
 """Verdicts for the rows of a claims file."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import tee
@@ -8,7 +8,7 @@ from typing import Any
 
 from claimgraph.batch.run import Task
 from claimgraph.checker import Checker, unchecked
-from claimgraph.core.records import Difference, Evidence, Span, Verdict
+from claimgraph.core.records import Cell, Difference, Evidence, Span, Verdict
 from claimgraph.readers.claims import ClaimRow
 
 RESULT_FORMAT = 1
@@ -42,5 +42,9 @@ def revive_verdict(fields: Mapping[str, Any]) -> Verdict:
 
 def revived_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     """A verdict's fields from their JSON values."""
-    records = {"evidence": Evidence, "differences": Difference, "unbacked": Span}
+    records: dict[str, Callable[..., Any]] = {"evidence": _evidence, "differences": Difference, "unbacked": Span}
     return {**fields, **{name: tuple(record(**item) for item in fields[name]) for name, record in records.items()}}
+
+
+def _evidence(*, cells: Iterable[Mapping[str, Any]] = (), **fields: Any) -> Evidence:
+    return Evidence(cells=tuple(Cell(**cell) for cell in cells), **fields)

@@ -1,6 +1,5 @@
 """`claimgraph search`"""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -26,7 +25,9 @@ def search(
     screen = console.stdout()
     for item in found:
         if as_json:
-            console.print_json({name: value for name, value in asdict(item).items() if name not in ("weight", "label")})
+            console.print_json(
+                {name: value for name, value in item.to_dict().items() if name not in ("weight", "label")}
+            )
         else:
             print_evidence(screen, item)
     if not found:

@@ -1,6 +1,7 @@
 """The values that pass between the stages."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -10,6 +11,9 @@ NOT_ENOUGH_INFO = "NOT ENOUGH INFO"
 LABELS = (SUPPORTS, REFUTES, NOT_ENOUGH_INFO)
 LABEL_OUTCOMES = {SUPPORTS: "supported", REFUTES: "refuted", NOT_ENOUGH_INFO: "unsettled"}
 MAX_EVIDENCE = 5
+MAX_OPERANDS = 8
+
+_SHEET_ROW = re.compile(r'(Sheet ".*", )[A-Z]+(\d+):[A-Z]+\d+')
 
 Key = tuple[str, str, int]
 """A sentence's source, document and number."""
@@ -152,13 +156,18 @@ class Candidate:
     def key(self) -> Key:
         return self.passage.source, self.passage.document, self.sentence.number
 
-    def cite(self, *, weight: float = 0.0, label: str | None = None) -> "Evidence":
-        passage, sentence = self.passage, self.sentence
+    def cite(self, *, weight: float = 0.0, label: str | None = None, operands: Collection[int] = ()) -> "Evidence":
+        """`operands` are the columns of its cells that were worked with. In a sheet, they are its location."""
+        passage, sentence, row = self.passage, self.sentence, self.sentence.row
+        location, in_sheet = sentence.location, _SHEET_ROW.fullmatch(sentence.location)
+        if in_sheet and operands:
+            location = in_sheet[1] + ", ".join(f"{_letters(column)}{in_sheet[2]}" for column in sorted(operands))
+        cells = zip(row.headers, row.cells, row.columns, strict=True) if row else ()
         return Evidence(
             document=passage.document,
             title=passage.title,
             source=passage.source,
-            location=sentence.location,
+            location=location,
             page=sentence.page,
             sentence=sentence.number,
             text=sentence.text,
@@ -167,7 +176,12 @@ class Candidate:
             relevance=self.relevance,
             weight=weight,
             label=label,
+            cells=tuple(Cell(header, text, column in operands) for header, text, column in cells),
         )
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
 def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -176,6 +190,18 @@ def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
     for candidate in candidates:
         first.setdefault(candidate.key, candidate)
     return list(first.values())
+
+
+class Fact(NamedTuple):
+    """What follows from figures in the `operands`: in words for a model, and as a calculation for people.
+
+    `columns` has the column of each operand that is a cell.
+    """
+
+    text: str
+    working: str
+    operands: tuple[Candidate, ...]
+    columns: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +214,8 @@ class Case:
         widens: Whether the sentences around the candidates may be read too.
         code: Its words that the writer set as code.
         denied: Whether the writer says that the sources do not have this.
+        rows: The rows of a table that its words name.
+        facts: What was worked out for it.
     """
 
     claim: str
@@ -196,6 +224,17 @@ class Case:
     widens: bool = True
     code: tuple[str, ...] = ()
     denied: bool = False
+    rows: tuple[Candidate, ...] = ()
+    facts: tuple[Fact, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A cell of a cited row. It `is_operand` if the verdict's `working` has its figure."""
+
+    header: str
+    text: str
+    is_operand: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -215,6 +254,7 @@ class Evidence:
         relevance: How well it matches the claim, from 0 to 1.
         weight: Its share in the verdict; 0 if the verifier did not rest on it.
         label: Its document's stance on the claim; None if that was not judged.
+        cells: Its filled cells, if it is a table's row.
     """
 
     document: str
@@ -229,6 +269,10 @@ class Evidence:
     relevance: float
     weight: float = 0.0
     label: str | None = None
+    cells: tuple[Cell, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"cells": [asdict(cell) for cell in self.cells]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -276,6 +320,7 @@ class Verdict:
         differences: The words that the evidence contradicts.
         unbacked: The words that the evidence does not mention, where it bears on the others. Not enough info with
             none of these means that nothing on the claim was found.
+        working: The calculation that it rests on, whose operands are in `evidence`; None if there is none.
         error: Why the claim could not be checked.
     """
 
@@ -286,6 +331,7 @@ class Verdict:
     evidence: tuple[Evidence, ...] = ()
     differences: tuple[Difference, ...] = ()
     unbacked: tuple[Span, ...] = ()
+    working: str | None = None
     error: str | None = None
 
     @property
@@ -308,9 +354,10 @@ class Verdict:
             "label": self.label,
             "probabilities": dict(self.probabilities),
             "conflict": self.conflict,
-            "evidence": [asdict(item) for item in self.evidence],
+            "evidence": [item.to_dict() for item in self.evidence],
             "differences": [asdict(words) for words in self.differences],
             "unbacked": [asdict(words) for words in self.unbacked],
+            "working": self.working,
         }
         return row if self.error is None else {**row, "error": self.error}
 

@@ -1,4 +1,4 @@
-"""From a claim to the case that a verifier is given: retrieve, rank, hop. Checking and training both go this way."""
+"""From a claim to the case that a verifier is given: retrieve, rank, hop, work out. Training goes this way too."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -10,6 +10,7 @@ from claimgraph.core.records import Candidate, Case, distinct
 from claimgraph.evidence.ranking.lexical import lexical_cut, rivals
 from claimgraph.evidence.ranking.threshold import above_threshold
 from claimgraph.evidence.search.retriever import Retriever
+from claimgraph.evidence.working.facts import worked_out
 from claimgraph.settings import Settings, has_graph_head, is_thrifty
 from claimgraph.text.terms import terms
 
@@ -100,7 +101,8 @@ def _case(job: Job, ranked: Sequence[Candidate], threshold: float) -> Case:
     # What the ranker has not scored, a threshold leaves out.
     widens = job.chosen.search and not threshold
     candidates = (*best, *(job.retriever.hop(job.claim, best) if widens else ()))
-    return Case(job.claim, candidates, job.context, widens, job.code, job.denied)
+    case = Case(job.claim, candidates, job.context, widens, job.code, job.denied)
+    return worked_out(case, job.retriever.stores) if widens and not job.denied else case
 
 
 def _led_by(chosen: Sequence[Candidate], ranked: Sequence[Candidate], kept: Sequence[Candidate]) -> list[Candidate]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from claimgraph.core.records import Candidate, Case, Key, Passage, distinct
+from claimgraph.core.records import Candidate, Case, Fact, Key, Passage, distinct
 from claimgraph.evidence.ranking.lexical import rivals, with_dissenters
+from claimgraph.evidence.rows import row_words
 from claimgraph.text.context import antecedent, is_short, is_under_subject, lead_in, names_subject, owner, speaker
 from claimgraph.text.literals import with_phone_numbers_of
 from claimgraph.text.normalise import plain
@@ -24,15 +25,20 @@ _RANK_SCALE = 3.0
 _TIE, _MOST_DOCUMENTS = 1.0, 8
 _RIVAL_RELEVANCE, _NAMED_RELEVANCE, _JOINT_RELEVANCE = 0.95, 0.5, 0.02
 _TITLE_TERMS, _LONGEST_TITLE = 2, 300
+_OPERANDS_READ, _ROWS_SHARE = 2, 0.6
 
 
 @dataclass(frozen=True)
 class Premise:
-    """`sentences` are in the order of their worth, and `spans` has the place of each in `text`."""
+    """`sentences` are in the order of their worth, and `spans` has the place of each in `text`.
+
+    `facts` follow from some of them, and end the text.
+    """
 
     text: str
     sentences: tuple[Candidate, ...]
     spans: tuple[tuple[int, int], ...]
+    facts: tuple[Fact, ...] = ()
 
     @property
     def documents(self) -> set[tuple[str, str]]:
@@ -49,13 +55,26 @@ def document_premises(case: Case) -> list[Premise]:
     for found in ranked:
         is_tie = found.score >= best.score - _TIE * (2 - best.relevance)
         least = _NAMED_RELEVANCE if is_under_subject(case.claim, found) else _RIVAL_RELEVANCE
-        if is_tie or (found.key in likely and found.relevance >= least):
+        if (
+            is_tie
+            or (case.facts and found.document_key == case.facts[0].operands[0].document_key)
+            or (found.key in likely and found.relevance >= least)
+        ):
             leads.setdefault(found.document_key, found)
     premises = []
     for lead in with_dissenters(case.claim, list(leads.values()), _MOST_DOCUMENTS):
         own = [found for found in ranked if found.document_key == lead.document_key]
-        premises.append(build_premise(case, _chosen(case, own, 1.0 if lead is best else _RIVAL_SHARE)))
+        named = [found for found in _named(case) if found.document_key == lead.document_key]
+        share = (1.0 if lead is best else _RIVAL_SHARE) * (_ROWS_SHARE if lead.sentence.row else 1)
+        premises.append(build_premise(case, _chosen(case, own, share, named)))
     return premises
+
+
+def _named(case: Case) -> list[Candidate]:
+    """The first operands of each fact, and the rows that the claim names, as the ranker scored them."""
+    ranked = {found.key: found for found in case.candidates}
+    named = [*(own for fact in case.facts for own in fact.operands[:_OPERANDS_READ]), *case.rows]
+    return [ranked.get(found.key, found) for found in distinct(named)]
 
 
 def joint_premise(case: Case, first: Premise) -> Premise | None:
@@ -68,6 +87,7 @@ def joint_premise(case: Case, first: Premise) -> Premise | None:
         if is_related and found not in own and (added := missing.intersection(terms(found.sentence.text))):
             others.append(found)
             missing -= added
+    others = distinct([*(found for found in _named(case) if found.document_key not in first.documents), *others])
     chosen = _chosen(case, own, _JOINT_SHARE, others) if others else []
     return build_premise(case, chosen) if any(found in others for found in chosen) else None
 
@@ -94,8 +114,8 @@ def _chosen(case: Case, ranked: Sequence[Candidate], share: float, others: Seque
             found = pool[max(left, key=lambda key: worth[key] + _ADDS * len(held[key] & missing) / max(1, len(wanted)))]
         worth.pop(found.key, None)
         new = [own for own in distinct([found, *_leant_on(found)]) if own.key not in chosen]
-        words = sum(own.sentence.text.count(" ") + 1 for own in new)
-        if chosen and words > room:
+        words = sum(_words(case, own).count(" ") + 1 for own in new)
+        if chosen and words > room and not (found in others[:_OPERANDS_READ] and (case.facts or case.rows)):
             continue
         room -= words
         chosen |= {own.key: pool.get(own.key, own) for own in new}
@@ -143,14 +163,20 @@ def build_premise(case: Case, sentences: Sequence[Candidate]) -> Premise:
     for _, group in groupby(ordered, lambda found: found.document_key):
         last: Candidate | None = None
         for found in group:
-            words = in_terms_of(claim, with_phone_numbers_of(claim, plain(found.sentence.text)))
+            words = in_terms_of(claim, with_phone_numbers_of(claim, plain(_words(case, found))))
             labels = [name for name in _labels(case, found, last) if name and not words.startswith(name)]
             is_apart = last is not None and found.sentence.number > last.sentence.number + 1
             text += "… " * is_apart + "".join(f"{plain(name).rstrip('.:')}: " for name in dict.fromkeys(labels))
             spans[found.key] = len(text), len(text) + len(words)
             text += words + (" " if words.endswith((".", "!", "?", '"', ":")) else ". ")
             last = found
-    return Premise(text.strip(), tuple(sentences), tuple(spans[found.key] for found in sentences))
+    facts = [fact for fact in case.facts if all(own.document_key in documents for own in fact.operands)]
+    text += "".join(f"So: {in_terms_of(claim, plain(fact.text))} " for fact in facts)
+    return Premise(text.strip(), tuple(sentences), tuple(spans[found.key] for found in sentences), tuple(facts))
+
+
+def _words(case: Case, found: Candidate) -> str:
+    return row_words(case, found, found.sentence.row) if found.sentence.row else found.sentence.text
 
 
 def _labels(case: Case, found: Candidate, last: Candidate | None) -> Iterator[str]:
@@ -163,6 +189,13 @@ def _labels(case: Case, found: Candidate, last: Candidate | None) -> Iterator[st
             yield title
     if is_short(heading) and (last is None or heading != last.sentence.heading):
         yield heading
+    row, last_row = found.sentence.row, last and last.sentence.row
+    if (
+        row
+        and not (last_row and last_row.caption == row.caption)
+        and not (last and last.sentence.text.startswith(row.caption))
+    ):
+        yield row.caption
     is_next = last is not None and found.sentence.number == last.sentence.number + 1
     if last is None or not is_next or found.sentence.speaker != last.sentence.speaker:
         yield speaker(found)

@@ -18,7 +18,7 @@ COLUMNS = (
     *("skipped", "error", "claim_words", "source_words"),
     *("evidence", "source", "location", "opposing_evidence", "opposing_source", "opposing_location"),
     *("p_supports", "p_refutes", "p_not_enough_info"),
-    *("outcome", "unbacked_words", "citations"),
+    *("outcome", "unbacked_words", "citations", "working"),
 )
 
 _PROBABILITIES = {"p_supports": SUPPORTS, "p_refutes": REFUTES, "p_not_enough_info": NOT_ENOUGH_INFO}
@@ -62,6 +62,7 @@ def _verdict_cells(claim: CheckedClaim) -> Mapping[str, str | None]:
         "claim_words": " | ".join(difference.text for difference in claim.differences),
         "source_words": " | ".join(difference.evidence_text for difference in claim.differences),
         "outcome": claim.outcome,
+        "working": claim.working,
         "unbacked_words": " | ".join(span.text for span in claim.unbacked),
         "citations": " | ".join(map(citation_finding, claim.citations)),
         **{column: f"{claim.probabilities[label]:.4f}" for column, label in _PROBABILITIES.items()},

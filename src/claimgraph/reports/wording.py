@@ -40,6 +40,8 @@ def finding(verdict: Verdict) -> str:
         leaning = max(verdict.probabilities, key=verdict.probabilities.__getitem__)
         share = percent(verdict.probabilities[leaning])
         return f"It leans to {LABEL_OUTCOMES[leaning]} at {share}, below the minimum confidence."
+    if verdict.working:
+        return f"Worked out: {verdict.working}." + (f" That does not bear out {words}." if words else "")
     if verdict.label != NOT_ENOUGH_INFO:
         return words and f"Nor does the evidence back {words}."
     if words and not verdict.evidence:

@@ -55,6 +55,12 @@ class CheckForm(_Request):
     sources: list[bytes] = Field([], description="Files that join the evidence, for this request alone.")
 
 
+class Cell(BaseModel):
+    header: str
+    text: str
+    is_operand: bool = Field(description="Whether `working` has its figure.")
+
+
 class Evidence(BaseModel):
     document: str = Field(
         description="The document's id. A request's texts with none are evidence-1, evidence-2 and so on."
@@ -70,6 +76,7 @@ class Evidence(BaseModel):
     relevance: float = Field(description="How well it matches the claim, from 0 to 1.")
     weight: float = Field(description="Its share in the verdict.")
     label: Label | None = Field(description="Its document's stance; null if that was not judged.")
+    cells: list[Cell] = Field(description="Its filled cells, if it is a table's row.")
     before: str = Field("", description="In a report, the source's sentence before it.")
     after: str = Field("", description="In a report, the source's sentence after it.")
 
@@ -101,6 +108,7 @@ class _Verdict(BaseModel):
     evidence: list[Evidence] = Field(description="Most decisive first.")
     differences: list[Difference] = Field(description="The words that the evidence contradicts.")
     unbacked: list[Span] = Field(description="The words that it does not mention, where it bears on the others.")
+    working: str | None = Field(description="The calculation that it rests on, whose operands are in `evidence`.")
     error: str = Field("", description="Why the claim could not be checked. Absent otherwise.")
 
 

@@ -58,7 +58,7 @@ def lead_in(candidate: Candidate) -> Sentence | None:
 
 
 def speaker(candidate: Candidate) -> str:
-    """Who said or sent it, or else the name before the colon that opens the sentence's paragraph, as in a transcript."""
+    """Who said or sent it, or else the name before the colon that opens its paragraph, as in a transcript."""
     follower = candidate.sentence
     if follower.speaker:
         return follower.speaker

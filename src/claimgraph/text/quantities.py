@@ -10,9 +10,9 @@ from unicodedata import numeric
 from claimgraph.text.terms import STOP_WORDS
 from claimgraph.text.units import UNIT, measure
 
-_CODES = {"USD": "$", "US$": "$", "GBP": "£", "EUR": "€", "JPY": "¥", "INR": "₹"}
+_CODES = {"USD": "$", "US$": "$", "GBP": "£", "EUR": "€", "JPY": "¥", "INR": "₹", "CHF": "CHF"}
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "dozen": 12}
-_SCALES |= {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "tn": 1e12}
+_SCALES |= {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "tn": 1e12, "lakh": 1e5, "crore": 1e7}
 _SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
 _SMALL += " eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -30,14 +30,14 @@ _COUNTED = r" (?:people|men|women|children|staff|[a-z]{3,}(?<![su])s)\b"
 _FIGURE = re.compile(
     "(?:\\b(?:{}) ?)?".format("|".join(f"(?P<{bound}>{words})" for bound, words in _BOUNDS.items()))
     + r"(?P<figure>(?:(?<![\w:.])(?P<hour>\d\d?)(?:(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b|:(?P<late>\d\d?)\b))"
-    r"|(?:(?P<currency>[$£€¥₹]|US\$|\b(?a:USD|GBP|EUR|JPY|INR)) ?|(?<=\d/)(?=\d\d?/\d\d|(?:19|20)\d\d\b)"
+    r"|(?:(?P<currency>[$£€¥₹]|US\$|\b(?a:USD|GBP|EUR|JPY|INR|CHF)) ?|(?<=\d/)(?=\d\d?/\d\d|(?:19|20)\d\d\b)"
     r"|(?<![\w.,/])(?<!(?-i:[A-Z])-)(?P<minus>(?<![^\s(])[-−]|minus )?)"
     r"(?:(?P<fraction>(?:\d{1,3} )?\d/[1-9]\d?(?![\d/])|\d{0,3} ?[¼½¾⅓⅔](?<! .))"
-    r"|(?P<digits>(?:\d{1,3}(?:(?:,\d{3}){1,6}|(?: \d{3}){1,6}(?![\d-]))|\d{1,20})(?:\.\d{1,20})?)"
+    r"|(?P<digits>(?:\d{1,3}(?:(?:,\d\d){0,4}(?:,\d{3}){1,6}|(?: \d{3}){1,6}(?![\d-]))|\d{1,20})(?:\.\d{1,20})?)"
     r"(?!\d|st\b|nd\b|rd\b|th\b|['’]?s\b)"
     rf"|(?P<word>(?a:(?:(?:a|{_DIGIT_WORD}) hundred (?:and )?)?(?:{_BELOW_HUNDRED})"
     r"|(?:half )?a(?= (?:hundred|thousand|[mb]illion|dozen)\b)))\b)"
-    r"(?:[- ]?(?P<scale>(?a:hundred|thousand|million|billion|trillion|dozen|bn|mn|tn"
+    r"(?:[- ]?(?P<scale>(?a:hundred|thousand|million|billion|trillion|dozen|lakh|crore|bn|mn|tn"
     rf"|(?(currency)[kmb]|(?<=\d)(?:k|m(?={_COUNTED})))))\b)?"
     rf"(?:[- ]?(?P<unit>{UNIT})(?![\w/²]))?)",
     re.IGNORECASE,
@@ -45,6 +45,8 @@ _FIGURE = re.compile(
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _BEFORE_YEAR = re.compile(r"\b(?:in|since|by|until|from|before|after|the|[A-Z]\w+|\d\d?,) $")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+RATE = re.compile(r"\b(?:rate|ratio|share|fraction|proportion|probability)\b", re.IGNORECASE)
+_FRACTION = re.compile(rf"({RATE.pattern}[^:;.]{{0,30}}: )(0\.\d+)(?=;|\.?$)", re.IGNORECASE)
 _RANGE = re.compile(r" ?[-–] ?| to ")
 # How far off a figure may be after "about", before a word such as "million", if it ends in zeros, and otherwise.
 _LOOSE, _SCALED, _ROUND, _PLAIN = 0.1, 0.08, 0.045, 0.01
@@ -192,6 +194,8 @@ def figures_not_in(figures: Sequence[Quantity], text: str) -> list[Quantity]:
 def in_terms_of(claim: str, text: str) -> str:
     """The text with each amount that the claim also gives spelled as the claim spells it. A model cannot convert."""
     ours = quantities(claim)
+    if any(figure.kind == "%" for figure in ours):
+        text = _FRACTION.sub(lambda match: f"{match[1]}{100 * float(match[2]):.10g}%", text)
     for theirs in reversed(quantities(text)) if ours else ():
         same = [figure for figure in ours if _can_stand_for(figure, theirs)]
         if figure := min(same, key=lambda figure: abs(figure.value - theirs.value), default=None):

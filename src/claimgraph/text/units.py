@@ -57,6 +57,7 @@ _UNITS: dict[str, dict[str, float]] = {
     "£": {"gbp|pounds sterling": 1},
     "€": {"eur|euros?": 1},
     "¥": {"jpy|yen": 1},
+    "CHF": {"chf|swiss francs?": 1},
     "₹": {"inr|rupees?": 1},
 }
 _SIZES = [(re.compile(names, re.I), kind, size) for kind, units in _UNITS.items() for names, size in units.items()]

@@ -52,7 +52,11 @@ def _moved(differences: Sequence[Difference], checked: CheckedClaim) -> Iterator
 def _missing_figures(case: Case) -> tuple[str, ...]:
     """A count in words is often the writer's own."""
     stated = [figure for figure in quantities(case.claim) if not figure.spelled]
-    lacking = figures_not_in(stated, " ".join(passage_texts(case.candidates))) if stated else []
+    lacking = (
+        figures_not_in(stated, " ".join([*passage_texts(case.candidates), *(fact.text for fact in case.facts)]))
+        if stated
+        else []
+    )
     return tuple(dict.fromkeys(case.claim[figure.start : figure.end] for figure in lacking))
 
 

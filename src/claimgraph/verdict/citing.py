@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from claimgraph.core.records import MAX_EVIDENCE, NOT_ENOUGH_INFO, Candidate, Case, Evidence, distinct
+from claimgraph.core.records import (
+    MAX_EVIDENCE,
+    MAX_OPERANDS,
+    NOT_ENOUGH_INFO,
+    Candidate,
+    Case,
+    Evidence,
+    Fact,
+    distinct,
+)
 from claimgraph.text.context import held_terms
 from claimgraph.text.terms import terms
 from claimgraph.verdict.stances import Findings, Stance
@@ -13,13 +22,13 @@ _UNRELATED = 0.01
 _SAME_DOCUMENT = 3
 
 
-def cite(case: Case, findings: Findings, label: str) -> tuple[Evidence, ...]:
+def cite(case: Case, findings: Findings, label: str, facts: Sequence[Fact] = ()) -> tuple[Evidence, ...]:
     """Those that it rests on, then the next best, with the last place kept for the second hop."""
     wanted, sides = set(terms(case.claim)), sorted(findings.sides, key=lambda side: side.label != label)
     related = [c for c in case.candidates if not c.bridge and (c.relevance >= _UNRELATED or wanted & held_terms(c))]
     if not related and label == NOT_ENOUGH_INFO:
         return ()
-    weighed = _weighed(sides)
+    weighed = _with_operands(case, _weighed(sides), facts)
     weights, labels = (
         {found.key: weight for found, weight in weighed},
         {k: v.label for k, v in findings.documents.items()},
@@ -33,7 +42,24 @@ def cite(case: Case, findings: Findings, label: str) -> tuple[Evidence, ...]:
         max(len(weighed), MAX_EVIDENCE - 1),
     )
     cited = distinct([*best[:place], *(found for found in case.candidates if found.bridge), *best[place:]])
-    return tuple(c.cite(weight=weights.get(c.key, 0.0), label=labels.get(c.document_key)) for c in cited[:MAX_EVIDENCE])
+    return tuple(
+        c.cite(weight=weights.get(c.key, 0.0), label=labels.get(c.document_key), operands=_columns(facts, c))
+        for c in cited[: max(MAX_EVIDENCE, len(weighed))]
+    )
+
+
+def _with_operands(
+    case: Case, weighed: list[tuple[Candidate, float]], facts: Sequence[Fact]
+) -> list[tuple[Candidate, float]]:
+    """Where a verdict was worked out, it rests on the operands alone."""
+    ranked = {found.key: found for found in case.candidates}
+    operands = distinct(ranked.get(own.key, own) for fact in facts for own in fact.operands[:MAX_OPERANDS])
+    return [(own, 1 / len(operands)) for own in operands] or weighed
+
+
+def _columns(facts: Sequence[Fact], found: Candidate) -> set[int]:
+    cells = (cell for fact in facts for cell in zip(fact.operands, fact.columns, strict=False))
+    return {column for own, column in cells if own.key == found.key}
 
 
 def _weighed(sides: Sequence[Stance]) -> list[tuple[Candidate, float]]:

@@ -1,9 +1,11 @@
 """The one place where a label is decided, whatever the verifier."""
 
-from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Verdict, certain
+from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Fact, Span, Verdict, certain
+from claimgraph.evidence.working.asking import asked
 from claimgraph.text.context import passage_texts
 from claimgraph.text.literals import is_in, literals
 from claimgraph.text.normalise import plain
+from claimgraph.text.quantities import figures_not_in
 from claimgraph.text.quotations import misquotations
 from claimgraph.verdict.absence import on_absence
 from claimgraph.verdict.citing import cite
@@ -18,9 +20,13 @@ def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -
     if case.denied:
         return on_absence(case, findings)
     label, probabilities, misquoted = ruling(case, findings)
-    evidence = cite(case, findings, label)
+    facts = _rested_on(case, findings, label)
+    evidence = cite(case, findings, label, facts)
     doubter = next((side for side in findings.sides if side.label != SUPPORTS), None)
     differences, unbacked = marks(case, evidence, doubter, misquoted) if evidence else ((), ())
+    if facts:  # No words of a source stand in the place of a wrong result.
+        unbacked = (*unbacked, *(Span(own.text, own.start, own.end) for own in differences))
+        differences = ()
     return Verdict(
         claim=case.claim,
         label=label if probabilities[label] >= min_confidence else NOT_ENOUGH_INFO,
@@ -28,7 +34,8 @@ def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -
         conflict=len(findings.sides) > 1,
         evidence=evidence,
         differences=differences,
-        unbacked=unbacked,
+        unbacked=tuple(sorted(unbacked, key=lambda span: span.start)),
+        working="; ".join(fact.working for fact in facts) or None,
     )
 
 
@@ -41,6 +48,19 @@ def ruling(case: Case, findings: Findings) -> tuple[str, dict[str, float], list[
     if misquoted and findings.whole.label == SUPPORTS:
         return NOT_ENOUGH_INFO, probabilities | {SUPPORTS: 0.0, NOT_ENOUGH_INFO: 1 - probabilities[REFUTES]}, misquoted
     return findings.whole.label, probabilities, misquoted
+
+
+def _rested_on(case: Case, findings: Findings, label: str) -> tuple[Fact, ...]:
+    """The facts of the premise that decided, unless its sentences themselves have all of the claim's figures."""
+    node = findings.whole.node
+    if label == NOT_ENOUGH_INFO or len(findings.sides) > 1 or not node or not node.premise.facts:
+        return ()
+    question, stated = asked(case.claim, case.context), node.premise.text[: max(end for _, end in node.premise.spans)]
+    is_comparison = question.ratio or question.operations & {"compare", "extreme"}
+    is_looked_up = (
+        question.figures and not is_comparison and not question.counts and not figures_not_in(question.figures, stated)
+    )
+    return () if is_looked_up else node.premise.facts
 
 
 def _misquoted(case: Case) -> list[tuple[int, int]]:

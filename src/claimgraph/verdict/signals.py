@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from claimgraph.core.records import Case
 from claimgraph.evidence.premises import Premise
+from claimgraph.evidence.rows import is_misplaced
 from claimgraph.models.hub import READERS, STOCK
 from claimgraph.text.context import is_under_subject, passage_texts
 from claimgraph.text.normalise import plain
@@ -50,6 +51,9 @@ class _OfPremise(NamedTuple):
     new_count: float
     new_name: float
     new_figure: float
+    table: float
+    worked: float
+    misplaced: float
 
 
 class _OfReading(NamedTuple):
@@ -72,7 +76,7 @@ def signals(case: Case, node: Node) -> list[float]:
 
 def _of_premise(case: Case, premise: Premise) -> _OfPremise:
     claim, best, lead = plain(case.claim), case.candidates[0], premise.sentences[0]
-    around = " ".join(passage_texts(premise.sentences))
+    around = " ".join([*passage_texts(premise.sentences), *(fact.text for fact in premise.facts)])
     wanted, names, held = set(terms(claim)), terms_of(inner_names(claim)), set(terms(premise.text))
     new = wanted - held - set(terms(around))
     lacking = figures_not_in(quantities(claim), premise.text)
@@ -98,6 +102,9 @@ def _of_premise(case: Case, premise: Premise) -> _OfPremise:
         new_count=math.log1p(len(new)) / 2,
         new_name=bool(names & new),
         new_figure=bool(figures_not_in(lacking, around)),
+        table=any(own.sentence.row for own in premise.sentences[:2]),
+        worked=bool(premise.facts),
+        misplaced=any(is_misplaced(case, own) for own in premise.sentences[:2]),
     )
 
 

@@ -26,7 +26,7 @@ _HOP_PLACE = 4
 class Retriever:
     def __init__(self, stores: Sequence[Store], cited: Sequence[Store] = ()) -> None:
         """`cited` holds parts of the stores, which are searched by themselves too."""
-        self._stores, self._cited = stores, cited
+        self.stores, self._cited = stores, cited
 
     def retrieve(self, claim: str, depth: int = 0) -> list[Candidate]:
         """Sentences by lexical score, best first, from at least `depth` passages if that many match."""
@@ -34,7 +34,7 @@ class Retriever:
 
     def best_first(self, claim: str, context: str = "", depth: int = 0) -> Iterator[Candidate]:
         """As `retrieve`, but a sentence is scored only when it may be the next. `context` steers the search."""
-        query = Query.parse(claim, self._stores, context)
+        query = Query.parse(claim, self.stores, context)
         return scored(query, self.passages(query, depth))
 
     def search(self, query: str, limit: int) -> list[Candidate]:
@@ -50,10 +50,10 @@ class Retriever:
         """Sentences about what the best sentences name, unless the very best already holds the whole claim."""
         if not best or held_terms(best[0]).issuperset(terms(claim)):
             return []
-        return second_hop(Query.parse(claim, self._stores), best[:_BRIDGES], self._stores)[:_HOPS]
+        return second_hop(Query.parse(claim, self.stores), best[:_BRIDGES], self.stores)[:_HOPS]
 
     def passages(self, query: Query, depth: int = 0) -> list[Passage]:
-        found = dict.fromkeys(own for store in self._stores for own in _passages(store, query, depth))
+        found = dict.fromkeys(own for store in self.stores for own in _passages(store, query, depth))
         seen = {(own.source, own.document, sentence.number) for own in found for sentence in own.sentences[:1]}
         cited = (hit.passage for store in self._cited for hit in store.search(list(query.weights), _CITED_PASSAGES))
         return [*found, *(own for own in cited if (own.source, own.document, own.sentences[0].number) not in seen)]

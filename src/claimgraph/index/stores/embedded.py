@@ -32,7 +32,7 @@ class EmbeddedStore:
         self.path = path
         self._cure = cure
         self._index = index
-        self._searcher = index.searcher()
+        self._searcher, self._digest = index.searcher(), ""
 
     @classmethod
     def open(cls, path: Path, *, create: bool = False, cure: str = REBUILD) -> "EmbeddedStore":
@@ -144,7 +144,8 @@ class EmbeddedStore:
 
     def stamp(self) -> str:
         if self.path is None:
-            return digest(self.passages())
+            self._digest = self._digest or digest(self.passages())
+            return self._digest
         return digest(sorted(f"{segment['segment_id']} {segment['deletes']}" for segment in self._segments(self.path)))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -169,7 +170,7 @@ class EmbeddedStore:
     def _reload(self) -> None:
         with _reading(self.path, self._cure):
             self._index.reload()
-            self._searcher = self._index.searcher()
+            self._searcher, self._digest = self._index.searcher(), ""
 
 
 class Writer:

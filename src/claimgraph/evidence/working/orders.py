@@ -1,0 +1,84 @@
+"""The largest and the smallest, a rank, and whether one thing is above another throughout."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from claimgraph.core.records import Fact
+from claimgraph.evidence.working.amounts import YEAR, Amount, fact, operand
+from claimgraph.evidence.working.asking import Asked
+from claimgraph.evidence.working.naming import Named, listed
+
+_RANKS = ("", "second ", "third ", "fourth ", "fifth ")
+_PERIOD = re.compile(r"\b(year|quarter|month|period)s?\b|peak")
+_STEPS_SHOWN = 4
+
+
+def extremes(named: Named) -> Iterator[Fact]:
+    """Down the named column, among the rows that share a named value; or along the row, where columns are periods."""
+    table, asked = named.table, named.asked
+    years = [column for column in table.numeric if YEAR.search(table.headers[column])]
+    if len(years) > 2 and named.rows and _PERIOD.search(asked.claim):
+        if len(amounts := named.amounts(named.rows[:1], years)) == len(years):
+            yield _ranking(asked, amounts, [own.column for own in amounts], amounts[0].row)
+        return
+    given = {own.column for own in named.mentions if len(own.rows) == 1 and own.column in table.numeric}
+    for column in sorted(named.columns, key=lambda own: own in given)[:1] if table.is_complete else ():
+        others = [own for own in named.mentions if own.column != column]
+        groups = [own for own in others if 1 < len(own.rows) < len(table.body)]
+        rows, condition = named.matching(groups if any(len(own.rows) == 1 for own in others) else [])
+        if len(amounts := named.whole_column(rows, column)) > 1:
+            what = table.headers[column] + (f" among {condition}" if len(rows) < len(table.body) else "")
+            yield _ranking(asked, amounts, [own.row for own in amounts], what)
+
+
+def throughout(named: Named) -> Iterator[Fact]:
+    """The working shows the exceptions, if there are any."""
+    what, pairs = _pairs(named)
+    if len(pairs) < 2 or not named.table.is_complete:
+        return
+    above = [pair for pair in pairs if pair[0].number_as(pair[1]) > pair[1].figure.stated]
+    others = [pair for pair in pairs if pair[0].number_as(pair[1]) <= pair[1].figure.stated]
+    share = "all" if not others else f"only {len(above)} of the" if above else "none of the"
+    shown = (min(above, others, key=len) or pairs)[:_STEPS_SHOWN]
+    sign = ">" if shown[0] in above else "≤"
+    working = "; ".join(f"{operand(one.number_as(two))} {sign} {operand(two.figure.stated)}" for one, two in shown)
+    yield fact(f"{what} in {share} {len(pairs)} cases.", working, [own for pair in shown for own in pair])
+
+
+def _pairs(named: Named) -> tuple[str, list[tuple[Amount, Amount]]]:
+    """Each year with the one before, two rows in each column, or two columns in each row."""
+    table, rows, columns = named.table, named.rows[:2], named.columns[:2]
+    if "change" in named.asked.operations:
+        series = named.amounts(rows[:1], table.numeric)
+        if len({own.year for own in series}) <= 2:
+            series = named.whole_column(table.body, columns[0]) if columns else []
+        is_dated = len({own.year for own in series} - {None}) == len(series)
+        series = sorted(series, key=lambda own: own.year or 0) if is_dated else []
+        return "The figure rose from the year before", list(zip(series[1:], series, strict=False))
+    names = [table.name(row) for row in rows] if len(rows) > 1 else [table.headers[n] for n in columns]
+    if len(rows) > 1:
+        found = [named.amounts(rows, [column]) for column in table.numeric]
+    else:
+        found = [named.amounts([row], columns) for row in table.body]
+    return " is higher than ".join(names), [(own[0], own[1]) for own in found if len(own) == 2]
+
+
+def _ranking(asked: Asked, amounts: Sequence[Amount], names: Sequence[str], what: str) -> Fact:
+    order = sorted(zip(amounts, names, strict=True), key=lambda pair: -pair[0].number_as(amounts[0]))
+    values = [own.number_as(amounts[0]) for own, _ in order]
+    place = max(range(len(order)), key=lambda n: asked.weight(order[n][0].hits))
+    named = [place] if any(order[place][0].hits != own.hits for own in amounts) else []
+    parts = []
+    for end, word in ((0, "highest"), (-1, "lowest")):
+        tied = [name for (_, name), value in zip(order, values, strict=True) if value == values[end]]
+        verb = "has" if len(tied) == 1 else "share"
+        parts.append(f"{listed(tied[:3])} {verb} the {word} {what} ({order[end][0].figure.shown}).")
+    if named and values[place] not in (values[0], values[-1]):
+        rank = values.index(values[place])
+        ordinal = f"the {_RANKS[rank]}highest" if rank < len(_RANKS) else f"number {rank + 1} of {len(order)}"
+        parts.append(f"{order[place][1]} is only {ordinal} ({order[place][0].figure.shown}).")
+    cited = list(dict.fromkeys([*named, 0, len(order) - 1, 1]))
+    working = f"{what}, of {len(order):,}: " + " ≥ ".join(
+        f"{operand(values[n])} ({order[n][1]})" for n in sorted(cited)
+    )
+    return fact(" ".join(parts), working, [order[n][0] for n in cited])
