@@ -159,3 +159,114 @@ def test_a_working_is_what_its_cited_cells_give(seed):
     assert sorted(figures) == sorted(used)
     assert worked == right
     assert abs(Fraction(result.rstrip("%")) - right) <= Fraction(1, 200)
+
+
+def table(*lines, caption="Bales spun"):
+    head, *body = (f"| {line.replace(';', ' | ')} |" for line in lines)
+    return "\n".join([caption, "", head, "|-" * (lines[0].count(";") + 1) + "|", *body])
+
+
+FLAX = ("Mill;Flax;Wool", "Venn;80;10", "Esk;100;20", "Ure;40;60")
+YEARS = table("Mill;2020;2021;2022;2023", "Venn;500;100;200;300", "Esk;7;8;9;5")
+MEAN, SUM = "The average mill spun 999 bales of flax.", "The mills spun 999 bales of flax in total."
+SECTIONS = table("Mill;Flax;Wool", "Kent:;;", "Venn;80;1", "Ure;40;2", "Fife:;;", "Esk;100;4", "Tay;7;9")
+LONG = table("Year;Flax", *(f"{2010 + n};{11 + n}" for n in range(9)))
+
+
+@pytest.mark.parametrize(
+    ("claim", "text", "working"),
+    [
+        *(
+            (MEAN, table(*FLAX, f"{name};220;90"), "(80 + 100 + 40) / 3 = 73.33")
+            for name in ("Nationwide", "Britain", "Kent total", "All mills", "Sub total")
+        ),
+        (SUM, table(*FLAX, "All Saints;5;5"), "80 + 100 + 40 + 5 = 225"),
+        (SUM, table(*FLAX, "Tay;1987;5"), "80 + 100 + 40 + 1,987 = 2,207"),
+        (SUM, table(*FLAX, "All other;5;5"), "80 + 100 + 40 + 5 = 225"),
+        (MEAN, table(*FLAX[:3], "Kent;180;30", FLAX[3]), "(80 + 100 + 40) / 3 = 73.33"),
+        ("Kent spun 999 bales of flax in total.", SECTIONS, "80 + 40 = 120"),
+        ("Flax came to 999 in total between 2010 and 2018.", LONG, "sum of 9 rows = 135"),
+        ("Venn's output rose by 9%.", YEARS, "(300 − 200) / 200 = 50%"),
+        ("Venn's output has risen by 9% since 2021.", YEARS, "(300 − 100) / 100 = 200%"),
+        ("Venn's output rose every year since 2021.", YEARS, "200 > 100; 300 > 200"),
+        ("Venn spun 9% less flax than Esk.", table(*FLAX), "(80 − 100) / 100 = −20%"),
+        ("Esk spun a quarter more flax than Venn.", table(*FLAX), "(100 − 80) / 80 = 25%"),
+        ("Net income rose by 9% in 2023.", ACCOUNTS, "310 > (−45)"),
+        ("The net loss grew by 9% in 2023.", ACCOUNTS.replace("310", "(90)"), "(90 − 45) / 45 = 100%"),
+        ("Interest expense rose by $9 million in 2023.", ACCOUNTS.replace("(30)", "30"), "30 − (−20) = 50"),
+        ("The mills paid 999 in total payments.", table("Mill;Payments", "Venn;80", "Esk;-30"), "80 + (−30) = 50"),
+        (
+            "Two of the mills are in Kent.",
+            MILLS.replace("Venn | Kent", "Venn | kent"),
+            "rows with County kent = 3 of 4",
+        ),
+        (
+            "Two mills in Kent spun more than 100 bales of flax.",
+            MILLS,
+            "rows with County Kent and Flax 2023 more than 100 = 1 of 4",
+        ),
+        (
+            "The guild grew by 9 members.",
+            "The guild had 48 members in 2020, before it reached 63 members in 2024.",
+            "63 − 48 = 15",
+        ),
+    ],
+)
+def test_the_operands_are_the_ones_meant(claim, text, working):
+    assert workings(claim, text)[:1] == [working]
+
+
+@pytest.mark.parametrize(
+    ("claim", "text"),
+    [
+        (SUM, table("Mill;Flax", "Venn;80", "Esk;100", "Ure;40", "Britain;220")),
+        (SUM, table(*FLAX, "of which dyed;5;5")),
+        (MEAN, table(*FLAX[:2], "Total Recall;5;5", *FLAX[2:])),
+        (MEAN, table(*FLAX, "Tay;-;5")),
+        (SUM, table(*FLAX, "Bales per loom;2;3")),
+        (SUM, table(*FLAX, caption="The ten largest mills")),
+        (SUM, table(*FLAX) + "\n\n" + table(FLAX[0], "Tay;1;2", "Dee;3;5", caption="Bales spun (continued)")),
+        ("The mills other than Venn and Esk spun 999 bales of flax in total.", table(*FLAX)),
+        ("Venn and Esk had a combined growth of 99%.", table("Mill;Growth", "Venn;8%", "Esk;3%")),
+        ("Venn spun half of the total flax.", table("Mill;Flax", "Venn;0", "Total;0")),
+        ("Esk spun more flax than Venn.", table(*FLAX, "Venn;300;1")),
+        ("Kent spun the most flax.", MILLS),
+        ("Venn spun 12 bales of flax.", MILLS),
+        ("Venn's output rose by 9% over three years.", YEARS),
+        ("Venn's output rose every year.", YEARS.replace("| 100 |", "| n/a |")),
+        ("The mill reopened 9 days after the flood.", "The flood came on 27 February. The mill reopened on 7 March."),
+        (
+            "The mill reopened 9 days after the flood.",
+            "The mill reopened on 3 January 1904. The flood had come on 28 December.",
+        ),
+    ],
+)
+def test_nothing_is_worked_out_of_doubtful_operands(claim, text):
+    assert workings(claim, text) == []
+
+
+def test_a_ratio_at_its_bound_is_at_least_that():
+    assert "That is at least doubled." in case_of("Venn's output at least doubled in 2022.", YEARS).facts[0].text
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_odd_cells_and_claims_raise_nothing(seed):
+    draw = random.Random(seed)
+    figures = ["0", "0", "-3", "(4)", "7", "12", "$5", "0.4", "9%", "3 km", "-", "", "9" * 26, "29 February", "2020"]
+    names = ["Venn", "Esk", "Total", "All", "Costs", "Born", "the", "…", "", "2021", "2022"]
+    headers = ["Flax", "2021", "2022", "2023", "Rate", "Total", "", "Cost (km)"]
+    words = (
+        "Venn;Esk;flax;costs;rose by;fell;0%;5%;0;two;half of;a third less than;doubled;in total;on average;most;"
+        "every year;since 2021;in 2022;more than 3;than;days after;aged 30;ratio;only;share of;1e999;loss;rate"
+    )
+    for _ in range(8):
+        width = draw.randint(1, 4)
+        cells = draw.sample(figures, draw.randint(1, 5))
+        lines = [";".join([draw.choice(names), *draw.choices(cells, k=width)]) for _ in range(draw.randint(1, 6))]
+        text = table(";".join(["Mill", *draw.sample(headers, width)]), *lines)
+        store = EmbeddedStore.in_memory([given_document(text, "a")])
+        found = tuple(Retriever([store]).retrieve("bales spun mill")[:12])
+        for _ in range(25):
+            case = worked_out(Case(" ".join(draw.sample(words.split(";"), 7)), found), [store])
+            assert all(fact.operands and fact.working for fact in case.facts)
+            document_premises(case)

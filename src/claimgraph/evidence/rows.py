@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from claimgraph.core.records import Candidate, Case, Row
 from claimgraph.evidence.working.asking import Asked, asked
-from claimgraph.evidence.working.tables import TOTAL
+from claimgraph.evidence.working.totals import TOTAL
 from claimgraph.text.cells import cell_figure, currency_of
 from claimgraph.text.quantities import figures_not_in
 

@@ -24,6 +24,11 @@ _NOT_SCALED = re.compile(
 )
 _NOT_MONEY = re.compile(r"\b(?:(?<!per )shares|number|options|units|employees|count)\b", re.IGNORECASE)
 _COST = re.compile(r"expense|cost|payment|purchase|depreciation|amorti[sz]ation|impairment|\bless\b|\bused\b", re.I)
+_SIGNED = re.compile(
+    r"%|change|variance|\b(?:benefit|credit|income|provided|recovery)\b\W*[)/]|\(used\b|\((?:expense|cost)s?\)|\bbefore\b|\bafter\b",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(r"%|change|variance|note", re.IGNORECASE)
 _WORDS = {"dollar": "$", "euro": "€", "pound": "£", "rupee": "₹", "Rs": "₹"}
 
 
@@ -110,10 +115,19 @@ def cell_figure(row: Row, place: int, currency: str = "") -> Figure | None:
         measured = stated if not (money or scale or figure.kind) and stated and _unit(f"{{}} {stated}") else ""
         form = f"{money}{' ' * money.isalpha()}{form} {_SCALE_NAMES.get(scale, scale) or measured}".strip()
     digits = re.search(r"[\d.][\d,.]*", figure.shown)
-    sign = "-" * (figure.number < 0 and not _COST.search(name))
+    is_cost = _COST.search(name) and not _SIGNED.search(f"{name} {form}")
+    sign = "-" * (figure.number < 0 and not (is_cost and _is_booked_negative(row, place)))
     return Figure(
         figure.number, *(_unit(form) or ("", Decimal(1))), form, sign + form.format(digits[0] if digits else "")
     )
+
+
+def _is_booked_negative(row: Row, place: int) -> bool:
+    """Whether the sign only marks a cost. Beside costs that have none, it marks a refund."""
+    if not _COST.search(row.cells[0]):
+        return "(" in row.cells[place]
+    others = (figure_in(text) for text, name in zip(row.cells, row.headers, strict=True) if not _NOTE.search(name))
+    return not any(own and own.kind != "%" and own.number > 0 for own in others)
 
 
 def currency_of(rows: Sequence[Row]) -> str:

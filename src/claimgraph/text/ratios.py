@@ -8,6 +8,9 @@ _COUNTS = "one two three four five six seven eight nine ten".split()  # noqa: SI
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _VERBS = {"doubl": 2, "twice": 2, "tripl": 3, "trebl": 3, "quadr": 4, "halve": 0.5}
 _COUNT = rf"(?:{'|'.join(_COUNTS)}|\d+(?:\.\d+)?)"
+_MORE = r"(?:more|less|fewer|higher|lower|larger|smaller|bigger|longer|shorter|cheaper)\b"
+_STEP = re.compile(rf" {_MORE}", re.IGNORECASE)
+_MOVED = re.compile(r"\b(?:up|down|rose|fell|grew|dropped) $", re.IGNORECASE)
 _RATIO = re.compile(
     r"\b(?P<step>by )?(?:(?P<nearly>almost|nearly|just under) "
     r"|(?P<above>(?:a (?:bit|little) |just )?(?:more than|over)|at least) "
@@ -17,7 +20,7 @@ _RATIO = re.compile(
     rf"|(?:(?P<parts>an?|{_COUNT})[- ]|(?<!first[- ])(?<!second[- ])(?<!the )(?=half\b(?!-)))"
     rf"(?P<part>{'|'.join(_PARTS)})s?\b"
     r"(?=[.,]|$| (?:of(?! an? | \d{4})|the|its|their|all|as(?! much again)|"
-    r"from|between|in|on|since|\w+er|more|less)\b))",
+    rf"from|between|in|on|since|over|{_MORE})\b))",
     re.IGNORECASE,
 )
 _LOOSE, _PLAIN = Decimal("0.1"), Decimal("0.05")
@@ -33,6 +36,8 @@ class Ratio(NamedTuple):
 
     def allows(self, actual: Decimal) -> bool:
         gap = actual / self.value - 1
+        if not gap and self.words.removeprefix("by ").startswith("at least"):
+            return True
         if self.bound in ("above", "below"):
             return gap > 0 if (self.bound == "above") != self.words.endswith("halved") else gap < 0
         return -_LOOSE <= gap <= 0 if self.bound == "nearly" else abs(gap) <= (_LOOSE if self.bound else _PLAIN)
@@ -49,7 +54,8 @@ def ratio_in(text: str) -> Ratio | None:
     else:
         value = _number(match["times"] or match["parts"] or "a") / _PARTS.get((match["part"] or "").lower(), 1)
     bound = next((name for name in ("nearly", "above", "below", "about") if match[name]), "")
-    return Ratio(match[0].lower(), value, bound, bool(match["step"] and match["part"])) if value else None
+    is_step = match["step"] or _STEP.match(text, match.end()) or _MOVED.search(text[: match.start()])
+    return Ratio(match[0].lower(), value, bound, bool(is_step and match["part"])) if value else None
 
 
 def _number(word: str) -> Decimal:

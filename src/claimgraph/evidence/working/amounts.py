@@ -36,6 +36,7 @@ class Amount(NamedTuple):
     hits: frozenset[str]
     misses: float = 0
     place: int = -1
+    is_total: bool = False
 
     @property
     def is_cell(self) -> bool:

@@ -16,7 +16,7 @@ _OPERATIONS = {
     r"chang\w+|jump\w*|climb\w*|gain(?:s|ed)?|shr[aiu]nk|(?:doubl|tripl|trebl|quadrupl|halv)\w+|\w+fold|widened|"
     r"narrowed|reduc\w+|improv\w+|"
     r"(?<!made )(?<!makes )(?<!make )(?:up|down)(?= (?:by|from|on|\W?\d|about|nearly|almost))",
-    "compare": r"than(?! any| all| every)|same|equal\w*|differen\w+|gap|margin|beat\w*|"
+    "compare": r"(?<!other )(?<!rather )than(?! any| all| every)|same|equal\w*|differen\w+|gap|margin|beat\w*|"
     r"out(?:number|perform|scor|s)\w*d|"
     r"(?:points?|cent|(?<=%)) (?:above|below)|(?<=\d )(?:more|less|fewer)|lead(?:s|ing)?(?= .* by )|exceed\w*|ahead|"
     r"behind|times (?:as|the|more|that)|twice (?:as|the)|half as|ratio|surpass\w*|won (?:over|against)",
@@ -35,7 +35,7 @@ _CUES = {name: re.compile(rf"(?:\b|(?<=%))(?:{words})\b", re.IGNORECASE) for nam
 _BOUND = re.compile(r"\b(?:(?:more|less|fewer|greater) than|at least|at most|up to)(?= [$£€]?\d)", re.IGNORECASE)
 _SCORE = re.compile(r"\d+(?: ?[-:/] ?\d+)+|(?<=[-:/]) ?\d+")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
-_YEARS = re.compile(r"\b((?:19|20)\d\d)(?: ?[-–] ?| to | through )((?:19|20)\d\d)\b")
+_YEARS = re.compile(r"\b((?:19|20)\d\d)(?: ?[-–] ?| to | through |(?<=etween \d{4}) and )((?:19|20)\d\d)\b")
 CONTEXT_WEIGHT = 0.4
 
 
@@ -62,7 +62,7 @@ class Asked(NamedTuple):
     def bounds_on(self, header: str) -> list[Quantity]:
         """The figures after "more than" and the like. Of several, those beside a word of the header."""
         bounds, own = [one for one in self.figures if one.bound in ("above", "below")], self.hits(header)
-        after = [one for one in bounds if own.intersection(terms(self.claim[one.end :])[:1])]
+        after = [one for one in bounds if own.intersection(_counted(self.claim[one.end :]))]
         before = [one for one in bounds if own.intersection(terms(self.claim[: one.start])[-3:])]
         return after or before or (bounds if len(self.figures) == 1 or (len(bounds) == 1 and not own) else [])
 
@@ -87,6 +87,11 @@ class Asked(NamedTuple):
                 if abs(scaled - stated) < 1 and scaled.quantize(stated, ROUND_HALF_UP) == stated:
                     return self.claim[figure.start : figure.end].lstrip("-−") if figure.value * float(value) > 0 else ""
         return ""
+
+
+def _counted(text: str) -> list[str]:
+    """The first term after a figure, or both of "bales of flax"."""
+    return terms(text)[: 2 if re.match(r" \w+ of ", text) else 1]
 
 
 @lru_cache(maxsize=256)

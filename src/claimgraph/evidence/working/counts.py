@@ -17,7 +17,8 @@ def row_counts(named: Named) -> Iterator[Fact]:
     """Of the rows beyond the claim's bound, those with all of its named values, and those with each."""
     table, asked, size = named.table, named.asked, len(named.table.body)
     names_single_rows = named.mentions and all(len(own.rows) < 2 for own in named.mentions)
-    is_look_up = len(table.keys) < 2 and names_single_rows and not asked.bounds_on("")
+    names_figure = "count" not in asked.operations and any(asked.hits(table.headers[n]) for n in named.columns)
+    is_look_up = (len(table.keys) < 2 or names_figure) and names_single_rows and not asked.bounds_on("")
     if not table.is_complete or len(table.headers) < 3 or is_look_up:
         return
     mentions = [own for own in named.mentions if asked.weight(own.hits) >= 1][:3]
@@ -50,8 +51,18 @@ def _beyond(named: Named) -> list[tuple[list[int], str]]:
     table, is_inclusive = named.table, bool(_INCLUSIVE.search(named.asked.claim))
     for column, bound in ((n, own) for n in named.columns for own in named.asked.bounds_on(table.headers[n])):
         words, *tests = _TESTS[bound.bound]
-        amounts = named.whole_column(table.body, column)
-        keys = {own.source.key for own in amounts if tests[is_inclusive](float(own.figure.value), bound.value)}
-        condition = f"{table.headers[column]} {words} {bound.written:g}" + " or equal" * is_inclusive
-        return [([row for row in table.body if table.sources[row].key in keys], condition)] if amounts else []
+        groups = [own for own in named.mentions if own.column not in table.numeric and len(own.rows) > 1]
+        rows, among = named.matching([own for own in groups if named.asked.weight(own.hits) >= 1])
+        amounts = named.whole_column(rows, column)
+        if not amounts or (bound.bound == "below" and len(amounts) < len(rows)):
+            return []
+        like = amounts[0].figure
+        if bound.kind and like.kind and bound.kind != like.kind:
+            return []
+        limit = bound.value * (float(like.size) if like.kind.isalpha() and not bound.kind else 1)
+        limit = bound.written if bound.kind.isalpha() and not like.kind else limit
+        keys = {own.source.key for own in amounts if tests[is_inclusive](float(own.figure.value), limit)}
+        condition = f"{among} and " * (len(rows) < len(table.body)) + f"{table.headers[column]} {words} "
+        condition += named.asked.claim[bound.start : bound.end] + " or equal" * is_inclusive
+        return [([row for row in rows if table.sources[row].key in keys], condition)]
     return []

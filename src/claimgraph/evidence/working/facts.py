@@ -14,7 +14,7 @@ from claimgraph.evidence.working.orders import extremes, throughout
 from claimgraph.evidence.working.pairs import pair_facts
 from claimgraph.evidence.working.spans import is_age, span_facts
 from claimgraph.evidence.working.sums import prose_sum, share_of_sum, table_sums
-from claimgraph.evidence.working.tables import TOTAL
+from claimgraph.evidence.working.totals import TOTAL
 from claimgraph.evidence.working.whole import whole_table
 from claimgraph.index.stores.protocol import Store
 from claimgraph.text.quantities import figures_not_in

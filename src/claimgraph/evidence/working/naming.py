@@ -6,8 +6,10 @@ from functools import cached_property
 
 from claimgraph.evidence.working.amounts import Amount, are_alike
 from claimgraph.evidence.working.asking import Asked
-from claimgraph.evidence.working.tables import TOTAL, Mention, Table
+from claimgraph.evidence.working.tables import Mention, Table
+from claimgraph.evidence.working.totals import RATIO
 from claimgraph.text.cells import is_none
+from claimgraph.text.terms import terms
 
 
 class Named:
@@ -28,7 +30,7 @@ class Named:
         """The best row, and each further one that the claim names by other words."""
         rows, used = list[int](), frozenset[str]()
         for row, hits in self.hits.items():
-            if len(rows) < 6 and self.asked.weight(hits - used) >= (1 if rows else 0.1):
+            if self.asked.weight(hits - used) >= (1 if rows else 0.1):
                 rows.append(row)
                 used |= hits
         return rows
@@ -57,18 +59,33 @@ class Named:
     def matching(self, mentions: Sequence[Mention]) -> tuple[list[int], str]:
         """The rows that have one of the named values in each of those columns, and that condition in words."""
         rows, parts = set(self.table.body), []
+        if self._sections:
+            rows = {row for row in rows if self.table.rows[row].section in self._sections}
+            parts.append(listed(self._sections))
         for column in dict.fromkeys(own.column for own in mentions):
             values = [own for own in mentions if own.column == column]
             rows &= {row for own in values for row in own.rows}
-            parts.append(f"{self.table.headers[column]} {listed([own.text for own in values[:6]])}".strip())
+            parts.append(f"{self.table.headers[column]} {listed([own.text for own in values])}".strip())
         return sorted(rows), " and ".join(parts) or f"all {len(rows):,} entries"
 
     def whole_column(self, rows: Sequence[int], column: int) -> list[Amount]:
-        """Nothing if a figure is missing, or a total is among them. A dash stands for none."""
+        """Nothing if a figure is missing, or the rows measure different things. A dash stands for none."""
         rows = [row for row in rows if not is_none(self.table.cells[row].get(column, "?"))]
         amounts = self.amounts(rows, [column])
-        is_known = len(amounts) == len(rows) > 0 and are_alike(amounts)
-        return amounts if is_known and not any(TOTAL.match(own.row) for own in amounts) else []
+        if not rows or len(amounts) < len(rows) or not are_alike(amounts):
+            return []
+        labels = {(self.table.rows[row].section, self.table.rows[row].cells[0]) for row in rows}
+        names = {name for _, name in labels}
+        has_ratios = len({bool(RATIO.search(name)) for name in names}) > 1
+        hides_sign = {own.figure.stated != own.figure.number for own in amounts if own.figure.number}
+        return [] if has_ratios or len(hides_sign) > 1 or len(names) < len(labels) else amounts
+
+    @cached_property
+    def _sections(self) -> list[str]:
+        """Those that the claim names in full, unless that is all of them."""
+        sections = dict.fromkeys(self.table.rows[row].section for row in self.table.body)
+        named = [own for own in sections if (words := set(terms(own))) and self.asked.weight(words) == len(words)]
+        return named if len(named) < len(sections) else []
 
 
 def listed(names: Sequence[str]) -> str:

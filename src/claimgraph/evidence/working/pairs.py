@@ -8,11 +8,18 @@ from itertools import combinations
 from claimgraph.core.records import Fact
 from claimgraph.evidence.working.amounts import YEAR, Amount, are_alike, digits, fact, naming, operand, result
 from claimgraph.evidence.working.asking import Asked
-from claimgraph.evidence.working.tables import TOTAL
 from claimgraph.text.cells import PERCENT, PLAIN
 from claimgraph.text.terms import terms
 
-_EARLIER = re.compile(r"^from |\b(?:previous|earlier|before|ago|last year|originally)\b")
+_EARLIER = re.compile(r"^from |\b(?:previous|earlier|before(?! \w+ing)|ago|last year|originally)\b")
+_BASE_YEAR = re.compile(r"\b(?:since|from|than(?: in)?|compared (?:with|to)|on) (\d{4})\b", re.IGNORECASE)
+_YEARS_LONG = re.compile(r"\b(?:years|decades?|century)\b", re.IGNORECASE)
+_LOWER = re.compile(
+    r"\b(?:less|fewer|lower|smaller|shorter|cheaper|below)\b(?! than \W?\d)"
+    r"|\b(?:fell|fall|drop|declin|decreas|shr[aiu]nk|down\b)"
+)
+_JOINT = re.compile(r"\b(?:combined|together|both)\b", re.IGNORECASE)
+_LOSS = re.compile(r"\b(?:loss(?:es)?|deficit)\b", re.IGNORECASE)
 _POINTS = PERCENT._replace(form="{} percentage points")
 
 
@@ -20,7 +27,7 @@ def pair_facts(asked: Asked, amounts: Sequence[Amount]) -> Iterator[Fact]:
     """Of the pair that the claim names best. It may set two changes side by side."""
     pairs = [(kind, one, two) for one, two in combinations(amounts, 2) if (kind := _relation(asked, one, two))]
     pairs.sort(key=lambda pair: -_fit(asked, *pair))
-    if not pairs:
+    if not pairs or any(_has_twin(own, amounts) for own in pairs[0][1:]):
         return
     kind, one, two = pairs[0]
     changes = [pair for pair in pairs if pair[0] == "change"]
@@ -29,7 +36,7 @@ def pair_facts(asked: Asked, amounts: Sequence[Amount]) -> Iterator[Fact]:
         used = first[1].hits | first[2].hits
         second = next((own for own in changes if asked.weight((own[1].hits & own[2].hits) - used) >= 1), None)
         if second and (used - second[1].hits - second[2].hits):
-            yield from (_change(asked, *sorted(own[1:], key=_time)) for own in (first, second))
+            yield from (_change(asked, *own[1:]) for own in (first, second))
             return
     rows, hits = {one.source.key, two.source.key}, one.hits | two.hits
     others = [own for own in pairs[1:] if own[0] == kind and own[1].hits | own[2].hits == hits]
@@ -40,14 +47,31 @@ def pair_facts(asked: Asked, amounts: Sequence[Amount]) -> Iterator[Fact]:
     for _, *pair in [pairs[0], *(others[:2] if is_unnamed else ())]:  # The model tells which column is meant.
         small, large = sorted(pair, key=lambda own: own.figure.value)
         if kind == "change":
-            yield _change(asked, *sorted(pair, key=_time))
-        else:
-            yield _share(asked, small, large) if kind == "share" else _comparison(asked, large, small)
+            yield _change(asked, *pair)
+        elif kind == "compare":
+            yield _comparison(asked, large, small)
+        elif small.figure.value >= 0 < large.figure.value:
+            yield _share(asked, small, large)
+
+
+def _has_twin(amount: Amount, amounts: Sequence[Amount]) -> bool:
+    """Whether the same words name another row of its table, with another figure."""
+    row = amount.source.sentence.row
+    return any(
+        (other := own.source.sentence.row) and row and other.table == row.table and own.figure != amount.figure
+        for own in amounts
+        if (own.row, own.place, own.hits, own.year) == (amount.row, amount.place, amount.hits, amount.year)
+    )
 
 
 def _fit(asked: Asked, kind: str, one: Amount, two: Amount) -> float:
-    """A plain comparison is the last resort, and figures that one sentence sets side by side belong together."""
-    return naming(asked, (one, two)) + 0.1 * (kind != "compare") + 0.5 * (not one.is_cell and one.source is two.source)
+    """A plain comparison is the last resort, and figures that one sentence sets side by side belong together.
+
+    Of changes that are named alike, the latest is meant.
+    """
+    is_together = not one.is_cell and one.source is two.source
+    latest = max(one.year or 0, two.year or 0) if kind == "change" else 0
+    return naming(asked, (one, two)) + 0.1 * (kind != "compare") + 0.5 * is_together + latest / 1e6
 
 
 def _is_comparable(one: Amount, two: Amount) -> bool:
@@ -56,8 +80,20 @@ def _is_comparable(one: Amount, two: Amount) -> bool:
     return small < large < 200 * small
 
 
-def _time(amount: Amount) -> tuple[bool, int]:
-    return amount.is_cell or not _EARLIER.search(amount.row), amount.year or 0
+def _in_time(one: Amount, two: Amount) -> tuple[Amount, Amount] | None:
+    """The earlier and the later, by their years, or else by such words as "up from"."""
+    if one.year and two.year and one.year != two.year:
+        return (one, two) if one.year < two.year else (two, one)
+    earlier = [own for own in (one, two) if _EARLIER.search(own.row)]
+    return None if len(earlier) != 1 else (one, two) if earlier[0] is one else (two, one)
+
+
+def _are_meant(asked: Asked, old: int, new: int) -> bool:
+    """Where the claim gives one year or none: "since 2022" starts there, and "in 2023" ends there."""
+    given = set(map(int, YEAR.findall(asked.claim)))
+    if base := _BASE_YEAR.search(asked.claim):
+        return given == {old} == {int(base[1])}
+    return new - old == 1 and given <= {new} and not _YEARS_LONG.search(asked.claim)
 
 
 def _in_prose(asked: Asked, one: Amount, two: Amount) -> str:
@@ -69,8 +105,7 @@ def _in_prose(asked: Asked, one: Amount, two: Amount) -> str:
         return ""
     if "share" in asked.operations and not (are_named or any(own.row.startswith("of ") for own in (one, two))):
         return ""
-    is_in_time = _time(one)[0] != _time(two)[0] or bool(one.year and two.year and one.year != two.year)
-    if is_in_time and asked.operations & {"change", "compare"}:
+    if _in_time(one, two) and asked.operations & {"change", "compare"}:
         return "change"
     return next((kind for kind in ("share", "compare") if kind in asked.operations), "")
 
@@ -87,28 +122,27 @@ def _relation(asked: Asked, one: Amount, two: Amount) -> str:
         return ""
     are_named = bool(one.hits - two.hits and two.hits - one.hits)
     if one.year and two.year and one.year != two.year and names[0] == names[1]:
-        is_last = (
-            abs(one.year - two.year) == 1 and len(set(YEAR.findall(asked.claim)) - {str(max(one.year, two.year))}) == 0
-        )
         is_asked = "change" in asked.operations or (
             "compare" in asked.operations and (are_named or _EARLIER.search(asked.claim))
         )
-        if is_asked and (are_named or is_last) and (one.hits | two.hits):
+        if is_asked and (are_named or _are_meant(asked, *sorted((one.year, two.year)))) and (one.hits | two.hits):
             return "change"
-    has_total = any(TOTAL.match(name) for own in (one, two) for name in (own.row, own.column))
+    has_total = one.is_total or two.is_total
     if "share" in asked.operations and one.year == two.year and (are_named or (has_total and one.hits != two.hits)):
         return "share"
-    is_asked = "compare" in asked.operations or (
-        "change" in asked.operations and one.year == two.year and bool(asked.figures)
-    )
-    return "compare" if are_named and is_asked else ""
+    is_move = "change" in asked.operations and one.year == two.year and asked.figures and not _JOINT.search(asked.claim)
+    return "compare" if are_named and ("compare" in asked.operations or is_move) else ""
 
 
-def _change(asked: Asked, old: Amount, new: Amount) -> Fact:
+def _change(asked: Asked, one: Amount, two: Amount) -> Fact:
+    old, new = _in_time(one, two) or (one, two)
+    what = _shared(old, new) or "The figure"
+    if max(old.figure.stated, new.figure.stated) < 0 and (loss := _LOSS.search(asked.claim)):
+        what = f"The {loss[0].lower()} under {what}"
+        old, new = (own._replace(figure=own.figure._replace(shown=own.figure.shown[1:])) for own in (old, new))
     before, after = old.number_as(new), new.figure.stated
     sizes, workings = _gaps(asked, new, after, before)
     verb = "rose" if after > before else "fell" if after < before else "did not change"
-    what = _shared(old, new) or "The figure"
     ends = [own.figure.shown + f" in {own.year}" * bool(old.year and new.year) for own in (old, new)]
     text = f"{what} {verb}{sizes}, from {ends[0]} to {ends[1]}."
     if asked.ratio and before > 0:
@@ -118,19 +152,26 @@ def _change(asked: Asked, old: Amount, new: Amount) -> Fact:
 
 def _comparison(asked: Asked, large: Amount, small: Amount) -> Fact:
     first, second = large.figure.stated, small.number_as(large)
-    sizes, workings = _gaps(asked, large, first, second)
+    is_step = bool(asked.ratio and asked.ratio.is_step)
+    is_relative = is_step or (large.figure.kind != "%" and any(own.kind == "%" for own in asked.figures))
+    is_downward = is_relative and bool(_LOWER.search(asked.claim))  # 80 is 20% below 100, which is 25% above it.
+    base, other = (first, second) if is_downward else (second, first)
+    sizes, workings = _gaps(asked, large, other, base)
     names = _names(large, small)
-    text = f"{names[0]} is {'higher than' if first > second else 'the same as'} {names[1]}{sizes}."
+    text = (
+        f"{names[0]} is {'higher than' if first > second else 'the same as'} {names[1]}{'' if is_downward else sizes}."
+    )
     if first > second:
-        text += f" {_names(large, small, shown=False)[1]} is lower."
+        text += f" {_names(large, small, shown=False)[1]} is lower{sizes if is_downward else ''}."
     if asked.ratio and second > 0:
-        text += asked.ratio.remark(first / second if asked.ratio.value >= 1 else second / first)
+        ratio = first / second if asked.ratio.value >= 1 else second / first
+        text += asked.ratio.remark(abs(other / base - 1) if is_step else ratio)
     return fact(_under(large, small, text), "; ".join(workings), (large, small))
 
 
 def _share(asked: Asked, part: Amount, whole: Amount) -> Fact:
     one, two = part.number_as(whole), whole.figure.stated
-    share = one / two if two else Decimal(0)
+    share = one / two
     text = "{} is {share} of {}.".format(*_names(part, whole), share=result(asked, 100 * share, PERCENT))
     text += asked.ratio.remark(share) if asked.ratio else ""
     working = f"{operand(one)} / {operand(two)} = {digits(100 * share)}%"
@@ -145,11 +186,13 @@ def _gaps(asked: Asked, like: Amount, one: Decimal, two: Decimal) -> tuple[str, 
     if gap and (is_in_points or (kinds - {"%"} and not asked.ratio)):
         sizes.append(result(asked, abs(gap), _POINTS if is_rate else like.figure))
         workings.append(f"{minus} = {digits(gap, 10)}")
-    if gap and two and (("%" in kinds and "point" not in asked.claim) or (asked.ratio and asked.ratio.is_step)):
+    has_base = two != 0 and one * two >= 0  # From a loss to a profit is no percentage.
+    is_relative = ("%" in kinds and "point" not in asked.claim) or (asked.ratio and asked.ratio.is_step)
+    if gap and has_base and is_relative:
         sizes.append(result(asked, abs(100 * gap / two), PERCENT))
         workings.append(f"({minus}) / {operand(abs(two))} = {digits(100 * gap / abs(two))}%")
     words = " by " + ", or ".join(sizes) if sizes else ""
-    if two and ((asked.ratio and not asked.ratio.is_step) or "ratio" in terms(asked.claim)):
+    if has_base and ((asked.ratio and not asked.ratio.is_step) or "ratio" in terms(asked.claim)):
         words += f", a ratio of {result(asked, one / two, PLAIN)}"
         workings.append(f"{operand(one)} / {operand(two)} = {digits(one / two)}")
     return words, workings or [f"{operand(one)} {'>' if gap > 0 else '<' if gap else '='} {operand(two)}"]

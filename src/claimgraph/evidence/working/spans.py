@@ -16,7 +16,7 @@ from claimgraph.text.units import measure
 _AGE = re.compile(r"\b(old|older|younger|aged?|lived|teenager|[a-z]+ties)\b|\b(was|at) (\w+ )?\d\d\b", re.IGNORECASE)
 _BIRTH = re.compile(r"\b(born|birth)\b", re.IGNORECASE)
 _LENGTH = re.compile(r"\b(year|month|week|day|decade)s?\b", re.IGNORECASE)
-_COMMON_YEAR = 2001
+_COMMON_YEAR, _HALF_A_YEAR = 2001, 183
 
 
 class _Event(NamedTuple):
@@ -74,12 +74,17 @@ def _is_named(first: _Event, last: _Event, *, is_age: bool) -> bool:
 
 
 def _are_in_order(first: _Event, last: _Event) -> bool:
-    """A day that has no year of its own may lie in the next one, if the text tells of it later."""
-    is_dated = all(re.search(r"\d{4}", own.date.text) for own in (first, last))
+    """A day with no year of its own may lie in the next year or the last, or beyond a leap day."""
+    one, two = first.date, last.date
+    if one.year == two.year and not (one.month and two.month and (one.month != two.month or 0 < one.day < two.day)):
+        return False
+    dated = [bool(re.search(r"\d{4}", own.text)) for own in (one, two)]
+    if all(dated):
+        return True
+    may_leap = not any(dated) and one.year == _COMMON_YEAR and one.month <= 2 < two.month
+    is_near = one.year == two.year and (not any(dated) or (two.as_day() - one.as_day()).days <= _HALF_A_YEAR)
     places = [(own.source.sentence.number, own.date.end) for own in (first, last)]
-    return first.date[:3] != last.date[:3] and (
-        is_dated or (places[0] < places[1] and first.date.year == last.date.year)
-    )
+    return places[0] < places[1] and is_near and not may_leap
 
 
 def _exactness(first: _Event, last: _Event) -> float:
@@ -98,7 +103,8 @@ def _span(asked: Asked, first: _Event, last: _Event, unit: str, *, is_age: bool)
     else:
         count, unit = months // 12, "year"
     length = f"{count:,} {unit}{'s' * (count != 1)}"
-    if is_age and count and not (one.month and two.month):  # The birthday may not have come.
+    is_exact = one.month and two.month and (one.month != two.month or (one.day and two.day))
+    if is_age and count and not is_exact:  # The birthday may not have come.
         length = f"{count - 1} or {length}"
     exact = Decimal(months) / 12 if unit == "year" and not is_age else Decimal(count)
     bounds = Figure(exact, "duration", Decimal(measure(unit)[1]), "{}", length).against(asked.claim, asked.figures)

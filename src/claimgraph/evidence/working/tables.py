@@ -8,15 +8,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from claimgraph.core.records import Candidate, Row
-from claimgraph.evidence.working.amounts import Amount, digits
+from claimgraph.evidence.working.amounts import YEAR, Amount, digits
 from claimgraph.evidence.working.asking import Asked
+from claimgraph.evidence.working.totals import RATIO, TOTAL, total_rows
 from claimgraph.text.cells import PERCENT, Figure, cell_figure, currency_of, is_none, looks_like_figure
 from claimgraph.text.quantities import RATE
 from claimgraph.text.terms import terms
 
-TOTAL = re.compile(r"(?:grand |sub-?)?totals?\b|all\b|overall$|sum$|average$", re.IGNORECASE)
-
-_PARTIAL = re.compile(r"\b(?:top \w+|first \d+|selected|sample|partial|excerpt|extract|incomplete)\b", re.IGNORECASE)
+_PARTIAL = re.compile(
+    r"\b(?:(?:top|bottom)[- ]\w+|(?:first|last) \d+|(?:\d\d?\d?|three|five|ten|twenty) (?:\w{3,}est|best|most)"
+    r"|selected|sample|partial|excerpt|extract|incomplete|continued)\b",
+    re.IGNORECASE,
+)
 _ORDER = re.compile(r"#|no\.?|id|rank|pos(ition)?|place|week|game|round|pick( #)?", re.IGNORECASE)
 _ROW_NUMBER = re.compile(r"row (\d+)")
 _NAMED_SHARE = 0.6
@@ -41,12 +44,15 @@ class Table:
         figures = Counter(n for cells in self.cells[:200] for n, text in cells.items() if looks_like_figure(text))
         self.numeric = sorted(column for column, count in figures.items() if count >= 0.7 * seen[column])
         self.keys = [column for column in sorted(self.headers) if column not in self.numeric] or self.numeric[:1]
-        self.totals = [n for n, cells in enumerate(self.cells) if TOTAL.match(next(iter(cells.values())))]
-        self.body = sorted(set(range(len(rows))) - set(self.totals))
+        added = [n for n in self.numeric if not (RATIO.search(self.headers[n]) or _ORDER.fullmatch(self.headers[n]))]
+        self.totals, self._knows_totals = total_rows(self.cells, self.keys, added)
+        self._totals = set(self.totals)
+        repeated_headers = {n for n, row in enumerate(self.rows) if row.cells == row.headers}
+        self.body = sorted(set(range(len(rows))) - self._totals - repeated_headers)
 
     @cached_property
     def is_complete(self) -> bool:
-        """Whether nothing shows that rows are missing, or that one was cut in parts."""
+        """Whether nothing shows that rows are missing, that one was cut in parts, or that one may be a total."""
         numbers = [int(own[1]) for found in self.sources if (own := _ROW_NUMBER.fullmatch(found.sentence.location))]
         is_cut = any(
             len(one) > 1 and one.keys() & two.keys() == {min(one)} and one[min(one)] == two[min(one)]
@@ -54,29 +60,32 @@ class Table:
         )
         has_gap = any(two > one + 1 for one, two in pairwise(numbers))
         has_dots = any(set(row.cells) <= {"...", "…"} for row in self.rows)
-        return self._is_whole and not (is_cut or has_gap or has_dots or _PARTIAL.search(self.rows[0].caption))
+        is_partial = is_cut or has_gap or has_dots or _PARTIAL.search(self.rows[0].caption)
+        return self._is_whole and self._knows_totals and not is_partial
 
     def figure(self, row: int, column: int) -> Figure | None:
-        own = self.rows[row]
-        return cell_figure(own, own.columns.index(column), self._currency) if column in self.cells[row] else None
+        if column not in self.cells[row]:
+            return None
+        own, text = self.rows[row], self.cells[row][column]
+        place = own.columns.index(column)
+        if column in self.numeric and YEAR.fullmatch(text):  # Among figures, 1987 is no year.
+            own = own._replace(cells=(*own.cells[:place], f"{int(text):,}", *own.cells[place + 1 :]))
+        return cell_figure(own, place, self._currency)
 
     def amount(self, asked: Asked, row: int, column: int, hits: frozenset[str]) -> Amount | None:
         """`hits` are those of the row."""
         header, name = self.headers[column], self.name(row, column, hits)
         misses = len(set(terms(f"{header} {name}")) - asked.words.keys() - {"total"})
         figure = self.figure(row, column)
-        if (
-            figure
-            and not figure.kind
-            and 0 < figure.number < 1
-            and RATE.search(header)
-            and re.search("%|per ?cent|point", asked.claim)
-        ):
+        if not figure:
+            return None
+        is_fraction = not figure.kind and 0 < figure.number < 1 and RATE.search(header)
+        if is_fraction and re.search("%|per ?cent|point", asked.claim) and not re.search("per .*share", header, re.I):
             figure = PERCENT._replace(number=100 * figure.number, shown=f"{digits(100 * figure.number)}%")
-        amount = figure and Amount(
-            figure, self.sources[row], name, header, hits | asked.hits(header), min(misses, 5), column
-        )
-        return amount and amount._replace(hits=amount.hits | asked.hits(str(amount.year)))
+        is_total = row in self._totals or bool(TOTAL.match(header))
+        hits |= asked.hits(header)
+        amount = Amount(figure, self.sources[row], name, header, hits, min(misses, 5), column, is_total)
+        return amount._replace(hits=amount.hits | asked.hits(str(amount.year)))
 
     def name(self, row: int, but: int = -1, hits: frozenset[str] = frozenset()) -> str:
         """The cells by which the claim names the row, or else the first that tells it from the others."""
@@ -131,11 +140,12 @@ class Table:
 
     @cached_property
     def _rows_by_value(self) -> dict[tuple[int, str], list[int]]:
-        rows = defaultdict(list)
+        """Under its first spelling, since "kent" is "Kent"."""
+        rows, spellings = defaultdict(list), dict[str, str]()
         for number, cells in enumerate(self.cells):
             for column, text in cells.items():
                 if column in self.keys or len(text) < 6:
-                    rows[column, text].append(number)
+                    rows[column, spellings.setdefault(text.casefold(), text)].append(number)
         return rows
 
     @cached_property

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 
 from claimgraph.core.limits import MAX_PART_SENTENCES
 from claimgraph.core.records import Candidate, Passage
@@ -39,9 +39,15 @@ def _passages(store: Store, source: str, name: str) -> Iterator[Passage]:
 
 
 def _tables(passages: Iterable[Passage], *, is_whole: bool) -> dict[int, Table]:
+    """Tables with the same headers and caption may be one, broken by a page, and so none of them is whole."""
     rows = defaultdict(list)
     for passage in passages:
         for position, sentence in enumerate(passage.sentences):
             if sentence.row:
                 rows[sentence.row.table].append((Candidate(passage, position, -math.inf, 0.0), sentence.row))
-    return {number: Table(own, is_whole=is_whole) for number, own in rows.items()}
+    firsts = {number: own[0][1] for number, own in rows.items()}
+    broken = set[int]()
+    for (number, one), (following, two) in pairwise(firsts.items()):
+        if one.headers == two.headers and (two.caption in ("", one.caption) or "continued" in two.caption.lower()):
+            broken |= {number, following}
+    return {number: Table(own, is_whole=is_whole and number not in broken) for number, own in rows.items()}
