@@ -7,7 +7,7 @@ from support import MILL, write_files
 from claimgraph import __version__
 from claimgraph.index.stores.layout import FORMAT_VERSION
 
-ITEM = ["document", "title", "source", "location", "page", "sentence", "text", "start", "end", "relevance"]
+ITEM = ["document", "title", "source", "location", "page", "sentence", "text", "start", "end", "relevance", "cells"]
 
 
 def test_the_version_is_printed(cli):

@@ -22,6 +22,7 @@ ITEM = [
     "relevance",
     "weight",
     "label",
+    "cells",
 ]
 
 
