@@ -79,7 +79,7 @@ class Referents:
         others = _OBJECT_NAME.findall(sentence, end)[:1]
         for name in others:
             self._add(_Referent(name, _PERSON))
-        self.name(re.sub(r"^An? ", "The ", capitalised(re.sub(r"'s [a-z].*", "", phrase))))
+        self.name(re.sub(r"^An? ", "The ", capitalised(re.sub(r"'s(?: [a-z].*|$)", "", phrase))))
         if others and self._recent[-1].kinds >= _PERSON:
             self._add(_Referent("", _PERSON))
         if "'s " in phrase:

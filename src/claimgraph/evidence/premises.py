@@ -66,6 +66,8 @@ def document_premises(case: Case) -> list[Premise]:
         own = [found for found in ranked if found.document_key == lead.document_key]
         named = [found for found in _named(case) if found.document_key == lead.document_key]
         share = (1.0 if lead is best else _RIVAL_SHARE) * (_ROWS_SHARE if lead.sentence.row else 1)
+        if named and any(fact.columns and fact.operands[0].sentence.row for fact in case.facts):
+            own, share = named, 0  # Other rows and prose would only bury what was worked out.
         premises.append(build_premise(case, _chosen(case, own, share, named)))
     return premises
 

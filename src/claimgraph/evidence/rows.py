@@ -8,8 +8,10 @@ from claimgraph.evidence.working.asking import Asked, asked
 from claimgraph.evidence.working.totals import TOTAL
 from claimgraph.text.cells import cell_figure, currency_of
 from claimgraph.text.quantities import figures_not_in
+from claimgraph.text.terms import terms
 
 _READ_WHOLE, _MOST_CELLS = 7, 12
+_PERIOD = re.compile(r"\b(?:[A-Z][a-z]+[–-][A-Z][a-z]+ )?(?:19|20)\d\d\b")
 _GENERAL = re.compile(r"(field|key|item|property|attribute|name)?, (value|details?)", re.IGNORECASE)
 _OR_LOSS = re.compile(
     r"(income|profit|gain|earnings) ?/? ?\((loss(?:es)?)\)|\((loss)\) ?/? ?(income|profit|gain)", re.I
@@ -24,9 +26,20 @@ def row_words(case: Case, found: Candidate, row: Row) -> str:
         return f"{texts[0]}: {texts[1]}{figure.against(question.claim, question.figures) if figure else ''}"
     named = named_cells(question, row)
     first_word = next((n for n, text in enumerate(row.cells) if text[0].isalpha()), 0)
-    kept = [n for n in range(len(texts)) if n in (0, first_word) or n in named or _is_given(question, texts[n])]
+    # Beside a column that is named in full, a neighbour that has the claim's figure would only mislead.
+    is_sure = any(_unnamed(question, row.headers[n]) == 0 and cell_figure(row, n) for n in named)
+    given = [n for n, text in enumerate(texts) if _is_given(question, text) and not (is_sure and cell_figure(row, n))]
+    kept = sorted(
+        {
+            0,
+            first_word,
+            *named,
+            *given,
+            *(n for n in range(len(texts)) if is_sure and row.cells[n] in question.words and len(row.cells[n]) < 3),
+        }
+    )
     is_named = any(found.key == own.key for own in (*case.rows[:2], *case.candidates[:1]))
-    if len(texts) <= (_READ_WHOLE if is_named else _READ_WHOLE // 2) or not named:
+    if len(texts) <= (_READ_WHOLE if is_named and not is_sure else _READ_WHOLE // 2) or not named:
         others = sorted(range(len(texts)), key=lambda n: n not in kept and not TOTAL.match(row.headers[n]))
         kept = sorted(others[: max(len(kept), _MOST_CELLS)])
     parts = []
@@ -36,7 +49,9 @@ def row_words(case: Case, found: Candidate, row: Row) -> str:
             text = f"{'a loss' if figure.number < 0 else either[1] or either[4]} of {text.lstrip('-')}"
         text += (
             figure.against(question.claim, question.bounds_on(row.headers[n]))
-            if figure and n and (n in named or not named)
+            if figure
+            and n
+            and (n in named or (not named and (len(texts) <= _READ_WHOLE or TOTAL.match(row.headers[n]))))
             else ""
         )
         parts.append(f"{row.headers[n]}: {text}" if row.headers[n] else text)
@@ -55,7 +70,14 @@ def named_cells(question: Asked, row: Row) -> list[int]:
     """Those whose header has words of the claim, and no other header those and more."""
     hits = [frozenset(hit for hit in question.hits(header) if question.words[hit] == 1) for header in row.headers]
     hits = hits if any(hits[1:]) else list(map(question.hits, row.headers))
-    return [n for n, own in enumerate(hits) if n and own and not any(own < other for other in hits)]
+    named = [n for n, own in enumerate(hits) if n and own and not any(own < other for other in hits)]
+    exact = {hits[n] for n in named if not _unnamed(question, row.headers[n])}
+    return [n for n in named if hits[n] not in exact or not _unnamed(question, row.headers[n])]
+
+
+def _unnamed(question: Asked, header: str) -> int:
+    """How many of the header's words the claim lacks, its dates aside."""
+    return sum(term not in question.words for term in terms(_PERIOD.sub("", header)))
 
 
 def is_misplaced(case: Case, found: Candidate) -> bool:

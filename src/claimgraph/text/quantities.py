@@ -197,6 +197,8 @@ def in_terms_of(claim: str, text: str) -> str:
     if any(figure.kind == "%" for figure in ours):
         text = _FRACTION.sub(lambda match: f"{match[1]}{100 * float(match[2]):.10g}%", text)
     for theirs in reversed(quantities(text)) if ours else ():
+        if text.startswith("/", theirs.end) and text[theirs.end + 1 : theirs.end + 2].isdigit():  # Part of a date.
+            continue
         same = [figure for figure in ours if _can_stand_for(figure, theirs)]
         if figure := min(same, key=lambda figure: abs(figure.value - theirs.value), default=None):
             hedge = f"{figure.bound} " if figure.value != theirs.value and figure.bound and not theirs.bound else ""

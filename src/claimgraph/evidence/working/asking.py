@@ -64,6 +64,7 @@ class Asked(NamedTuple):
         bounds, own = [one for one in self.figures if one.bound in ("above", "below")], self.hits(header)
         after = [one for one in bounds if own.intersection(_counted(self.claim[one.end :]))]
         before = [one for one in bounds if own.intersection(terms(self.claim[: one.start])[-3:])]
+        before = before if len(bounds) == len(self.figures) or len(bounds) > 1 else []
         return after or before or (bounds if len(self.figures) == 1 or (len(bounds) == 1 and not own) else [])
 
     @property
@@ -107,6 +108,8 @@ def asked(claim: str, context: str = "") -> Asked:
     words = dict.fromkeys(terms(plain(context)[-300:]), CONTEXT_WEIGHT)
     words |= dict.fromkeys(terms(_ORDINAL.sub("", claim)) + terms(claim), 1.0)
     words |= {f"{own.written:g}": 1.0 for own in figures if own.spelled}
+    if re.search(r"\b(?:any|all|every) other\b", claim):  # It names no column "Other".
+        del words["other"]
     words |= dict.fromkeys(words.keys() & {"total"}, CONTEXT_WEIGHT)
     if "mean" in operations or "sum" in operations:
         words |= {str(year): 1.0 for own in _YEARS.finditer(claim) for year in range(int(own[1]), int(own[2]))}

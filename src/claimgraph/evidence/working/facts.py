@@ -1,6 +1,7 @@
 """The stage itself: from a claim and its candidates to the rows that it names and the facts that it asks for."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -21,7 +22,7 @@ from claimgraph.text.quantities import figures_not_in
 from claimgraph.text.ratios import ratio_in
 
 _LOOKED_AT, _MOST_TABLES, _MOST_PROSE, _MOST_FACTS, _MOST_OPERANDS, _MOST_KEYS = 12, 4, 5, 4, 30, 40
-_RELATED = 0.2
+_RELATED, _MOST_ALIKE = 0.2, 8
 # A table's place among the candidates counts against the words that it has in common with the claim.
 _A_PLACE = 0.15
 _PAIRS = {"change", "compare", "share"}
@@ -37,7 +38,7 @@ def worked_out(case: Case, stores: Sequence[Store]) -> Case:
     prose = [own for own in best[:_MOST_PROSE] if own.document_key == best[0].document_key or own.relevance >= _RELATED]
     facts = list(_table_facts(question, tables) if tables else ())
     facts = facts or list(_prose_facts(question, [own for own in prose if not own.sentence.row]))
-    rows = tuple(own.table.sources[row] for own in tables[:1] for row in own.rows[:3])
+    rows = tuple(own.table.sources[row] for own in tables[:1] for row in own.rows[:3] or own.table.totals[-1:])
     return replace(case, rows=rows, facts=tuple({own.text: own for own in facts}.values())[:_MOST_FACTS])
 
 
@@ -73,7 +74,7 @@ def _table_facts(question: Asked, tables: Sequence[Named]) -> Iterator[Fact]:
     names_figures = any(question.hits(table.headers[column]) for column in named.columns)
     is_share = "share" in operations and any(len(own.rows) > 1 for own in named.mentions) and not names_figures
     if ("count" in operations and not operations & _PAIRS) or named.is_counted or is_share:
-        yield from row_counts(named)
+        yield from row_counts(named) if "sum" not in operations or len(question.figures) < 2 else ()
         yield from item_count(named)
 
 
@@ -81,6 +82,8 @@ def _operands(named: Named) -> list[Amount]:
     """The named cells, with the totals and the other periods that the claim may leave unsaid."""
     table, best = named.table, list(islice(named.hits.items(), _LOOKED_AT))
     rows = [*(n for n, hits in best if not any(hits < more for _, more in best)), *named.rows, *table.totals[:6]]
+    alike = Counter(named.hits.values())  # Words that fit many rows name none of them.
+    rows = [row for row in rows if alike[named.hits.get(row, frozenset())] <= _MOST_ALIKE]
     beside = [n + step for n in named.rows[:2] if YEAR.search(table.name(n)) for step in (-1, 1)]
     rows += [row for row in beside if 0 <= row < len(table.rows)]
     others = [n for n in table.numeric if TOTAL.match(table.headers[n]) or YEAR.search(table.headers[n])]

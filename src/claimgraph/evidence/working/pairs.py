@@ -9,6 +9,7 @@ from claimgraph.core.records import Fact
 from claimgraph.evidence.working.amounts import YEAR, Amount, are_alike, digits, fact, naming, operand, result
 from claimgraph.evidence.working.asking import Asked
 from claimgraph.text.cells import PERCENT, PLAIN
+from claimgraph.text.quantities import quantities
 from claimgraph.text.terms import terms
 
 _EARLIER = re.compile(r"^from |\b(?:previous|earlier|before(?! \w+ing)|ago|last year|originally)\b")
@@ -20,6 +21,7 @@ _LOWER = re.compile(
 )
 _JOINT = re.compile(r"\b(?:combined|together|both)\b", re.IGNORECASE)
 _LOSS = re.compile(r"\b(?:loss(?:es)?|deficit)\b", re.IGNORECASE)
+_SCALES = {"thousand", "million", "billion"}
 _POINTS = PERCENT._replace(form="{} percentage points")
 
 
@@ -36,8 +38,11 @@ def pair_facts(asked: Asked, amounts: Sequence[Amount]) -> Iterator[Fact]:
         used = first[1].hits | first[2].hits
         second = next((own for own in changes if asked.weight((own[1].hits & own[2].hits) - used) >= 1), None)
         if second and (used - second[1].hits - second[2].hits):
-            yield from (_change(asked, *own[1:]) for own in (first, second))
+            in_percent = asked if asked.figures or asked.ratio else asked._replace(figures=quantities("0%"))
+            yield from _two_changes(in_percent, first[1:], second[1:])
             return
+    if kind == "share" and any(own[0] == kind and _fit(asked, *own) == _fit(asked, *pairs[0]) for own in pairs[1:2]):
+        return  # Of its row's total, or of its column's?
     rows, hits = {one.source.key, two.source.key}, one.hits | two.hits
     others = [own for own in pairs[1:] if own[0] == kind and own[1].hits | own[2].hits == hits]
     others = [
@@ -62,6 +67,15 @@ def _has_twin(amount: Amount, amounts: Sequence[Amount]) -> bool:
         for own in amounts
         if (own.row, own.place, own.hits, own.year) == (amount.row, amount.place, amount.hits, amount.year)
     )
+
+
+def _two_changes(asked: Asked, *pairs: Sequence[Amount]) -> Iterator[Fact]:
+    one, two = (_change(asked, *pair) for pair in pairs)
+    ends = [_in_time(*pair) or pair for pair in pairs]
+    if all(0 < old.figure.value < new.figure.value for old, new in ends):
+        slow, fast = sorted(ends, key=lambda own: own[1].figure.value / own[0].figure.value)
+        two = two._replace(text=f"{two.text} {_shared(*fast)} rose faster than {_shared(*slow)}.")
+    yield from (one, two)
 
 
 def _fit(asked: Asked, kind: str, one: Amount, two: Amount) -> float:
@@ -98,7 +112,12 @@ def _are_meant(asked: Asked, old: int, new: int) -> bool:
 
 def _in_prose(asked: Asked, one: Amount, two: Amount) -> str:
     """Each is named by its clause, or both by the sentence that sets them side by side."""
-    is_together = one.source.key == two.source.key and asked.weight(asked.hits(one.source.sentence.text)) >= 1
+    said = {term for own in (one, two) for term in asked.hits(own.source.sentence.text) if not term[0].isdigit()}
+    in_clauses = {term for term in one.hits | two.hits if not term[0].isdigit()} - _SCALES
+    wanted = {term for term, weight in asked.words.items() if weight == 1 and not term[0].isdigit()}
+    if not said - _SCALES or (not in_clauses and 3 * len(said & wanted) < len(wanted)):
+        return ""
+    is_together = one.source.key == two.source.key
     are_named = bool(one.hits - two.hits and two.hits - one.hits)
     count_alike = one.column == two.column or not one.column or not two.column or "share" in asked.operations
     if not is_together and not (are_named and count_alike):
@@ -107,7 +126,8 @@ def _in_prose(asked: Asked, one: Amount, two: Amount) -> str:
         return ""
     if _in_time(one, two) and asked.operations & {"change", "compare"}:
         return "change"
-    return next((kind for kind in ("share", "compare") if kind in asked.operations), "")
+    kinds = ("share",) if "change" in asked.operations else ("share", "compare")
+    return next((kind for kind in kinds if kind in asked.operations), "")
 
 
 def _relation(asked: Asked, one: Amount, two: Amount) -> str:

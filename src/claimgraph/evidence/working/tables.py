@@ -98,11 +98,14 @@ class Table:
         """A value is named by most of its words, or by one that no other has. "Virginia" is not "West Virginia"."""
         found: dict[tuple[int, str], tuple[frozenset[str], float]] = {}
         general = set(terms(" ".join([self.rows[0].caption, *self.headers.values()])))
+        owners = set(terms(" ".join(re.findall(r"\w+(?='s\b)", asked.claim))))  # Often the whole, and no part of it.
         for term in asked.words:
             for column, text in self._values_by_term.get(term, ()):
                 hits, own = asked.hits(text), set(terms(text))
                 is_sole = (
                     not term.isdecimal()
+                    and asked.words[term] == 1
+                    and (term not in owners or 2 * len(hits) >= len(own))
                     and term not in general
                     and sum(n == column for n, _ in self._values_by_term[term][:50]) == 1
                 )
