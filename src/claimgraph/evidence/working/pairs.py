@@ -88,6 +88,11 @@ def _fit(asked: Asked, kind: str, one: Amount, two: Amount) -> float:
     return naming(asked, (one, two)) + 0.1 * (kind != "compare") + 0.5 * is_together + latest / 1e6
 
 
+def _are_named(one: Amount, two: Amount) -> bool:
+    """Whether the claim has a word for each that does not fit the other."""
+    return bool(one.hits - two.hits and two.hits - one.hits)
+
+
 def _is_comparable(one: Amount, two: Amount) -> bool:
     """A price is not set against a turnover."""
     small, large = sorted(abs(number) for number in (one.number_as(two), two.figure.stated))
@@ -118,7 +123,7 @@ def _in_prose(asked: Asked, one: Amount, two: Amount) -> str:
     if not said - _SCALES or (not in_clauses and 3 * len(said & wanted) < len(wanted)):
         return ""
     is_together = one.source.key == two.source.key
-    are_named = bool(one.hits - two.hits and two.hits - one.hits)
+    are_named = _are_named(one, two)
     count_alike = one.column == two.column or not one.column or not two.column or "share" in asked.operations
     if not is_together and not (are_named and count_alike):
         return ""
@@ -132,16 +137,18 @@ def _in_prose(asked: Asked, one: Amount, two: Amount) -> str:
 
 def _relation(asked: Asked, one: Amount, two: Amount) -> str:
     """What the claim asks of the two; nothing unless it names each, or one is the other's total or its year before."""
-    rows, names = (one.source.sentence.row, two.source.sentence.row), [one.measure, two.measure]
+    rows = one.source.sentence.row, two.source.sentence.row
     if not are_alike([one, two]):
         return ""
     if not rows[0] or not rows[1]:
         return _in_prose(asked, one, two) if _is_comparable(one, two) else ""
     in_line = rows[0].table == rows[1].table and (one.source.key == two.source.key or one.place == two.place)
-    if not (in_line or names[0] == names[1]) or (one.figure.size != two.figure.size and not one.figure.kind.isalpha()):
+    if not (in_line or one.measure == two.measure) or (
+        one.figure.size != two.figure.size and not one.figure.kind.isalpha()
+    ):
         return ""
-    are_named = bool(one.hits - two.hits and two.hits - one.hits)
-    if one.year and two.year and one.year != two.year and names[0] == names[1]:
+    are_named = _are_named(one, two)
+    if one.year and two.year and one.year != two.year and one.measure == two.measure:
         is_asked = "change" in asked.operations or (
             "compare" in asked.operations and (are_named or _EARLIER.search(asked.claim))
         )
