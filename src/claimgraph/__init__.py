@@ -3,13 +3,18 @@
 The names in `__all__` are the public interface. All else may change in any release.
 """
 
-from claimgraph.checker import Checker
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from claimgraph.core.errors import ClaimgraphError, InputError, SourceWarning, UnavailableError
 from claimgraph.core.records import Evidence, Verdict
 from claimgraph.core.results import CheckedClaim, Citation, Report
 from claimgraph.core.version import __version__
-from claimgraph.index.index import Index
 from claimgraph.settings import Settings
+
+if TYPE_CHECKING:
+    from claimgraph.checker import Checker
+    from claimgraph.index.index import Index
 
 __all__ = [
     "CheckedClaim",
@@ -26,3 +31,16 @@ __all__ = [
     "Verdict",
     "__version__",
 ]
+
+# These take most of a second to import, which a command that does not use them need not wait for.
+_ON_DEMAND = {"Checker": "claimgraph.checker", "Index": "claimgraph.index.index"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_ON_DEMAND[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_ON_DEMAND]

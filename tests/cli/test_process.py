@@ -32,6 +32,12 @@ def test_light_commands_never_import_torch(command):
     assert imported.isdisjoint({"torch", "transformers", "huggingface_hub"})
 
 
+def test_the_list_of_commands_imports_none_of_them():
+    result = run("--help", "-X", "importtime")
+    assert "search " in result.stdout
+    assert "claimgraph.checker" not in result.stderr
+
+
 @needs_dev_full
 @pytest.mark.parametrize("command", [*PRINTERS, "verify ? --source docs --output /dev/full"])
 def test_a_full_disk_exits_with_3(command):

@@ -5,31 +5,47 @@ import gc
 import io
 import os
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from claimgraph.cli import cache, check, evaluate, index, lab, mcp, models, score, search, serve, train, verify
 from claimgraph.cli.console import BAD_INPUT, CLOSED_PIPE, COULD_NOT_RUN, print_error
 from claimgraph.core.errors import InputError, UnavailableError
 from claimgraph.core.version import __version__
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(verify.verify)
-app.command()(check.check)
-app.command()(search.search)
-app.command()(evaluate.evaluate)
-app.command()(score.score)
-app.command()(serve.serve)
-app.command()(mcp.mcp)
-app.add_typer(index.app, name="index")
-app.add_typer(train.app, name="train")
-app.add_typer(lab.app, name="lab")
-app.add_typer(models.app, name="models")
-app.add_typer(cache.app, name="cache")
+# Each is a module of this package, with a function of that name or an `app` of subcommands.
+_COMMANDS = {
+    "verify": "Say whether the evidence supports or refutes each claim.",
+    "check": "Check each claim of a text against the evidence.",
+    "search": "Find the sentences that best match a query, without a model.",
+    "evaluate": "Run the checker on a benchmark, and report its scores and speed.",
+    "score": "Score predictions with a benchmark's official metrics.",
+    "serve": "Serve the editor's desk and an HTTP API.",
+    "mcp": "Offer verify, check and search as MCP tools.",
+    "index": "Keep an index of documents: add, build, remove, info.",
+    "train": "Train a verifier or a ranker on labelled claims.",
+    "lab": "Study heads, layers, graph pooling and verdicts.",
+    "models": "Download the models, or see where they are.",
+    "cache": "Show or empty the cache of --source, --wikipedia and the lab.",
+}
 
 
-@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["--help", "-h"]})
+def _app(arguments: list[str]) -> typer.Typer:
+    """Only the command that is asked for is imported. The others are there to be listed."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True, context_settings={"help_option_names": ["--help", "-h"]})(_root)
+    wanted = next((word for word in arguments if not word.startswith("-")), None)
+    for name, summary in _COMMANDS.items():
+        if name != wanted:
+            app.command(name, short_help=summary)(lambda: None)
+        elif hasattr(module := import_module(f"{__name__}.{name}"), "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(getattr(module, name))
+    return app
+
+
 def _root(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
     """Check claims against your documents, and cite the sentences that decide.
 
@@ -49,7 +65,7 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     atexit.register(gc.freeze)  # Or Python spends half a second on collecting torch as it exits.
     try:
-        app(arguments, prog_name="claimgraph")
+        _app(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="claimgraph")
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # typer and rich exit with 1, which means a tripped gate.
             sys.exit(CLOSED_PIPE)
