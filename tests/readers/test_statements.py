@@ -3,7 +3,8 @@
 import pytest
 from readers.saved_files import read_all, read_cleanly, save, texts
 
-from claimgraph.readers.given import given_document
+from claimgraph.core.records import Given
+from claimgraph.readers.given import given_document, given_documents
 from claimgraph.readers.ticks import ticked
 
 ENTRY = "Bell, A. (1999). Flax mills cause floods. Valley Review, 3, 1-9."
@@ -130,3 +131,25 @@ def test_a_converted_filing_keeps_its_years_and_its_unit(table):
     row = given_document(table, "a").sentences[0].row
     assert (row.unit, row.cells) == ("in thousands", ("Wool", "$499", "$(18)"))
     assert [header[-4:] for header in row.headers] == ["", "2024", "2023"]
+
+
+@pytest.mark.parametrize(
+    ("second", "read"),
+    [
+        ("| Korr | 7 | 9 |\n| Sele | 2 | 3 |", "Mill: Korr; Wheels: 7; Staff: 9"),
+        ("| Korr | 7 |\n| Sele | 2 |", "Korr: 7"),
+        ("| Dam | Gates | Age |\n|---|---|---|\n| Korr | 7 | 9 |", "Dam: Korr; Gates: 7; Age: 9"),
+    ],
+)
+def test_a_given_table_that_was_cut_in_two_keeps_its_header(second, read):
+    first = "| Mill | Wheels | Staff |\n|---|---|---|\n| Venn | 1 | 40 |"
+    row = list(given_documents([Given(first, "a"), Given(second, "b")]))[1].sentences[0]
+    assert row.text == read
+    assert second[row.start : row.end].startswith("| Korr | 7 |")
+
+
+def test_in_a_pasted_thread_each_sentence_has_its_sender():
+    reply = "From: Bob Ray\r\nSubject: RE: Staff\r\n\r\nIt had 40.\r\n\r\n"
+    text = reply + "From: Anne Bell\r\nSubject: Staff\r\n\r\nIt had 400."
+    said = [(own.speaker, text[own.start : own.end]) for own in given_document(text, "a").sentences if own.speaker]
+    assert said == [("Bob Ray", "It had 40."), ("Anne Bell", "It had 400.")]

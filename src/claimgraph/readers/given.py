@@ -6,16 +6,17 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Document, Given
 from claimgraph.readers.blocks import Place
-from claimgraph.readers.builder import DocumentBuilder, text_document
+from claimgraph.readers.builder import DocumentBuilder
 from claimgraph.readers.decoding import without_surrogates
 from claimgraph.readers.fields import find_key
 from claimgraph.readers.flatten import flatten
+from claimgraph.readers.text import plain_document
 from claimgraph.text.references import is_bibliographic, references
 
 _TEXT_NAMES = ("text", "pagecontent", "content", "evidence", "chunk", "passage", "snippet", "body")
@@ -26,6 +27,7 @@ _OTHER_NAMES = {
 }
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _MARKDOWN = re.compile(r"\|\r?\n\||\|[^|\n]*+\n[ |]*+:?-++:? *\||~~\S[^~]*+~|^ *[-*] \[ \] ", re.MULTILINE)
+_RULE = re.compile(r"\| *:?-+:? *\|")
 _HTML = re.compile(r"<table\b[^<>]*>\s*<|<(?:html|body)\b[^<>]*>|</(?:del|s|strike|sup)>|line-through", re.IGNORECASE)
 EVIDENCE_SHAPE = 'Give a string, an object with "text" and any of "id", "title" and "url", or a list of these'
 
@@ -73,8 +75,23 @@ def given_documents(texts: Sequence[Given]) -> Iterator[Document]:
     parts: dict[str, list[Given]] = {}
     for text in texts:
         parts.setdefault(text.id, []).append(text)
+    before = ""
     for id, own in parts.items():
-        yield replace(given_document("\n\n".join(part.text for part in own), id), title=own[0].title, source=own[0].url)
+        header = _lost_header(before, joined := "\n\n".join(part.text for part in own))
+        before, shift = header + joined, len(header)
+        document = given_document(before, id)
+        moved = (one._replace(start=one.start - shift, end=one.end - shift) for one in document.sentences)
+        sentences = tuple(one for one in moved if one.start >= 0) if header else document.sentences
+        yield replace(document, sentences=sentences, title=own[0].title, source=own[0].url)
+
+
+def _lost_header(before: str, text: str) -> str:
+    """The header of the table in which the text before ends, if this one goes on with rows of the same width."""
+    table = [*takewhile(lambda line: line.startswith("|"), reversed(before.rstrip().splitlines()))][::-1]
+    first, _, rest = text.partition("\n")
+    if len(table) < 2 or not _RULE.match(table[1]) or not first.startswith("|") or _RULE.match(rest):
+        return ""
+    return f"{table[0]}\n{table[1]}\n" if first.count("|") == table[0].count("|") else ""
 
 
 def given_document(text: str, id: str) -> Document:
@@ -91,7 +108,7 @@ def given_document(text: str, id: str) -> Document:
 
         document = markdown_document(text, id)
     else:
-        document = text_document(text, id=id)
+        document = plain_document(text, id=id)
     entries = references(text)
     works = [entry for entry in entries if is_bibliographic(entry.text)] if entries and not entries[0].text else []
     edges = [edge for work in works for edge in (work.start, work.end)]

@@ -1,14 +1,15 @@
 """Finds who wrote each part of a message that quotes or forwards others."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import accumulate, groupby, takewhile
 from typing import NamedTuple
 
 from claimgraph.readers.blocks import Paragraph, Place, Table
 from claimgraph.readers.mail.envelope import ADDRESS, Envelope
-from claimgraph.readers.mail.lines import Line
+from claimgraph.readers.mail.lines import Line, plain_lines
 from claimgraph.readers.typography import tidy
 from claimgraph.text.lines import statement_blocks
 
@@ -56,6 +57,13 @@ def thread_blocks(lines: Sequence[Line], envelope: Envelope) -> Iterator[Paragra
                 text = _PICTURE.sub("", line.text)
                 for start, end in statement_blocks(text):
                     yield Paragraph(tidy(text[start:end]), [(0, place)], speaker)
+
+
+def speakers_at(text: str, places: Sequence[int]) -> list[str]:
+    """Who wrote the line at each place in a thread of plain text. Nobody wrote a message's headers."""
+    lines, ends = list(plain_lines(text)), list(accumulate(map(len, text.splitlines(keepends=True))))
+    speakers = {id(line): author.speaker for author, line in _credited(lines, Envelope())}
+    return [speakers.get(id(lines[bisect(ends, place)]), "") for place in places]
 
 
 def _credited(lines: Sequence[Line], envelope: Envelope) -> Iterator[tuple[Envelope, Line]]:
