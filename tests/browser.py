@@ -1,7 +1,8 @@
-"""Chromium under Playwright. A test module takes the fixtures with `from browser import browser, open_page, page`."""
+"""A browser under Playwright. A test module takes the fixtures with `from browser import browser, open_page, page`."""
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -9,6 +10,8 @@ from playwright.sync_api import sync_playwright
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# A stock Firefox is driven over WebDriver BiDi, which cannot emulate these.
+_NOT_IN_FIREFOX = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 _FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -19,26 +22,28 @@ _FLAGS = [
 ]
 
 
-def find_chromium():
+def find_browser():
     """The browser that CLAIMGRAPH_TEST_BROWSER names, or else the first on PATH; None if there is none."""
     named = os.environ.get("CLAIMGRAPH_TEST_BROWSER")
     return next(filter(None, map(shutil.which, [named] if named else _NAMES)), None)
 
 
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium(), args=_FLAGS)
+    if "firefox" in Path(path := find_browser()).name:
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    return playwright.chromium.launch(executable_path=path, args=_FLAGS)
 
 
 # Playwright keeps an event loop running in this thread, where `asyncio.run` then fails. So it ends with each module.
 @pytest.fixture(scope="module")
 def browser():
-    if find_chromium() is None:
+    if find_browser() is None:
         give_up = pytest.fail if os.environ.get("CI") or os.environ.get("CLAIMGRAPH_TEST_BROWSER") else pytest.skip
         give_up("Chromium was not found. Put it on PATH, or set CLAIMGRAPH_TEST_BROWSER to its path.")
     with sync_playwright() as playwright:
-        chromium = launch(playwright)
-        yield chromium
-        chromium.close()
+        launched = launch(playwright)
+        yield launched
+        launched.close()
 
 
 @pytest.fixture
@@ -54,6 +59,8 @@ def open_page(browser):
             problems.append(message.text)
 
     def open_with(**options):
+        if browser.browser_type.name == "firefox":
+            options = {**options, **_NOT_IN_FIREFOX}
         contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options}))
         page = contexts[-1].new_page()
         page.requested = []

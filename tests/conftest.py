@@ -10,6 +10,7 @@ from claimgraph.verdict.loading import Models
 def private_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("CLAIMGRAPH_CACHE", str(folder))
+    monkeypatch.setenv("CLAIMGRAPH_REVIEWS", str(folder / "reviews"))
     return folder
 
 

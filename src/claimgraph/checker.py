@@ -152,15 +152,7 @@ class Checker:
 
     def search(self, query: str, evidence: Texts | None = None, *, k: int = 10) -> list[Evidence]:
         """The `k` sentences that best match the query's words. No model is loaded."""
-        if k < 1:
-            raise InputError(f"{k} sentences were asked for. Ask for 1 or more.")
-        if not isinstance(query, str):
-            raise InputError(f"A query must be a string, not {type(query).__name__}.")
-        if len(query) > MAX_CLAIM_CHARACTERS:
-            raise InputError(f"The query is past the limit of {MAX_CLAIM_CHARACTERS:,} characters. Shorten it.")
-        retriever = self.corpus.with_texts(evidence).retriever(query)
-        with self.lock:
-            return [found.cite() for found in retriever.search(query, k)]
+        return self.corpus.with_texts(evidence).search(query, k)
 
     def prepare(self, claim: Claim, corpus: Corpus, chosen: Chosen = NOTHING_CHOSEN) -> Prepared:
         """It may wait for Wikipedia, and does not hold up the models meanwhile."""

@@ -6,7 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from claimgraph.core.records import Given
+from claimgraph.core.errors import InputError
+from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
+from claimgraph.core.records import Evidence, Given
 from claimgraph.evidence.catalogue import Catalogue
 from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.index.stores.embedded import EmbeddedStore
@@ -53,6 +55,15 @@ class Corpus:
 
     def without(self, file: Path) -> "Corpus":
         return replace(self, stores=without_file(self.stores, file))
+
+    def search(self, query: str, k: int) -> list[Evidence]:
+        if k < 1:
+            raise InputError(f"{k} sentences were asked for. Ask for 1 or more.")
+        if not isinstance(query, str):
+            raise InputError(f"A query must be a string, not {type(query).__name__}.")
+        if len(query) > MAX_CLAIM_CHARACTERS:
+            raise InputError(f"The query is past the limit of {MAX_CLAIM_CHARACTERS:,} characters. Shorten it.")
+        return [found.cite() for found in self.retriever(query).search(query, k)]
 
     def retriever(self, claim: str, cited: Sequence[Store] = ()) -> Retriever:
         """It may wait for Wikipedia. `cited` holds sources that are looked at however many others match better."""

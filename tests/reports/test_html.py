@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from claimgraph import __version__
 from claimgraph.core.results import Report, Skipped
-from claimgraph.reports.html import render_claim, render_report, render_view
+from claimgraph.reports.html import render_claim, render_report
 
 # ruff: noqa: F811
 
@@ -100,7 +100,7 @@ def test_wikipedia_is_credited(report):
     claim = report.claims[0]
 
     def credits(source):
-        return "CC BY-SA" in render_claim(replace(claim, evidence=(replace(claim.evidence[0], source=source),)), 1)
+        return "CC BY-SA" in render_claim(replace(claim, evidence=(replace(claim.evidence[0], source=source),)))
 
     assert credits("https://en.wikipedia.org/w/index.php?oldid=7")
     assert not credits("https://wiki.example/wikipedia.org/")
@@ -113,7 +113,7 @@ def test_a_claim_that_could_not_be_checked_says_why(show, report):
 
 
 def test_a_verdict_below_the_minimum_confidence_says_so(report):
-    assert "minimum confidence" in render_claim(replace(report.claims[0], label="NOT ENOUGH INFO"), 1)
+    assert "minimum confidence" in render_claim(replace(report.claims[0], label="NOT ENOUGH INFO"))
 
 
 def test_the_filter_unmarks_other_claims_and_next_passes_them(show, report):
@@ -233,26 +233,6 @@ def test_it_says_when_no_claim_was_checked(show, report, kept):
     expect(page.get_by_role("heading", name="No claim was checked.")).to_be_visible()
     page.get_by_role("radio", name="Skipped").check()
     expect(page.get_by_role("img", name="Skipped: heading")).to_be_visible()
-
-
-def test_verdicts_can_arrive_one_by_one(show, report):
-    whole = show(report)
-    page = show(Report(source="", text="", claims=()))
-    put = "html => claimgraph.show(document.querySelector('main'), html)"
-    page.evaluate(put, render_view(replace(report, claims=()), pending=report.claims))
-    expect(page.get_by_role("img", name="Waiting")).to_have_count(5)
-    sentence(page, "1931").click()
-    expect(verdicts(page)).to_have_count(0)
-    for number in (4, 1, 5, 3, 2, 2):
-        page.evaluate("html => claimgraph.add(html)", render_claim(report.claims[number - 1], number))
-    assert counts(page) == counts(whole)
-    shares = "rects => rects.map(rect => [rect.x.baseVal.value, rect.width.baseVal.value])"
-    assert page.locator(".shares rect").evaluate_all(shares) == whole.locator(".shares rect").evaluate_all(shares)
-    page.get_by_role("radio", name="To review").check()
-    sentence(page, "1931").get_by_role("img", name="Sources conflict").click()
-    page.evaluate(put, render_view(report))
-    expect(page.get_by_role("article", name="Sources conflict")).to_be_focused()
-    expect(page.get_by_role("radio", name="To review")).to_be_checked()
 
 
 def test_the_one_refuted_claim_of_two_thousand_is_a_click_away(show, report):

@@ -8,7 +8,7 @@ from support import MILL, write_files
 from claimgraph import Checker, Index
 from claimgraph.cli.options import EvidenceOptions
 from claimgraph.reports.claim_review import render_claim_review
-from claimgraph.reports.html import render_claim, render_report, render_view
+from claimgraph.reports.html import render_claim, render_report
 from claimgraph.reports.paths import ShortPaths
 from claimgraph.reports.table import render_csv
 
@@ -44,8 +44,8 @@ def test_no_export_names_a_folder_above_the_source(report, docs, way):
     made_with = {"models": {"verifier": {"name": model}}, "settings": {"verifier": model}}
     report = citing(report, checker, source=draft, made_with=made_with, warnings=(f"{docs}/old/mill.txt is a copy.",))
     report = replace(report, unread=(*report.unread, f"{draft}, page 2 was not read."))
-    exports = [render(report, named=named) for render in (render_report, render_view, render_claim_review)]
-    exports += [render_claim(report.claims[0], 1, named), *render_csv([(1, report, None)], named)]
+    exports = [render(report, named=named) for render in (render_report, render_claim_review)]
+    exports += [render_claim(report.claims[0], named), *render_csv([(1, report, None)], named)]
     assert not any("Private" in export for export in exports)
     short = ShortPaths(named).report(report)
     assert sources(short) == {"old/mill.txt", "rows.csv", "p.zip/in/b.txt"}

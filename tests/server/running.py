@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import httpx2
 
 from claimgraph.server.address import bind, listen
+from claimgraph.server.desk.desk import Desk
 from claimgraph.server.server import Server
 from claimgraph.server.service import Service
 
@@ -81,9 +82,9 @@ class Running:
 
 
 @contextmanager
-def running(checker, *, queue=64, token=None, wait=True):
+def running(checker, *, queue=64, token=None, wait=True, reviews=None):
     service, ready = Service(checker), threading.Event()
-    server = Server(service, queue=queue, token=token)
+    server = Server(Desk(service, reviews), queue=queue, token=token)
     with bind("127.0.0.1", 0, token) as listener, connect(url := listen(listener)) as client:
         served = Running(url, service, server, client)
         thread = threading.Thread(target=server.run, args=(listener, ready.set), daemon=True)

@@ -87,8 +87,8 @@ def test_files_are_uploaded_as_the_text_and_as_evidence(tiny):
     (claim,) = report["claims"]
     assert (report["source"], claim["text"]) == ("draft.html", CLAIM)
     cited = {item["document"]: item for item in claim["evidence"]}
-    assert set(cited) == {"report.pdf", "notes.txt", "3/notes.txt"}
-    assert (cited["report.pdf"]["location"], cited["3/notes.txt"]["text"]) == (
+    assert set(cited) == {"report.pdf", "notes.txt", "notes (2).txt"}
+    assert (cited["report.pdf"]["location"], cited["notes (2).txt"]["text"]) == (
         "page 1",
         "The Venn mill opened for £40.",
     )
@@ -107,8 +107,6 @@ def test_wikipedia_can_be_left_out_and_its_failure_is_no_verdict(serve, tiny_set
         site.script = [Answer(b"<h1>Forbidden</h1>", 403)] * 100
         failed = served.verify("The Orwell bridge opened in 1982.")
         assert (failed.status_code, list(failed.json())) == (503, ["detail"])
-        streamed = served.post("/page/check", json={"text": "The Orwell bridge opened in 1982."})
-        assert streamed.text.splitlines()[-1].startswith('{"event": "error"')
 
 
 def test_openapi_describes_every_field_of_the_answers(tiny):

@@ -52,10 +52,11 @@ def test_only_the_server_s_own_page_may_call_it(tiny, origin):
 def test_a_token_guards_all_but_the_page_the_docs_and_health(serve):
     served = serve(token=TOKEN)
     for wrong in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": TOKEN}, {"Authorization": b"Bearer \xe9"}):
-        for path in ("/api/verify", "/api/check", "/page/check"):
+        for path in ("/api/verify", "/api/check", "/api/reviews/new"):
             assert_refused(served.post(path, json=ASKED, headers=wrong), 401, "Bearer TOKEN")
         assert served.get("/api/info", headers=wrong).status_code == 401
-    assert all(served.get(path).is_success for path in ("/", "/docs", "/static/page.js", "/api/health"))
+        assert served.get(f"/api/reviews/{'0' * 32}", headers=wrong).status_code == 401
+    assert all(served.get(path).is_success for path in ("/", "/docs", "/static/desk.js", "/api/health"))
     right = {"Authorization": f"Bearer {TOKEN}", "Host": "checker.test"}
     assert served.post("/api/verify", json=ASKED, headers=right).is_success
     assert served.post("/api/verify", json=ASKED, headers={**right, "Origin": "http://other.test"}).status_code == 403

@@ -101,11 +101,10 @@ def test_a_short_request_joins_the_next_batch_of_a_long_text(serve, pool):
     assert " ".join(claim["text"] for claim in long.result().json()["claims"]) == LONG_TEXT
 
 
-@pytest.mark.parametrize("path", ["/api/check", "/page/check"])
-def test_work_stops_when_its_client_leaves(serve, path):
+def test_work_stops_when_its_client_leaves(serve):
     served = serve()
     served.turnstile.shut()
-    with send_by_hand(served.url, path, {"text": LONG_TEXT, "evidence": [MILL]}):
+    with send_by_hand(served.url, "/api/check", {"text": LONG_TEXT, "evidence": [MILL]}):
         wait_for(lambda: served.turnstile.batches and served.waiting())
     wait_for(lambda: served.requests() == 0)
     served.turnstile.open()

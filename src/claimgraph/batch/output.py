@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, TextIO
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.files import identity
@@ -65,7 +65,7 @@ def open_output(path: Path) -> Iterator[Callable[[Mapping[str, Any]], None]]:
 
 
 @contextmanager
-def open_text_output(path: Path) -> Iterator[IO[str]]:
+def open_text_output(path: Path) -> Iterator[TextIO]:
     """Text goes to NAME.partial, which an interrupted run leaves behind, with any older output untouched."""
     is_direct = is_stream(path)
     draft = path if is_direct else partial_path(path)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,11 +18,13 @@ from claimgraph.readers.fields import field_name
 from claimgraph.readers.flatten import key_words
 from claimgraph.readers.formats import plain_text, read_file
 from claimgraph.readers.single import open_stored
+from claimgraph.text.sentences import sentence_spans
 from claimgraph.text.subject import row_key
 
 SENTENCE, ROW, CODE, REASONING, REFERENCE = "sentence", "row", "code", "reasoning", "reference"
 
 _ITEM_NUMBER = re.compile(r"\(?\d{1,2}[.)] +(?=\S)")
+_PARAGRAPH = re.compile(r".+(?:\n.+)*")
 _ESCAPE = re.compile(r"(?:\\u[\da-fA-F]{4})+|\\.")
 _ANSWER_KEYS = ("answer", "finalanswer", "response", "result", "output", "text", "content", "message", "summary")
 # These tell of the answer, and not of the world.
@@ -41,12 +44,16 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Draft:
-    """`unread` tells of the parts of its file that could not be read."""
+    """`unread` tells of the parts of its file that could not be read.
+
+    It `is_composed` if its text was put together from a file's paragraphs, and so has no markup to tell their kinds.
+    """
 
     source: str
     text: str
     pieces: tuple[Piece, ...]
     unread: tuple[str, ...] = ()
+    is_composed: bool = False
 
 
 def text_draft(text: str, source: str = "") -> Draft:
@@ -128,7 +135,24 @@ def _composed(documents: Iterable[Document], source: str) -> Draft:
             if sentence.text != heading:
                 add(" " if end is not None and sentence.start - end <= 1 else "\n\n", sentence.text, _kind(sentence))
                 end = None if pieces[-1].kind == ROW else sentence.end
-    return Draft(source, "".join(parts), tuple(pieces))
+    return Draft(source, "".join(parts), tuple(pieces), is_composed=True)
+
+
+def edited_draft(draft: Draft, text: str) -> Draft:
+    """The draft with another text. In a composed one, a paragraph that is unchanged is cut as before."""
+    if not draft.is_composed:
+        return replace(text_draft(text, draft.source), unread=draft.unread)
+    _check_length(len(text), draft.source)
+    starts, known = [piece.start for piece in draft.pieces], {}
+    for old in _PARAGRAPH.finditer(draft.text):
+        own = draft.pieces[bisect_left(starts, old.start()) : bisect_left(starts, old.end())]
+        known[old[0]] = [(piece.start - old.start(), piece.end - old.start(), piece.kind) for piece in own]
+    pieces = []
+    for new in _PARAGRAPH.finditer(text):
+        spans = [(0, len(new[0]), ROW)] if row_key(new[0]) else [(*span, SENTENCE) for span in sentence_spans(new[0])]
+        for start, end, kind in known.get(new[0], spans):
+            pieces.append(Piece(new.start() + start, new.start() + end, new[0][start:end], kind))
+    return replace(draft, text=text, pieces=tuple(pieces))
 
 
 def _kind(sentence: Sentence) -> str:

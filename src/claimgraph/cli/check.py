@@ -22,6 +22,7 @@ from claimgraph.cli.groups import with_groups
 from claimgraph.cli.options import EvidenceOptions, ModelOptions
 from claimgraph.core.errors import InputError
 from claimgraph.core.files import identity
+from claimgraph.core.results import Report
 from claimgraph.readers.claims import TEXTS, read_claims
 from claimgraph.readers.own import is_own_report
 from claimgraph.reports.terminal import print_report, summary
@@ -32,6 +33,7 @@ class _Outputs(NamedTuple):
     html: Path | None
     csv: Path | None
     claim_review: Path | None
+    docx: Path | None
 
 
 @with_groups
@@ -51,6 +53,9 @@ def check(
     claim_review: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write ClaimReview JSON-LD, as a draft for a person to review.")
     ] = None,
+    docx: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the text for Word, with a comment on each doubted claim.")
+    ] = None,
     overwrite: options.Overwrite = False,
     fail_on: Annotated[
         Literal["refuted", "unsupported"] | None,
@@ -67,7 +72,7 @@ def check(
     A row of --texts is checked against its own "evidence" too.
     """
     settings = models.settings()
-    outputs = _Outputs(output, html, csv, claim_review)
+    outputs = _Outputs(output, html, csv, claim_review, docx)
     path = _input(file, texts_file, question, outputs, min_supported)
     if file and evidence.is_empty:
         raise InputError(options.NO_EVIDENCE)
@@ -81,7 +86,11 @@ def check(
     checker = _without(path, evidence).checker(settings, leave_out=[path, *written])
     named = [*checker.corpus.sources, path]
     if draft:
-        tally = _emit([_check_draft(checker, draft, path, question)], outputs, named, as_json=as_json)
+        original = path.read_bytes() if docx and path.is_file() else None  # It may be saved again during the check.
+        result = _check_draft(checker, draft, path, question)
+        tally = _emit([result], outputs, named, as_json=as_json)
+        if docx:
+            _write_word(docx, result.report, named, original)
     else:
         with open_batch(checker, placement, "check", [path], output or csv, overwrite=overwrite) as batch:
             results = (text for _, text in batch.run(CHECKING, chain(first, rows)))
@@ -92,8 +101,10 @@ def check(
 def _input(file: Path | None, texts: Path | None, question: str | None, outputs: _Outputs, share: float | None) -> Path:
     if share is not None and not 0 <= share <= 1:
         raise InputError(f"--min-supported is {share:g}. Give a share from 0 to 1.")
-    if texts and (question or outputs.html or outputs.claim_review):
-        raise InputError("--question, --html and --claim-review are for one text. With --texts, use --output or --csv.")
+    if texts and (question or outputs.html or outputs.claim_review or outputs.docx):
+        raise InputError(
+            "--question, --html, --docx and --claim-review are for one text. With --texts, use --output or --csv."
+        )
     if (path := file or texts) is None or (file and texts):
         raise InputError("Give one file to check, - for standard input, or --texts FILE for many texts.")
     return path
@@ -187,6 +198,14 @@ def _emit(results: Iterable[CheckedText], outputs: _Outputs, named: Sequence[Pat
             for _ in reports:
                 pass
     return tally
+
+
+def _write_word(path: Path, report: Report, named: Sequence[Path], original: bytes | None) -> None:
+    from claimgraph.reports.word import render_word  # Imports python-docx.
+
+    data = render_word(report, named, original, console.print_warning)
+    with open_text_output(path) as stream:
+        stream.buffer.write(data)
 
 
 def _placed(source: str, start: int, error: str | None) -> str | None:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from claimgraph.checker import Checker
 from claimgraph.cli.console import print_warning, reading_progress
 from claimgraph.core.errors import InputError
 from claimgraph.corpus import Corpus
@@ -21,6 +20,7 @@ from claimgraph.readers.given import given_texts, with_ids
 from claimgraph.settings import Settings
 
 if TYPE_CHECKING:
+    from claimgraph.checker import Checker
     from claimgraph.wikipedia.site import Wikipedia
 
 DEFAULTS = Settings()
@@ -133,7 +133,12 @@ class EvidenceOptions:
 
         return Wikipedia(url=self.wikipedia_url, contact=self.contact, rate=self.wikipedia_rate)
 
-    def checker(self, settings: Settings = DEFAULTS, *, leave_out: Collection[Path] = ()) -> Checker:
+    def checker(self, settings: Settings = DEFAULTS, *, leave_out: Collection[Path] = ()) -> "Checker":
+        from claimgraph.checker import Checker  # `search` must not wait for it.
+
+        return Checker(settings=settings, corpus=self.corpus(leave_out))
+
+    def corpus(self, leave_out: Collection[Path] = ()) -> Corpus:
         """The files of `leave_out` are no evidence, even if they lie in a source."""
         wikipedia = self.wikipedia  # A bad address is refused before any source is read.
         unread: list[str] = []
@@ -141,7 +146,7 @@ class EvidenceOptions:
             self.sources, self.indexes, self.texts, encoding=self.encoding, leave_out=leave_out, unread=unread
         )
         given = with_ids(given_texts(self.texts or ()))
-        return Checker(settings=settings, corpus=Corpus(stores, wikipedia, unread, given, self.sources or ()))
+        return Corpus(stores, wikipedia, unread, given, self.sources or ())
 
 
 def check_threshold(threshold: float, retrieved: Path | None) -> None:

@@ -21,7 +21,7 @@ def search(
     """Find the sentences that best match a query, without a model."""
     if evidence.is_empty:
         raise InputError(options.NO_EVIDENCE)
-    found = evidence.checker().search(query, k=k)
+    found = evidence.corpus().search(query, k)
     screen = console.stdout()
     for item in found:
         if as_json:

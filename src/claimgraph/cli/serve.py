@@ -3,9 +3,13 @@
 import re
 import signal
 import sys
+import threading
+import webbrowser
+from pathlib import Path
 from typing import Annotated
 
 import typer
+from platformdirs import user_data_path
 
 from claimgraph.cli import console
 from claimgraph.cli.groups import with_groups
@@ -22,6 +26,7 @@ _SWITCH_SECONDS = 0.0002
 
 @with_groups
 def serve(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A text to open on the desk.")] = None,
     *,
     evidence: EvidenceOptions,
     host: Annotated[str, typer.Option(metavar="H", help="Any address but loopback needs a token.")] = "127.0.0.1",
@@ -33,28 +38,45 @@ def serve(
     queue: Annotated[
         int, typer.Option(metavar="N", min=1, max=1024, help="The most requests in hand. Further ones get 429.")
     ] = 64,
+    reviews: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            envvar="CLAIMGRAPH_REVIEWS",
+            help="Where reviews are kept. With a token, none is unless given.",
+        ),
+    ] = None,
+    opens: Annotated[bool, typer.Option("--open", help="Open the desk in a browser.")] = False,
     models: ModelOptions,
 ) -> None:
-    """Serve a web page and an HTTP API.
+    """Serve the editor's desk and an HTTP API.
 
     With no evidence here, each request brings its own.
     """
     require_extra("web", "fastapi", "uvicorn", "python_multipart")
     from claimgraph.server.address import bind, listen
+    from claimgraph.server.desk.desk import Desk
     from claimgraph.server.server import Server
     from claimgraph.server.service import Service
 
     _check_token(token)
     settings = models.settings()
+    folder = reviews or (None if token else user_data_path("claimgraph", appauthor=False) / "reviews")
     with bind(host, port, token) as listener:
-        service = Service(evidence.checker(settings), threads=queue)
-        server = Server(service, queue=queue, token=token)
+        checker = evidence.checker(settings, leave_out=[file] if file else [])
+        desk = Desk(Service(checker, threads=queue), folder and folder.expanduser().absolute())
+        review = f"/#{desk.review_of(file)}/check" if file else ""
+        server = Server(desk, queue=queue, token=token)
         for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again when it has drained.
             signal.signal(stop, lambda *_: server.stop())
         sys.setswitchinterval(_SWITCH_SECONDS)
         url = listen(listener)
-        console.print_note(f"Listening on {url} and loading the models.")
-        server.run(listener, lambda: console.print_note(f"Ready. Open {url} in a browser. Ctrl-C stops the server."))
+        kept = f"Reviews are kept in {folder}" if folder else "Reviews are held in memory only"
+        console.print_note(f"Listening on {url} and loading the models. {kept}.")
+        if opens:
+            threading.Thread(target=webbrowser.open, args=[url + review], daemon=True).start()
+        ready = f"Ready. Open {url}{review} in a browser. Ctrl-C stops the server."
+        server.run(listener, lambda: console.print_note(ready))
     exit_now()
 
 

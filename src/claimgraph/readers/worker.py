@@ -16,7 +16,6 @@ from typing import Any
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_SILENT_SECONDS
-from claimgraph.core.records import Document
 from claimgraph.readers.file import File
 
 # By owner, since a forked process must start its own.
@@ -24,9 +23,9 @@ _locks: dict[int, threading.Lock] = {}
 _workers: dict[int, subprocess.Popen[bytes]] = {}
 
 
-def read_apart(module: str, file: File) -> list[Document]:
+def read_apart(module: str, file: File, *arguments: object) -> list[Any]:
     """What the module's `read` gives for the file. The worker is kept for the next one."""
-    request = module, file.name, file.source, file.read_bytes(), file.encoding, file.is_draft
+    request = module, file.name, file.source, file.read_bytes(), file.encoding, file.is_draft, arguments
     documents = []
     with _locks.setdefault(os.getpid(), threading.Lock()):
         worker = _workers.pop(os.getpid(), None)
@@ -84,12 +83,12 @@ def serve() -> None:
         faulthandler.dump_traceback_later(MAX_SILENT_SECONDS, exit=True)
 
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        module, name, source, data, encoding, is_draft = pickle.load(sys.stdin.buffer)
+        module, name, source, data, encoding, is_draft, arguments = pickle.load(sys.stdin.buffer)
         faulthandler.dump_traceback_later(MAX_SILENT_SECONDS, exit=True)
         warn, progress = (lambda text: send(("warning", text))), (lambda text: send(("progress", text)))
         try:
             file = File(name, source, partial(io.BytesIO, data), warn, encoding, is_draft, progress)
-            for document in import_module(module).read(file):
+            for document in import_module(module).read(file, *arguments):
                 send(("document", document))
             send(None)
         except Exception as error:  # Parsers raise all sorts on damaged input.

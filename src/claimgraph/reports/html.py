@@ -1,15 +1,4 @@
-"""A report as HTML: one self-contained page, or parts for a page that shows verdicts as they arrive.
-
-The parts hold no inline script or style, so they pass a Content-Security-Policy of `'self'`. A page loads
-`stylesheet()`, and `script()` in its head without `defer`, and then, with the HTML that the server sends it:
-
-    claimgraph.show(element, html)  // render_view(report with no claims, pending=claims): the text, still waiting
-    claimgraph.add(html)            // render_claim(claim, number), in any order: its mark, its evidence, the counts
-    claimgraph.show(element, html)  // render_view(finished report): keeps the reader's selection and filter
-
-A page holds one view. The stylesheet sets the body's font and colours, for light and dark, and offers the variables
-at its top. Its other rules apply only within `.report`, whose headings start at h2.
-"""
+"""A report as one self-contained page of HTML, and a verdict as a part of another page."""
 
 import base64
 import hashlib
@@ -18,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -29,14 +18,8 @@ from claimgraph.reports import wording
 from claimgraph.reports.graph import lay_out
 from claimgraph.reports.marking import cut
 from claimgraph.reports.paths import ShortPaths
+from claimgraph.reports.signoff import SignOff
 from claimgraph.text.spans import moved
-
-
-class Span(Protocol):
-    @property
-    def start(self) -> int: ...
-    @property
-    def end(self) -> int: ...
 
 
 class _Mark(NamedTuple):
@@ -45,52 +28,37 @@ class _Mark(NamedTuple):
     reason: str = ""
 
 
-def render_report(report: Report, named: Sequence[Path] = ()) -> str:
+def render_report(report: Report, named: Sequence[Path] = (), signoff: SignOff | None = None) -> str:
     """A whole page, whose own policy lets it make no request. `named` are the user's files and folders."""
     report = ShortPaths(named).report(report)
+    style, script = static("report.css", "verdict.css", "layout.css"), static("report.js")
+    marks = [(claim.start, claim.end, _Mark(claim.outcome, number)) for number, claim in enumerate(report.claims, 1)]
+    marks += [(span.start, span.end, _Mark("skipped", reason=span.reason)) for span in report.skipped]
     return _render(
         "page.html",
-        **_view(report, ()),
-        name=PurePath(report.source).name,
+        report=report,
+        signoff=signoff,
+        marks={start: mark for start, _, mark in marks},
+        stretches=cut(report.text, marks),
+        total=len(report.claims),
+        counts=Counter(mark.outcome for _, _, mark in marks),
+        made_with={name: _described(value) for name, value in _sections(report.made_with)},
+        name=signoff.title if signoff else PurePath(report.source).name,
         version=__version__,
-        stylesheet=stylesheet(),
-        script=script(),
-        policy=f"default-src 'none'; img-src data:; style-src {_hash(stylesheet())}; script-src {_hash(script())}",
+        stylesheet=style,
+        script=script,
+        policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
     )
 
 
-def render_view(report: Report, pending: Sequence[Span] = (), named: Sequence[Path] = ()) -> str:
-    """The report's body. `pending` are the claims that follow the report's own, and have no verdict yet."""
-    return _render("view.html", **_view(ShortPaths(named).report(report), pending))
-
-
-def render_claim(claim: CheckedClaim, number: int, named: Sequence[Path] = ()) -> str:
-    """One verdict with its evidence. `number` is the claim's place among all the text's claims, from 1."""
-    return _render("claim.html", claim=ShortPaths(named).claim(claim), number=number)
+def render_claim(claim: CheckedClaim, named: Sequence[Path] = ()) -> str:
+    """One verdict, with its grounds folded away. It needs report.css and verdict.css, and a `.report` around it."""
+    return _render("claim.html", claim=ShortPaths(named).claim(claim), number=0)
 
 
 @cache
-def stylesheet() -> str:
-    return "\n".join(map(_static, ("report.css", "verdict.css", "layout.css")))
-
-
-@cache
-def script() -> str:
-    return _static("report.js")
-
-
-def _view(report: Report, pending: Sequence[Span]) -> dict[str, Any]:
-    outcomes = [*(claim.outcome for claim in report.claims), *["pending"] * len(pending)]
-    claims: list[Span] = [*report.claims, *pending]
-    marks = [(span.start, span.end, _Mark(outcomes[place], place + 1)) for place, span in enumerate(claims)]
-    marks += [(span.start, span.end, _Mark("skipped", reason=span.reason)) for span in report.skipped]
-    return {
-        "report": report,
-        "stretches": cut(report.text, marks),
-        "total": len(claims),
-        "counts": Counter(mark.outcome for _, _, mark in marks),
-        "made_with": {name: _described(value) for name, value in _sections(report.made_with)},
-    }
+def static(*names: str) -> str:
+    return "\n".join((files(__package__) / "static" / name).read_text(encoding="utf-8") for name in names)
 
 
 def _sections(made_with: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -152,10 +120,6 @@ def _environment() -> Environment:
     )
     environment.tests.update(web_address=wording.is_web_address, wikipedia_address=wording.is_wikipedia_address)
     return environment
-
-
-def _static(name: str) -> str:
-    return (files(__package__) / "static" / name).read_text(encoding="utf-8")
 
 
 def _hash(source: str) -> str:

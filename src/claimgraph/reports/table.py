@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence
 from claimgraph.core.results import CheckedClaim, Report, Skipped
 from claimgraph.reports.paths import ShortPaths
+from claimgraph.reports.signoff import Remark, SignOff, quotation
 from claimgraph.reports.wording import citation_finding, visible
 
 # The readers know an earlier report by the first eight.
@@ -21,6 +23,7 @@ COLUMNS = (
     *("outcome", "unbacked_words", "citations", "working"),
 )
 
+_SIGNED_COLUMNS = (*COLUMNS, "kind", "decision", "decided", "lapsed", "note", "attached")
 _PROBABILITIES = {"p_supports": SUPPORTS, "p_refutes": REFUTES, "p_not_enough_info": NOT_ENOUGH_INFO}
 _BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel reads UTF-8 as the local code page.
 _LONGEST_CELL = 32_767  # Excel's limit, in UTF-16 units. It spills the rest into a new row.
@@ -40,15 +43,42 @@ def render_csv(
     yield _BYTE_ORDER_MARK + _line(COLUMNS)
     paths = ShortPaths(named)
     for text_id, report, error in reports:
-        claims = paths.report(replace(report, unread=())).claims
-        spans: list[CheckedClaim | Skipped] = [*claims, *report.skipped]
-        if not spans:
-            row: dict[str, object] = {"id": text_id, "error": error and paths.message(error)}
+        rows = [{"id": text_id, **row} for row in _rows(paths.report(replace(report, unread=())))]
+        for row in rows or [{"id": text_id, "error": error and paths.message(error)}]:
             yield _line(_cell(row.get(column)) for column in COLUMNS)
-        for span in sorted(spans, key=lambda span: span.start):
-            row = {"id": text_id, "start": span.start, "end": span.end, "text": span.text}
-            row |= {"skipped": span.reason} if isinstance(span, Skipped) else _verdict_cells(span)
-            yield _line(_cell(row.get(column)) for column in COLUMNS)
+
+
+def render_signed_csv(report: Report, named: Sequence[Path], signoff: SignOff) -> Iterator[str]:
+    """As `render_csv`, with the person's columns. After the sentences come rows of other kinds, in `text`."""
+    report, remarks = ShortPaths(named).report(report), {own.start: own for own in signoff.remarks}
+    rows = [{**row, "kind": "sentence", **_remark_cells(remarks[row["start"]])} for row in _rows(report)]
+    removed = (own for own in signoff.remarks if own.start is None and any(own.lines()))
+    rows += [{"kind": "taken out", "text": own.text, **_remark_cells(own)} for own in removed]
+    about = {
+        "date": [signoff.date],
+        "source": signoff.sources,
+        "not read": report.unread,
+        "cited but missing": report.sources_to_add,
+        "warning": report.warnings,
+    }
+    rows += [{"kind": kind, "text": text} for kind, texts in about.items() for text in texts]
+    yield _BYTE_ORDER_MARK + _line(_SIGNED_COLUMNS)
+    yield from (_line(_cell(row.get(column)) for column in _SIGNED_COLUMNS) for row in rows)
+
+
+def _rows(report: Report) -> Iterator[dict[str, Any]]:
+    spans: list[CheckedClaim | Skipped] = [*report.claims, *report.skipped]
+    for span in sorted(spans, key=lambda span: span.start):
+        cells = {"skipped": span.reason} if isinstance(span, Skipped) else _verdict_cells(span)
+        yield {"start": span.start, "end": span.end, "text": span.text, **cells}
+
+
+def _remark_cells(remark: Remark) -> dict[str, str]:
+    """A decision that has lapsed stands in a column of its own, so that it is never counted."""
+    cells = {"note": remark.note, "attached": " | ".join(quotation(own, own.document) for own in remark.attached)}
+    if own := remark.decision:
+        cells |= {"lapsed" if remark.has_lapsed else "decision": own.choice, "decided": own.date}
+    return cells
 
 
 def _verdict_cells(claim: CheckedClaim) -> Mapping[str, str | None]:

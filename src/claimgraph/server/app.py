@@ -10,13 +10,16 @@ from starlette.types import ASGIApp
 from claimgraph.core.errors import ClaimgraphError
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.version import __version__
+from claimgraph.readers.names import FORMATS
 from claimgraph.server import limits, schemas
 from claimgraph.server.bodies import read_check, read_verify
+from claimgraph.server.desk.desk import Desk
+from claimgraph.server.desk.routes import desk_routes
+from claimgraph.server.desk.views import GROUPS
 from claimgraph.server.docs import add_docs
 from claimgraph.server.errors import error_response, json_response
 from claimgraph.server.gate import Gate, Places
 from claimgraph.server.page import add_page
-from claimgraph.server.service import Service
 
 _DESCRIPTION = "Checks claims against evidence, and cites the sentences that decide."
 _ERRORS = {
@@ -43,9 +46,9 @@ _LIMITS = {
 }
 
 
-def make_app(service: Service, *, queue: int, token: str | None) -> ASGIApp:
+def make_app(desk: Desk, *, queue: int, token: str | None) -> ASGIApp:
     app = FastAPI(title="claimgraph", version=__version__, description=_DESCRIPTION, docs_url=None, redoc_url=None)
-    places = Places(queue)
+    service, places = desk.service, Places(queue)
     for kind in (HTTPException, ClaimgraphError, Exception):
         app.add_exception_handler(kind, _on_error)
 
@@ -82,7 +85,8 @@ def make_app(service: Service, *, queue: int, token: str | None) -> ASGIApp:
             limits=_LIMITS,
         )
 
-    add_page(app, service)
+    app.include_router(desk_routes(desk))
+    add_page(app, groups=GROUPS, extensions=FORMATS, most_bytes=limits.MAX_UPLOAD_BYTES)
     add_docs(app)
     if token is not None:
         app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}

@@ -17,10 +17,11 @@ from claimgraph.core.errors import InputError
 from claimgraph.core.records import Given
 from claimgraph.readers.decoding import without_surrogates
 from claimgraph.readers.given import EVIDENCE_SHAPE, given_texts
+from claimgraph.readers.names import is_clutter
 from claimgraph.server import limits
 from claimgraph.server.schemas import CheckForm, CheckRequest, VerifyRequest
 from claimgraph.server.service import Wanted
-from claimgraph.server.uploads import Upload
+from claimgraph.server.uploads import Upload, counts_as_file, unused_name
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -37,13 +38,13 @@ class Asked(NamedTuple):
 
 
 async def read_verify(request: Request) -> tuple[list[str], Wanted]:
-    body = await _json(request, VerifyRequest)
+    body = await read_json(request, VerifyRequest)
     return body.claims, _wanted(body)
 
 
 async def read_check(request: Request) -> Asked:
     if _media_type(request) != "multipart/form-data":
-        body = await _json(request, CheckRequest)
+        body = await read_json(request, CheckRequest)
         return Asked(body.text, body.question, _wanted(body))
     async with _form(request) as form:
         _check_form(form)
@@ -60,7 +61,7 @@ def _wanted(body: VerifyRequest | CheckRequest) -> Wanted:
     return Wanted(texts, (), body.use_sources, body.use_wikipedia)
 
 
-async def _json(request: Request, model: type[Model]) -> Model:
+async def read_json(request: Request, model: type[Model]) -> Model:
     if _media_type(request) != "application/json":
         raise HTTPException(415, 'The body must be JSON. Send the header "Content-Type: application/json".')
     try:
@@ -96,7 +97,7 @@ async def _form(request: Request) -> AsyncIterator[FormData]:
         return message
 
     async with Request(request.scope, receive).form(
-        max_files=limits.MAX_FILES,
+        max_files=limits.MAX_REVIEW_FILES,
         max_fields=limits.MAX_EVIDENCE_TEXTS + len(CheckForm.model_fields),
         max_part_size=limits.MAX_FORM_BYTES,
     ) as form:
@@ -137,8 +138,11 @@ async def _uploads(form: FormData, field: str) -> list[Upload]:
     """A name is only ever shown. Two files of one name are told apart, since a name is also a document's id."""
     uploads: dict[str, Upload] = {}
     parts: list[Any] = form.getlist(field)
-    for number, part in enumerate(parts, 1):
+    for part in parts:
         name = without_surrogates(re.split(r"/|\\", part.filename or "")[-1][-_NAME_CHARACTERS:]) or "upload"
-        name = f"{number}/{name}" if name in uploads else name
-        uploads[name] = Upload(name, await part.read())
+        if field == "file" or not is_clutter(name):
+            name = unused_name(name, uploads)
+            uploads[name] = Upload(name, await part.read())
+    if sum(map(counts_as_file, uploads)) > limits.MAX_FILES:
+        raise HTTPException(400, f"There are over {limits.MAX_FILES} files. Zip them, or send fewer.")
     return list(uploads.values())

@@ -16,7 +16,7 @@ from claimgraph.server.service import Service
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; "
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
@@ -59,11 +59,12 @@ class Gate:
             if not is_post:
                 await self._app(scope, receive, exchange.send)
                 return
-            _check_size(int(headers.get("content-length", 0)), headers)
-            if not self._service.is_warm:
+            limit = _size_limit(path, headers)
+            _check_size(int(headers.get("content-length", 0)), limit)
+            if not (self._service.is_warm or path.startswith(limits.DESK)):
                 raise HTTPException(503, "The models are still loading. Try again shortly.", _RETRY)
             with self._places:
-                await exchange.read_body(headers)
+                await exchange.read_body(limit)
                 await exchange.answer(self._app)
         except HTTPException as error:
             await exchange.refuse(error)
@@ -91,14 +92,14 @@ class _Exchange:
             MutableHeaders(scope=message).update(_HEADERS)
         await self._send(message)
 
-    async def read_body(self, headers: Headers) -> None:
+    async def read_body(self, limit: int) -> None:
         size = 0
         try:
             async with asyncio.timeout(limits.MAX_SENDING_SECONDS):
                 while not self._is_received:
                     self._body.append(await self._next())
                     size += len(self._body[-1].get("body", b""))
-                    _check_size(size, headers)
+                    _check_size(size, limit)
         except TimeoutError:
             message = f"The request took over {limits.MAX_SENDING_SECONDS} seconds to arrive. Send less at a time."
             raise HTTPException(408, message, {"Connection": "close"}) from None
@@ -140,8 +141,13 @@ class _Exchange:
         return message
 
 
-def _check_size(size: int, headers: Headers) -> None:
-    is_form = headers.get("content-type", "").lower().startswith("multipart/form-data")
-    limit = limits.MAX_FORM_BYTES if is_form else limits.MAX_JSON_BYTES
+def _size_limit(path: str, headers: Headers) -> int:
+    kind = headers.get("content-type", "").lower()
+    if path.startswith(limits.DESK) and kind == "application/octet-stream":
+        return limits.MAX_UPLOAD_BYTES
+    return limits.MAX_FORM_BYTES if kind.startswith("multipart/form-data") else limits.MAX_JSON_BYTES
+
+
+def _check_size(size: int, limit: int) -> None:
     if size > limit:
         raise HTTPException(413, f"The request is past the limit of {limit // 2**20} MiB. Send less at a time.")

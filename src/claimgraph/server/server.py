@@ -7,7 +7,7 @@ from collections.abc import Callable
 import uvicorn
 
 from claimgraph.server.app import make_app
-from claimgraph.server.service import Service
+from claimgraph.server.desk.desk import Desk
 
 DRAIN_SECONDS = 60
 
@@ -15,10 +15,10 @@ DRAIN_SECONDS = 60
 class Server:
     """Answers while the models load. On SIGTERM or Ctrl-C it takes no more requests, and finishes those in hand."""
 
-    def __init__(self, service: Service, *, queue: int, token: str | None) -> None:
-        self._service = service
+    def __init__(self, desk: Desk, *, queue: int, token: str | None) -> None:
+        self._service = desk.service
         config = uvicorn.Config(
-            make_app(service, queue=queue, token=token),
+            make_app(desk, queue=queue, token=token),
             log_level="warning",
             lifespan="off",
             ws="none",

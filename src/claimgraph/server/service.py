@@ -6,11 +6,11 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from claimgraph.batch.claims import RESULT_FORMAT
 from claimgraph.checker import Checker, Prepared
-from claimgraph.claims.claims import Claim, Split, lone_claim, split_claims
+from claimgraph.claims.claims import Claim, lone_claim, split_claims
 from claimgraph.claims.draft import text_draft
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
@@ -42,13 +42,6 @@ class Wanted:
     wikipedia: bool = True
 
 
-class Checking(NamedTuple):
-    """A text that is ready for the models, and its evidence."""
-
-    text: Split
-    corpus: Corpus
-
-
 class Service:
     """`threads` bounds the requests that can be splitting, indexing or waiting for Wikipedia at one time."""
 
@@ -74,7 +67,7 @@ class Service:
             limits.check_limit(len(claim), MAX_CLAIM_CHARACTERS, f"Claim {number}", "characters", "Split it.")
         corpus = await self._corpus(wanted, await self._read(None, wanted))
         lone = await self.in_thread(lambda: [lone_claim(claim, corpus.names) for claim in claims])
-        async with aclosing(self._verdicts(lone, corpus)) as verdicts:
+        async with aclosing(self.verdicts(lone, corpus)) as verdicts:
             rows = [as_given(verdict).to_dict() async for verdict in verdicts]
         return [{"id": number, **row, "format": RESULT_FORMAT} for number, row in enumerate(rows, 1)]
 
@@ -86,16 +79,6 @@ class Service:
         progress: Callable[[int, int], Awaitable[None]] | None = None,
     ) -> Report:
         """`progress` is told how many claims are done, and of how many."""
-        checking, claims = await self.begin(text, question, wanted), []
-        async with aclosing(self.checked_claims(checking)) as arriving:
-            async for claim in arriving:
-                claims.append(claim)
-                if progress:
-                    await progress(len(claims), len(checking.text.claims))
-        return await self.report(checking, claims)
-
-    async def begin(self, text: str | Upload, question: str | None, wanted: Wanted) -> Checking:
-        """Read the files and split the text. All that is wrong with a request is raised here."""
         limits.check_limit(len(question or ""), MAX_CLAIM_CHARACTERS, "The question", "characters", "Shorten it.")
         if isinstance(text, str):
             limits.check_text(text)
@@ -105,19 +88,18 @@ class Service:
         split = await self.in_thread(lambda: split_claims(draft, question, corpus.names))
         count = len(split.claims) + len(split.screened)
         limits.check_limit(count, limits.MAX_CLAIMS, "The text", "claims", "Send it in parts.")
-        return Checking(split, corpus)
-
-    def checked_claims(self, checking: Checking) -> AsyncGenerator[CheckedClaim, None]:
-        return self._verdicts(checking.text.claims, checking.corpus)
-
-    async def report(self, checking: Checking, claims: Sequence[CheckedClaim]) -> Report:
-        async with aclosing(self._verdicts(checking.text.screened, checking.corpus)) as verdicts:
-            screened = [claim async for claim in verdicts]
-        return await self.in_thread(lambda: self.checker.report(*checking, claims, screened))
+        claims = []
+        async with aclosing(self.verdicts([*split.claims, *split.screened], corpus)) as arriving:
+            async for claim in arriving:
+                claims.append(claim)
+                if progress and len(claims) <= len(split.claims):
+                    await progress(len(claims), len(split.claims))
+        stated = len(split.claims)
+        return await self.in_thread(lambda: self.checker.report(split, corpus, claims[:stated], claims[stated:]))
 
     async def search(self, query: str, k: int, wanted: Wanted) -> list[Evidence]:
         corpus = await self._corpus(wanted, await self._read(None, wanted))
-        return await self.in_thread(lambda: Checker(corpus=corpus).search(query, k=k))
+        return await self.in_thread(lambda: corpus.search(query, k))
 
     async def in_thread(self, function: Callable[[], Value]) -> Value:
         return await asyncio.wrap_future(self._threads.submit(function))
@@ -147,7 +129,7 @@ class Service:
             )
         return corpus
 
-    async def _verdicts(self, claims: Sequence[Claim], corpus: Corpus) -> AsyncGenerator[CheckedClaim, None]:
+    async def verdicts(self, claims: Sequence[Claim], corpus: Corpus) -> AsyncGenerator[CheckedClaim, None]:
         """In order. Only two batches' worth are under way at a time, and closing the generator withdraws them."""
         await self.warm()
         request = asyncio.Lock()

@@ -7,8 +7,9 @@ import asyncio
 import io
 import pickle
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, suppress
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from claimgraph.core.records import Document
 from claimgraph.readers.archives import Allowance, decompress, is_zip, open_zip
 from claimgraph.readers.file import File
 from claimgraph.readers.formats import plain_text, read_file
+from claimgraph.readers.names import FORMATS, split_name
 from claimgraph.server import limits
 from claimgraph.server.limits import LimitError
 
@@ -34,6 +36,19 @@ class Read(NamedTuple):
     draft: Draft | None = None
     documents: Sequence[Document] = ()
     unread: Sequence[str] = ()
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """A second "report.txt" is "report (2).txt"."""
+    folder, slash, own = name.rpartition("/")
+    stem = split_name(own)[0]
+    others = (f"{folder}{slash}{stem} ({n}){own[len(stem) :]}" for n in count(2))
+    return next(one for one in chain([name], others) if one not in taken)
+
+
+def counts_as_file(name: str) -> bool:
+    """Most pictures in a folder are not documents."""
+    return FORMATS.get(split_name(name)[1]) != "image"
 
 
 async def read_uploads(text: Upload | None, evidence: Sequence[Upload]) -> Read:

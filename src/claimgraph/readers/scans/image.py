@@ -17,7 +17,7 @@ _FEWEST_WORDS = 6
 
 def read(file: File) -> Iterator[Document]:
     pages = []
-    for number, image in enumerate(_frames(file), 1):
+    for number, image in enumerate(frames(file), 1):
         if not (file.is_draft or ocr.may_be_page(image)):
             continue
         if not ocr.is_installed():
@@ -28,7 +28,7 @@ def read(file: File) -> Iterator[Document]:
         yield page_document(file, pages)
 
 
-def _frames(file: File) -> Iterator[Image.Image]:
+def frames(file: File) -> Iterator[Image.Image]:
     """Only a TIFF's frames are pages."""
     too_large = InputError(f"{file.source} has over {MAX_IMAGE_PIXELS // 10**6} million pixels. Save it smaller.")
     try:

@@ -1,0 +1,1 @@
+"""The editor's desk: reviews that last, from the first check to the sign-off."""
