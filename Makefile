@@ -3,8 +3,13 @@ BIN := .venv/bin
 
 .PHONY: demo test lint install opensearch test-opensearch
 
+DEMO := examples/desk/article.md --source examples/desk/sources
+
+# The desk runs until Ctrl-C, so it is started only for someone at a terminal.
 demo: install
-	$(BIN)/claimgraph verify --claims examples/claims.txt --source examples/sources
+	$(BIN)/claimgraph check $(DEMO)
+	@if [ -t 0 ] && [ -t 1 ]; then $(BIN)/claimgraph serve $(DEMO) --port 0 --open; \
+	else echo "To review this on the desk: $(BIN)/claimgraph serve $(DEMO) --open"; fi
 
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile

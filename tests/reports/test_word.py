@@ -8,6 +8,9 @@ from zipfile import ZipFile
 
 import docx
 import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from hypothesis import given, settings
@@ -17,6 +20,7 @@ from support import MILL
 
 from claimgraph.claims.draft import read_draft
 from claimgraph.core.results import CheckedClaim, Report
+from claimgraph.reports.signoff import Remark, SignOff
 from claimgraph.reports.word import render_word
 
 CHANGE = 'w:id="90" w:author="Sub" w:date="2024-01-01T00:00:00Z"'
@@ -95,6 +99,23 @@ def test_comments_lie_on_their_sentences_across_runs_changes_and_tables(tmp_path
     assert characters(data) == characters(TRACKED)
 
 
+def test_a_row_is_not_taken_for_its_caption_or_its_header(tmp_path):
+    table = [["Mill", "Staff", "Wheels"], ["Venn", "40", "1"], ["Venn", "40", "1"]]
+    data = saved(run("Table 1: the staff and wheels of each mill: Venn had 40 and 1"), table=table)
+    assert anchored(commented(data, tmp_path))[-2:] == ["Venn401"] * 2
+
+
+def test_a_footnotes_comment_is_on_the_paragraph_that_refers_to_it(tmp_path):
+    mark = '<w:r><w:footnoteReference w:id="2"/></w:r>'
+    document = docx.Document(io.BytesIO(saved(run("The mill was audited in May."), run("Sales rose.") + mark)))
+    note = f'<w:footnotes {nsdecls("w")}><w:footnote w:id="2"><w:p>{run("The mill was audited.")}</w:p></w:footnote>'
+    part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, f"{note}</w:footnotes>".encode())
+    document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+    document.save(output := io.BytesIO())
+    first, *others = anchored(commented(output.getvalue(), tmp_path))
+    assert (first, set(others), len(others) > 1) == ("The mill was audited in May.", {"Sales rose."}, True)
+
+
 @pytest.mark.skipif(not shutil.which("soffice"), reason="It needs LibreOffice.")
 def test_libreoffice_finds_them_there_too(tmp_path):
     (path := tmp_path / "out.docx").write_bytes(commented(TRACKED, tmp_path))
@@ -126,7 +147,8 @@ def test_the_files_own_comments_stay(tmp_path):
 
 def test_markup_and_control_characters_stay_text():
     text = 'It has </w:t><w:fldSimple w:instr="DDE x"/> &amp; \x00\x0b\uffff in it.'
-    data = render_word(doubting(text, [(0, len(text))]), (), None, pytest.fail)
+    signoff = SignOff("", "", (), [Remark(start=0, text=text, note=text)])
+    data = render_word(Report(source="", text=text, claims=()), (), None, pytest.fail, signoff)
     shown = 'It has </w:t><w:fldSimple w:instr="DDE x"/> &amp; ␀␋\ufffd in it.'
     assert anchored(data) == [shown]
     assert shown in "".join(etree.fromstring(ZipFile(io.BytesIO(data)).read("word/comments.xml")).itertext())

@@ -47,8 +47,8 @@ class Reviewing:
         seen = {"seen": own["text"]} if what in ("decision", "text") else {}
         return self.post(f"sentences/{own['id']}/{what}", **seen | body)
 
-    def detail(self, words):
-        return self.client.get(f"{self.path}/sentences/{self.sentence(words)['id']}").json()
+    def detail(self, words, part=""):
+        return self.client.get(f"{self.path}/sentences/{self.sentence(words)['id']}{part}").json()
 
     def export(self, format):
         return self.client.get(f"{self.path}/export/{format}").raise_for_status().content

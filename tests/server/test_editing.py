@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimgraph.claims.claims import Claim, Split
-from claimgraph.claims.draft import Draft
+from claimgraph.claims.draft import ROW, Draft, Piece, edited_draft
 from claimgraph.core.records import Cell, Difference, Evidence, Span
 from claimgraph.core.results import CheckedClaim
 from claimgraph.server.desk.corrections import corrections
@@ -23,13 +23,30 @@ def split(texts):
 @settings(derandomize=True, max_examples=200)
 @given(SENTENCES, SENTENCES)
 def test_no_edit_loses_a_note_or_gives_it_to_two_sentences(before, after):
-    earlier = [replace(own, note=own.claim.text) for own in matched([], split(before), is_from_file=False)]
-    entries = matched(earlier, split(after), is_from_file=False)
+    earlier = [replace(own, note=own.claim.text) for own in matched([], split(before))]
+    entries = matched(earlier, split(after))
     assert [own.claim.text for own in entries if not own.is_removed] == after
     assert sorted(own.note for own in entries if own.note) == sorted(before)
     assert len({own.id for own in entries}) == len(entries)
     for text in set(before) & set(after):
         assert any(own.note == own.claim.text == text and not own.is_removed for own in entries)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("Ash", "Oak", {"Trees. Leaves; Oak": ROW}),
+        ("It shut.", "It fell. It shut", {"It fell.": "sentence", "It shut": "sentence"}),
+        ("u", "o", {"It shot.": "sentence", "It borned.": "sentence"}),
+    ],
+)
+def test_an_edit_to_a_files_text_leaves_the_rest_cut_as_it_was(old, new, changed):
+    kinds = {"It shut.": "sentence", "Trees. Leaves; Ash": ROW, "It burned.": "sentence"}
+    text = "\n\n".join(kinds)
+    pieces = tuple(Piece(text.index(own), text.index(own) + len(own), own, kind) for own, kind in kinds.items())
+    draft = edited_draft(Draft("", text, pieces, is_composed=True), text.replace(old, new))
+    kept = {own: kind for own, kind in kinds.items() if old not in own}
+    assert {draft.text[own.start : own.end]: own.kind for own in draft.pieces} == kept | changed
 
 
 def refuted(text, ours, source, theirs=None, working=None):
@@ -59,6 +76,7 @@ def refuted(text, ours, source, theirs=None, working=None):
         (("They had 90 staff.", "90", "", None, "40 + 30 = 70"), "They had 70 staff."),
         (("Profits fell.", "fell", "Profits rose.", "rose"), None),
         (("It had more than 400 staff.", "400", "It had 40 staff.", "40"), None),
+        (("It had 90 staff.", "90", "It had at least 40 staff.", "40"), None),
         (("It sold 5 million reams.", "5 million", "Sales (in thousands). Reams: 4,200", "4,200"), None),
         (("Sales grew by £9 million.", "£9 million", "", None, "5,200 − 4,000 = 1,200"), None),
     ],

@@ -59,9 +59,13 @@ def choose(page, words):
     page.locator("#text a").filter(has_text=words).click()
 
 
-def drop(page, selector, *paths):
+def needs_chromium(page):
     if page.context.browser.browser_type.name != "chromium":
-        pytest.skip("Only Chromium can be made to drop files.")
+        pytest.skip("A stock Firefox cannot be made to drop files, or to report a download.")
+
+
+def drop(page, selector, *paths):
+    needs_chromium(page)
     box, session = page.locator(selector).bounding_box(), page.context.new_cdp_session(page)
     data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "drop"):
@@ -102,6 +106,7 @@ def test_the_example_is_reviewed_by_keyboard_alone(serve, page):
     page.keyboard.press("Tab")
     expect(page.locator("#queue [aria-current]")).to_be_focused()
     page.keyboard.press("Enter")
+    expect(page.locator("#corrections button")).to_be_visible()
     while "Change" not in page.evaluate("document.activeElement.closest('button')?.textContent ?? ''"):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
@@ -222,6 +227,7 @@ def test_the_server_s_sources_are_offered_and_can_be_left_out(serve, tiny_settin
 
 
 def test_a_stopped_check_can_be_saved_in_each_format(serve, page):
+    needs_chromium(page)
     served = serve()
     served.turnstile.shut(allow=1)
     start(page, served.url, " ".join(f"The Venn mill employed {number} people." for number in range(2, 42)))
@@ -252,9 +258,14 @@ def test_what_cannot_be_saved_is_shown_so_and_saved_later(tiny, page):
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
     expect(page.locator("#text")).to_have_text(TEXT)
     page.unroute("**/api/**")
+    expect(page.get_by_role("alert")).to_contain_text("Your last change was not saved")
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    for key in "121":
+        page.keyboard.press(key)
     saved(page)
     page.reload()
     expect(page.get_by_label("Your note")).to_have_value("Later.")
+    expect(page.locator("#text .yours")).to_have_text("You: confirmed")
 
 
 def test_markup_is_shown_as_typed(tiny, page):

@@ -20,6 +20,7 @@ from server.reviewing import Reviewing
 from server.running import connect, wait_for
 from support import MILL
 
+from claimgraph import Checker
 from claimgraph.server import limits
 
 TEXT = "The Venn mill opened in 1902. It closed in 1975."
@@ -116,6 +117,24 @@ def test_a_decision_lapses_with_its_sentence_and_returns_with_it(review):
     assert not review.sentence("1975")["has_lapsed"]
     review.on("1902", "text", text="The Korr dam opened in 1902.")
     assert review.sentence("1975")["has_lapsed"]
+
+
+def test_a_note_follows_a_rewording_but_not_a_stranger_in_its_place(review):
+    review.check(TEXT, MILL)
+    review.on("1975", "note", value="Ask.", was="")
+    review.on("1975", "text", text="Work there ended. Nobody knows when.")
+    assert review.sentence("Work there")["note"] == "Ask."
+    review.check("The Venn mill opened in 1902. Profits doubled. Nobody knows when.")
+    assert review.sentence("Profits")["note"] == ""
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(("verb", "offered"), [("fell", ["25%"]), ("rose", [])])
+def test_a_result_is_offered_only_if_it_makes_the_sentence_right(serve, verb, offered):
+    review = Reviewing(serve(Checker()))
+    table = "| Year | Passengers |\n|---|---|\n| 2022 | 400,000 |\n| 2023 | 300,000 |"
+    review.check(f"Passengers {verb} by 45% from 2022 to 2023.", table)
+    assert [own["new"] for own in review.detail("45%", "/corrections")] == offered
 
 
 def test_the_note_on_a_sentence_that_is_taken_out_is_kept(review):
@@ -228,7 +247,7 @@ def test_the_users_word_file_keeps_its_text_and_tells_of_each_edit(served, revie
     back = docx.Document(io.BytesIO(review.export("docx")))
     assert [own.text for own in back.paragraphs] == [own.text for own in document.paragraphs]
     notes = [own.text for own in back.comments if own.author == "Reviewer"]
-    assert notes == ["Changed to: “It closed in 1950.”", "Added after this: “The wheel was sold.”"]
+    assert notes == ["Changed to: “It closed in 1950.”", "Added beside this: “The wheel was sold.”"]
 
 
 def test_a_passage_is_shown_on_its_page_among_its_rows_or_in_its_paragraphs(review):
@@ -274,5 +293,4 @@ def test_a_review_of_format_1_opens_whole(serve, folder):
     review = Reviewing(serve(reviews=folder), "a" * 32)
     own = review.sentence("45%")
     assert (own["group"], own["is_due"], own["choice"], own["note"]) == ("refuted", False, "wrong", "It is 30%.")
-    assert review.detail("45%")["corrections"][0]["new"] == "30%"
     assert "<img" in review.post("excerpt", **review.detail("45%")["attached"][0]["ask"]).json()["html"]

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from claimgraph.text.subject import row_key
 SENTENCE, ROW, CODE, REASONING, REFERENCE = "sentence", "row", "code", "reasoning", "reference"
 
 _ITEM_NUMBER = re.compile(r"\(?\d{1,2}[.)] +(?=\S)")
-_PARAGRAPH = re.compile(r".+(?:\n.+)*")
+_PARAGRAPH = re.compile(r"\S(?:(?:.|\n(?!\n))*\S)?")
 _ESCAPE = re.compile(r"(?:\\u[\da-fA-F]{4})+|\\.")
 _ANSWER_KEYS = ("answer", "finalanswer", "response", "result", "output", "text", "content", "message", "summary")
 # These tell of the answer, and not of the world.
@@ -139,20 +140,40 @@ def _composed(documents: Iterable[Document], source: str) -> Draft:
 
 
 def edited_draft(draft: Draft, text: str) -> Draft:
-    """The draft with another text. In a composed one, a paragraph that is unchanged is cut as before."""
+    """The draft with another text. In a composed one, what is unchanged is cut as before."""
     if not draft.is_composed:
         return replace(text_draft(text, draft.source), unread=draft.unread)
     _check_length(len(text), draft.source)
-    starts, known = [piece.start for piece in draft.pieces], {}
-    for old in _PARAGRAPH.finditer(draft.text):
-        own = draft.pieces[bisect_left(starts, old.start()) : bisect_left(starts, old.end())]
-        known[old[0]] = [(piece.start - old.start(), piece.end - old.start(), piece.kind) for piece in own]
-    pieces = []
-    for new in _PARAGRAPH.finditer(text):
-        spans = [(0, len(new[0]), ROW)] if row_key(new[0]) else [(*span, SENTENCE) for span in sentence_spans(new[0])]
-        for start, end, kind in known.get(new[0], spans):
-            pieces.append(Piece(new.start() + start, new.start() + end, new[0][start:end], kind))
-    return replace(draft, text=text, pieces=tuple(pieces))
+    head, by = _shared(draft.text, text), len(text) - len(draft.text)
+    tail = len(draft.text) - _shared(draft.text[head:][::-1], text[head:][::-1])
+    before = [own for own in draft.pieces if own.end < head]
+    after = [own._replace(start=own.start + by, end=own.end + by) for own in draft.pieces if own.start > tail]
+    touched = draft.pieces[len(before) : len(draft.pieces) - len(after)]
+    new = list(_PARAGRAPH.finditer(text, before[-1].end if before else 0, after[0].start if after else len(text)))
+    if len(touched) == len(new) == 1 and touched[0].kind != SENTENCE:
+        between = [Piece(*new[0].span(), new[0][0], touched[0].kind)]
+    else:
+        known = _cuts(draft)
+        between = [
+            Piece(own.start() + start, own.start() + end, own[0][start:end], kind)
+            for own in new
+            for start, end, kind in known.get(own[0]) or [(*span, SENTENCE) for span in sentence_spans(own[0])]
+        ]
+    return replace(draft, text=text, pieces=(*before, *between, *after))
+
+
+def _shared(text: str, other: str) -> int:
+    """The length of their common beginning."""
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, text, other)))
+
+
+def _cuts(draft: Draft) -> dict[str, list[tuple[int, int, str]]]:
+    """For each paragraph, the spans of its pieces in it, and their kinds."""
+    starts, cuts = [piece.start for piece in draft.pieces], {}
+    for own in _PARAGRAPH.finditer(draft.text):
+        inside = draft.pieces[bisect_left(starts, own.start()) : bisect_left(starts, own.end())]
+        cuts[own[0]] = [(piece.start - own.start(), piece.end - own.start(), piece.kind) for piece in inside]
+    return cuts
 
 
 def _kind(sentence: Sentence) -> str:

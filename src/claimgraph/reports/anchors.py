@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any, NamedTuple
 
+from docx.document import Document
+from docx.oxml import parse_xml
 from docx.oxml.ns import qn
-
-from claimgraph.text.subject import row_key
 
 Element = Any
 
 _WORD = re.compile(r"[^\W_]+")
 _NOTE_MARK = re.compile(r"\[\^\w+\]")
-_HEADER = re.compile(r"(?:^|(?<=; ))[^:;]*: ")
-_RUN, _TEXT, _PARAGRAPH, _ROW = map(qn, ("w:r", "w:t", "w:p", "w:tr"))
+_RUN, _TEXT, _PARAGRAPH, _CELL, _ROW = map(qn, ("w:r", "w:t", "w:p", "w:tc", "w:tr"))
 _UNSEEN = (qn("w:del"), qn("w:moveFrom"), "{*}Fallback")
 _HIDDEN = "w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not(@w:val='0' or @w:val='false')]"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -32,36 +31,35 @@ class Stretch(NamedTuple):
 class Anchors:
     """Sentences are compared by their letters and digits alone, since a reader tidies all else."""
 
-    def __init__(self, body: Element) -> None:
+    def __init__(self, document: Document) -> None:
         self._characters: list[tuple[Element, int] | None] = []
-        self._blocks: dict[Element, tuple[int, int]] = {}
-        shown = []
+        self._blocks: dict[Element, Stretch] = {}
+        body, shown = document.element.body, []
         for paragraph in body.iter(_PARAGRAPH):
             start = len(self._characters)
             for text in _texts(paragraph):
                 shown.append(text.text)
                 self._characters += [(text, n) for n in range(len(text.text))]
-            for block in (paragraph, *paragraph.iterancestors(_ROW)) if start < len(self._characters) else ():
-                self._blocks[block] = self._blocks.get(block, (start,))[0], len(self._characters)
+            for block in (paragraph, *paragraph.iterancestors(_CELL, _ROW)) if start < len(self._characters) else ():
+                first = self._blocks[block].start if block in self._blocks else start
+                self._blocks[block] = Stretch(first, len(self._characters), is_exact=False)
             shown.append("\n")
             self._characters.append(None)
         self._text = "".join(shown)
         self._places = [n for n, character in enumerate(self._text) if character.isalnum()]
         self._letters = "".join(self._text[n] for n in self._places)
-        self._words = {block: _words(self._text[slice(*span)]) for block, span in self._blocks.items()}
+        self._words = {own: _WORD.findall(self._text[span.start : span.end]) for own, span in self._blocks.items()}
+        self._notes = [(letters, self._blocks[own]) for letters, own in _notes(document) if own in self._blocks]
         self._reached = 0
 
     def find(self, sentence: str) -> Stretch | None:
         """Asked for every sentence in turn, it tells repeated ones apart. None only if the document has no text."""
-        letters = "".join(_WORD.findall(_NOTE_MARK.sub("", sentence)))
-        at = self._letters.find(letters, bisect_left(self._places, self._reached))
-        at = self._letters.rfind(letters) if at < 0 else at
-        if letters and at >= 0:
-            found: Stretch | None = self._with_punctuation(self._places[at], self._places[at + len(letters) - 1] + 1)
-        else:
-            found = self._likeliest(sentence)
+        if not (letters := _letters(sentence)):
+            return self._likeliest(sentence)
+        found = self._written(letters, self._reached) or self._row(sentence, letters)
         self._reached = found.end if found else self._reached
-        return found
+        found = found or next((place for note, place in self._notes if letters in note), None)
+        return found or self._written(letters, 0) or self._likeliest(sentence)
 
     def runs(self, stretches: list[Stretch]) -> list[tuple[Element, Element]]:
         """The first and last run of each. Runs are cut where one starts or ends, so ask only once."""
@@ -75,28 +73,49 @@ class Anchors:
             ending[text, n - 1] = text if earlier is None else starting[text, earlier]
         return [(starting[first].getparent(), ending[last].getparent()) for first, last in edges if first and last]
 
-    def _with_punctuation(self, start: int, end: int) -> Stretch:
+    def _written(self, letters: str, after: int) -> Stretch | None:
+        """With the punctuation at either end."""
+
         def is_mark(place: int) -> bool:
             return not (self._text[place].isalnum() or self._text[place].isspace())
 
-        while start > self._reached and is_mark(start - 1):
+        if (at := self._letters.find(letters, bisect_left(self._places, after))) < 0:
+            return None
+        start, end = self._places[at], self._places[at + len(letters) - 1] + 1
+        while start > after and is_mark(start - 1):
             start -= 1
         while is_mark(end):
             end += 1
         return Stretch(start, end)
 
+    def _row(self, sentence: str, letters: str) -> Stretch | None:
+        """A row is checked with its caption and headers. Its sentence has its cells, and ends in one of them."""
+        rows = []
+        for row in (own for own in self._blocks if own.tag == _ROW) if re.search("[.:;] ", sentence) else ():
+            cells = [text for own in row if (text := "".join(self._words.get(own, ())))]
+            if letters.endswith(tuple(cells)) and (share := sum(own in letters for own in cells) / len(cells)) >= 0.5:
+                place = self._blocks[row]
+                rows.append((share, letters.endswith(cells[-1]), place.start >= self._reached, -place.start, place))
+        return max(rows)[-1] if rows else None
+
     def _likeliest(self, sentence: str) -> Stretch | None:
-        """A row is checked with its headers, which are no part of it in the file."""
-        is_row = bool(row_key(sentence))
-        wanted = _words(_HEADER.sub("", sentence) if is_row else sentence)
+        wanted = set(_WORD.findall(sentence))
 
-        def likeness(block: Element) -> tuple[float, bool, bool, int]:
-            start, words = self._blocks[block][0], self._words[block]
-            shared = len(wanted & words) / max(1, len(wanted | words if is_row else wanted))
-            return shared, (block.tag == _ROW) == is_row, self._blocks[block][1] > self._reached, -start
+        def likeness(block: Element) -> tuple[int, bool]:
+            return len(wanted.intersection(self._words[block])), self._blocks[block].end >= self._reached
 
-        best = max(self._blocks, key=likeness, default=None)
-        return None if best is None else Stretch(*self._blocks[best], is_exact=False)
+        best = max((own for own in self._blocks if own.tag == _PARAGRAPH), key=likeness, default=None)
+        return self._blocks.get(best)
+
+
+def _notes(document: Document) -> Iterator[tuple[str, Element]]:
+    """The letters of each footnote and endnote, and the paragraph that refers to it."""
+    marks = document.element.body.iter(qn("w:footnoteReference"), qn("w:endnoteReference"))
+    paragraphs = {(own.tag, own.get(qn("w:id"))): next(own.iterancestors(_PARAGRAPH)) for own in marks}
+    for link in document.part.rels.values():
+        for note in parse_xml(link.target_part.blob) if link.reltype.endswith(("footnotes", "endnotes")) else ():
+            text = "".join(own.text or "" for own in note.iter(_TEXT))
+            yield _letters(text), paragraphs.get((f"{note.tag}Reference", note.get(qn("w:id"))))
 
 
 def _texts(paragraph: Element) -> Iterator[Element]:
@@ -107,8 +126,8 @@ def _texts(paragraph: Element) -> Iterator[Element]:
             yield from (text for text in run.iterchildren(_TEXT) if text.text)
 
 
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text))
+def _letters(text: str) -> str:
+    return "".join(_WORD.findall(_NOTE_MARK.sub("", text)))
 
 
 def _cut(text: Element, place: int) -> Element:

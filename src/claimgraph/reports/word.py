@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -41,10 +42,12 @@ def render_word(
     document = own or _new(report.text)
     remarks = signoff.remarks if signoff else _unreviewed(report)
     verdicts = {claim.start: claim for claim in report.claims if claim.outcome != "supported"}
-    anchors, comments = Anchors(document.element.body), list[tuple[Stretch, str, str]]()
-    for sentence, remark in _as_written(remarks) if own else ((r.text, r) for r in remarks if r.start is not None):
-        if stretch := anchors.find(sentence):
-            opening = [] if stretch.is_exact else [f"On “{sentence}”"]
+    anchors, comments = Anchors(document), list[tuple[Stretch, str, str]]()
+    find = cache(lambda span: anchors.find(span.text))
+    now = ((Span(one.text, one.start, one.start), one) for one in remarks if one.start is not None)
+    for span, remark in _as_written(remarks) if own else now:
+        if stretch := find(span):
+            opening = [] if stretch.is_exact else [f"On “{span.text}”"]
             claim = None if remark.start is None else verdicts.get(remark.start)
             said = {MODEL: [*_findings(claim)] if claim else [], PERSON: [*_edit(remark, own), *remark.lines()]}
             comments += [(stretch, author, "\n".join([*opening, *lines])) for author, lines in said.items() if lines]
@@ -76,13 +79,13 @@ def _unreviewed(report: Report) -> list[Remark]:
     return [Remark(start=own.start, text=own.text, written=Span(own.text, own.start, own.end)) for own in spans]
 
 
-def _as_written(remarks: Sequence[Remark]) -> Iterator[tuple[str, Remark]]:
+def _as_written(remarks: Sequence[Remark]) -> Iterable[tuple[Span, Remark]]:
     """In the file's order, each with its sentence there. One that was added goes with the one before it."""
     written, placed = next((own.written for own in remarks if own.written), None), []
     for remark in remarks:
         if (written := remark.written or written) and (remark.written or remark.start is not None):
             placed.append((written, remark))
-    return ((written.text, remark) for written, remark in sorted(placed, key=lambda pair: pair[0].start))
+    return sorted(placed, key=lambda pair: pair[0].start)
 
 
 def _edit(remark: Remark, own: Document | None) -> Iterator[str]:
@@ -92,13 +95,13 @@ def _edit(remark: Remark, own: Document | None) -> Iterator[str]:
     if remark.start is None:
         yield "Taken out."
     elif remark.written is None:
-        yield f"Added after this: “{remark.text}”"
+        yield f"Added beside this: “{remark.text}”"
     elif remark.written.text.split() != remark.text.split():
         yield f"Changed to: “{remark.text}”"
 
 
 def _findings(claim: CheckedClaim) -> Iterator[str]:
-    yield f"{wording.OUTCOMES[claim.outcome]}: “{claim.text}”"
+    yield f"{wording.OUTCOMES[claim.outcome]}."
     yield from (f"The text has “{own.text}” where the source has “{own.evidence_text}”." for own in claim.differences)
     yield from filter(None, [claim.error or wording.finding(claim)])
     yield from (wording.citation_finding(own) for own in claim.citations if own.fails)

@@ -92,10 +92,10 @@ def edit(database: Database, id: int, text: str, seen: str) -> None:
         raise HTTPException(409, "The whole text is being edited. Check it, or cancel that, and try again.")
     before, after = review.draft.text[: claim.start], review.draft.text[claim.end :]
     whole = before + text + (after if text else after.removeprefix(" "))
-    _put_draft(database, review, edited_draft(review.draft, whole))
+    _put_draft(database, review, edited_draft(review.draft, whole), edited=id if text.strip() else 0)
 
 
-def _put_draft(database: Database, seen: Review, draft: Draft, file: bytes | None = None) -> None:
+def _put_draft(database: Database, seen: Review, draft: Draft, file: bytes | None = None, edited: int = 0) -> None:
     """Splitting runs a model, so it is done before the transaction."""
     limits.check_text(draft.text)
     split = split_claims(draft, seen.question)
@@ -109,7 +109,7 @@ def _put_draft(database: Database, seen: Review, draft: Draft, file: bytes | Non
             database.put_original(file)
             review = replace(review, file=fingerprint(file), title=review.title or draft.source)
         database.put_review(replace(review, draft=draft, typed=None))
-        database.put_entries(matched(entries, split, is_from_file=file is not None))
+        database.put_entries(matched(entries, split, is_from_file=file is not None, edited=edited))
 
 
 def _as_seen(database: Database, id: int, seen: str) -> Entry:

@@ -27,13 +27,16 @@ def corrections(claim: CheckedClaim) -> list[Correction]:
     if claim.outcome != "refuted":
         return []
     found = _worked_out(claim) if claim.working else (one for own in claim.differences for one in _quoted(claim, own))
-    # "More than 400" does not become right as "more than 40".
-    bounds = [own for own in quantities(claim.text) if own.bound in ("above", "below")]
     return [
         Correction(claim.text[start:end], new, claim.text[:start] + new + claim.text[end:])
         for start, end, new in dict.fromkeys(found)
-        if claim.text[start:end] != new and not any(own.start < end and start < own.end for own in bounds)
+        if claim.text[start:end] != new and not _is_bound(claim.text, start, end)
     ]
+
+
+def _is_bound(text: str, start: int, end: int) -> bool:
+    """ "More than 400" does not become right as "more than 40", nor does "at least 40" give 40."""
+    return any(own.bound in ("above", "below") and own.start < end and start < own.end for own in quantities(text))
 
 
 def _quoted(claim: CheckedClaim, words: Difference) -> Iterator[tuple[int, int, str]]:
@@ -44,7 +47,8 @@ def _quoted(claim: CheckedClaim, words: Difference) -> Iterator[tuple[int, int, 
     kinds = [kind for kind, _, _ in ours]
     # A cell under "in thousands" does not say what it seems to.
     is_scaled = item.cells and unit_in(item.text) and set(kinds) - {"name", "year", "%"}
-    if ours and kinds == [kind for kind, _, _ in theirs] and "word" not in kinds and not is_scaled:
+    is_alike = kinds == [kind for kind, _, _ in theirs] and "word" not in kinds
+    if ours and is_alike and not is_scaled and not _is_bound(item.text, words.evidence_start, words.evidence_end):
         yield ours[0][1], ours[-1][2], item.text[theirs[0][1] : theirs[-1][2]]
 
 
@@ -59,7 +63,10 @@ def _things(text: str, start: int, end: int) -> list[tuple[str, int, int]]:
 
 
 def _worked_out(claim: CheckedClaim) -> Iterator[tuple[int, int, str]]:
-    """Only where one figure is at fault, one result is of its kind, and no scale stands between them."""
+    """Only where one figure is at fault, one result is of its kind, and no scale stands between them.
+
+    The rest of the sentence may still belie it, as "rose" does a fall, so it must be checked before it is offered.
+    """
     faults = [(own.start - claim.start, own.end - claim.start) for own in claim.unbacked]
     figures = [own for own in quantities(claim.text) if any(a < own.end and own.start < b for a, b in faults)]
     if len(figures) != 1 or not (number := _NUMBER.search(claim.text, figures[0].start, figures[0].end)):

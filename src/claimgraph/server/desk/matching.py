@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import count
+from itertools import count, islice
 
 from claimgraph.claims.claims import Claim, Split
 from claimgraph.core.records import Span
@@ -13,11 +13,18 @@ _ALIKE = 0.5
 _MOST_COMPARISONS = 10_000
 
 
-def matched(earlier: Sequence[Entry], split: Split, *, is_from_file: bool) -> list[Entry]:
-    """An entry for each of the split's spans, and those of the earlier ones that are gone but must be remembered."""
+def matched(earlier: Sequence[Entry], split: Split, *, is_from_file: bool = False, edited: int = 0) -> list[Entry]:
+    """An entry for each of the split's spans, and those of the earlier ones that are gone but must be remembered.
+
+    `edited` is the id of one that was given new words in place, and so stays however unlike they are.
+    """
     skipped = [Claim(own.start, own.end, own.text, "", unless=own.reason) for own in split.skipped]
     claims = sorted([*split.claims, *split.screened, *skipped], key=lambda claim: claim.start)
     pairs, ids = _pairs(earlier, claims), count(max((own.id for own in earlier), default=0) + 1)
+    for old, own in enumerate(earlier):
+        if own.id == edited and old not in pairs.values():
+            new = (n for n, claim in enumerate(claims) if claim.end > own.claim.start)
+            pairs = dict.fromkeys(islice(new, 1), old) | pairs
     entries, are_skipped = [], set(skipped)
     for place, claim in enumerate(claims):
         entry = earlier[pairs[place]].moved(claim) if place in pairs else Entry(id=next(ids), claim=claim)
@@ -53,12 +60,11 @@ def _pairs(earlier: Sequence[Entry], claims: Sequence[Claim]) -> dict[int, int]:
 
 
 def _edited(old: dict[int, tuple[str, ...]], new: dict[int, tuple[str, ...]]) -> Iterator[tuple[int, int]]:
-    """One sentence in the place of one is the same sentence. Among several, the likeliest go together."""
+    """The most alike go together."""
     if len(old) * len(new) > _MOST_COMPARISONS:
         return
-    least = 0 if len(old) == len(new) == 1 else _ALIKE
     likenesses = [(SequenceMatcher(None, old[i], new[j], False).ratio(), i, j) for i in old for j in new]
     for likeness, i, j in sorted(likenesses, key=lambda own: -own[0]):
-        if likeness >= least and i in old and j in new:
+        if likeness >= _ALIKE and i in old and j in new:
             del old[i], new[j]
             yield j, i

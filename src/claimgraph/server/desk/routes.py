@@ -190,6 +190,10 @@ def _add_sentences(router: APIRouter, desk: Desk, changed: Changed) -> None:
 
         return json_response(await desk.service.in_thread(view))
 
+    @router.get("/{id}/sentences/{number}/corrections")
+    async def corrections(id: str, number: int) -> Response:
+        return json_response([own._asdict() for own in await (await desk.work(id)).corrections(number)])
+
     @router.post("/{id}/sentences/{number}/decision")
     async def decide(id: str, number: int, request: Request) -> Response:
         body = await read_json(request, _Decided)

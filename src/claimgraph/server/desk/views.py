@@ -8,7 +8,6 @@ from claimgraph.core.records import Evidence
 from claimgraph.core.results import CheckedClaim, Report
 from claimgraph.reports import wording
 from claimgraph.reports.marking import cut
-from claimgraph.server.desk.corrections import corrections
 from claimgraph.server.desk.excerpts import Marked, passage_key
 from claimgraph.server.desk.exports import remark
 from claimgraph.server.desk.records import Entry, Snapshot
@@ -110,7 +109,6 @@ def sentence_view(entry: Entry) -> dict[str, Any]:
         return [[own.sentence, n] for own, n, cell in cells if cell.is_operand or (own, cell.text) in wrong]
 
     return {
-        "corrections": [own._asdict() for own in corrections(verdict)] if verdict else [],
         "passages": [passage_view(own, marked(own.document)) for own in cited],
         "attached": [passage_view(own) for own in entry.attached],
     }

@@ -11,6 +11,7 @@ from typing import Any
 
 from claimgraph.core.errors import ClaimgraphError, InputError
 from claimgraph.core.results import CheckedClaim
+from claimgraph.server.desk.corrections import Correction, corrections
 from claimgraph.server.desk.database import Database
 from claimgraph.server.desk.records import Entry, Snapshot
 from claimgraph.server.desk.sources import ReviewIndex, ServerEvidence, read_source
@@ -56,6 +57,19 @@ class Work:
         if self._checking:
             self._checking.cancel()
         self._checking = None
+
+    async def corrections(self, id: int) -> list[Correction]:
+        """One that was worked out is offered only if the sentence is then supported."""
+        run = self._service.in_thread
+        entry = await run(partial(self.database.entry, id))
+        found = corrections(entry.verdict) if entry.verdict else []
+        if not (found and entry.verdict and entry.verdict.working):
+            return found
+        ((old, new, _),) = found
+        corpus = await run(lambda: self.index.corpus(self.database.snapshot()))
+        mended = entry.claim._replace(wording=entry.claim.wording.replace(old, new), markers=())
+        (verdict,) = [own async for own in self._service.verdicts([mended], corpus)]
+        return found if verdict.outcome == "supported" else []
 
     async def _read(self) -> None:
         run = self._service.in_thread

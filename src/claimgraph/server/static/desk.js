@@ -3,7 +3,7 @@
 import { action, json, Problem, request, told } from "./api.js";
 import { ask, byId, counted, draw, element, setText, showProblem } from "./dom.js";
 import { backToQueue, reveal, step } from "./queue.js";
-import { bind, chosenSentence, flush, hasUnsaved, onChange, open, poll, send, state } from "./review.js";
+import { bind, chosenSentence, flush, forget, hasUnsaved, onChange, open, poll, send, state } from "./review.js";
 import { decide, startEditing } from "./sentence.js";
 import { deleteReview, showShelf } from "./shelf.js";
 import { uploading } from "./uploads.js";
@@ -47,7 +47,7 @@ function notice([heading, messages]) {
 
 onChange(() => {
   const { id, review, status } = state;
-  const isTyping = fields().typed !== null;
+  const isTyping = fields().typed !== null || hasUnsaved("fields/typed");
   for (const show of showFields) show();
   document.title = review ? `${review.name} · claimgraph` : "claimgraph";
   document.body.classList.toggle("reviewing", Boolean(review?.has_draft));
@@ -74,10 +74,15 @@ onChange(() => {
 const check = action(async () => {
   if (!state.id && !hasUnsaved()) throw new Problem("There is no text to check. Paste one, or choose a file.");
   await uploading;
-  await flush();
-  if (hasUnsaved()) throw new Problem("What you typed is not saved. Copy it, and reload the page.");
-  state.status = {};
-  await send("check");
+  byId("typed").readOnly = true;
+  try {
+    await flush();
+    if (hasUnsaved()) throw new Problem("What you typed is not saved. Copy it, and reload the page.");
+    state.status = {};
+    await send("check");
+  } finally {
+    byId("typed").readOnly = false;
+  }
   byId("sources-pane").open = !hasEvidence();
 });
 
@@ -101,7 +106,11 @@ async function download(format) {
 async function followAddress() {
   const [id, rest] = location.hash.slice(1).split("/");
   await told(flush());
-  if (hasUnsaved() && id !== state.id) return history.pushState(null, "", `#${state.id}`);
+  if (hasUnsaved() && id !== state.id) {
+    const answer = await ask("Some of what you typed here is not saved. Leave all the same?", "Stay", "Leave");
+    if (answer !== "Leave") return history.pushState(null, "", `#${state.id}`);
+    forget(state.id);
+  }
   showProblem("");
   await Promise.all([open(encodeURIComponent(id), Number(rest) || 0), told(offerEvidence())]);
   byId("sources-pane").open = !state.review?.has_draft || !hasEvidence();

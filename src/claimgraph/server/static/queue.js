@@ -1,6 +1,6 @@
 // The filters, the queue and the marked text: three ways to choose a sentence.
 
-import { button, byId, draw, element, setText } from "./dom.js";
+import { ask, button, byId, draw, element, setText } from "./dom.js";
 import { changed, chosenSentence, onChange, state } from "./review.js";
 
 const GROUPS = JSON.parse(byId("review").dataset.groups);
@@ -168,11 +168,20 @@ function drawQueue(isPrinting = false) {
   draw(byId("position"), [position, spoken], () => [position, element("span", { className: "unseen" }, spoken)]);
 }
 
+// The sentence that was next in the queue, unless the reader is typing a note for the one that has gone.
+function successor() {
+  if (document.activeElement === byId("note")) ask("That sentence has been taken out in another tab.", "Close");
+  if (!isWide() || byId("question-box").open) return 0;
+  const shown = queue();
+  const following = items.get(state.chosen)?.nextSibling;
+  return (shown.find(({ id }) => following && items.get(id) === following) ?? shown[0])?.id ?? 0;
+}
+
 onChange(() => {
   byId("desk").hidden = !state.review?.has_draft;
   if (!state.review) [items, marks, held, drawnText] = [new Map(), new Map(), {}, ""];
   if (byId("desk").hidden) return;
-  if (!chosenSentence()) state.chosen = isWide() ? (queue()[0]?.id ?? 0) : 0;
+  if (!chosenSentence()) state.chosen = successor();
   drawFilters(state.review.sentences);
   drawText(state.review);
   drawQueue();

@@ -4,6 +4,7 @@ import { json, Problem, told, UNREACHABLE } from "./api.js";
 import { byId, setText, showProblem } from "./dom.js";
 
 const TYPING_PAUSE = 300;
+const LOST = "Your last change was not saved. Make it again.";
 const POLL = { busy: 250, idle: 2000 };
 
 // `review` is null until the server has answered. `chosen` is a sentence's id.
@@ -15,6 +16,8 @@ let line = Promise.resolve();
 let creating, typingTimer, pollTimer;
 let sending = 0;
 let hasFailed = false;
+// Typing is tried again by itself. Any other change that failed is lost, and the reader must not think it saved.
+let isChangeLost = false;
 
 export const onChange = (listener) => listeners.push(listener);
 export const chosenSentence = () => state.review?.sentences.find(({ id }) => id === state.chosen);
@@ -26,7 +29,7 @@ export function changed() {
 export async function open(id, chosen = 0) {
   Object.assign(state, { id, review: null, status: {}, chosen });
   creating = null;
-  hasFailed = false;
+  hasFailed = isChangeLost = false;
   changed();
   await poll();
 }
@@ -54,11 +57,15 @@ export function forget(id) {
 }
 
 // Changes reach the server in the order in which they were made, after all that was typed before them.
+// A body may be a function, which is called when its turn comes.
 export async function send(path, body = {}) {
   const id = await reviewId();
   return inLine(async () => {
+    isChangeLost = true;
     await saveTyping();
-    accept(id, await json(`reviews/${id}/${path}`, body));
+    const answer = await json(`reviews/${id}/${path}`, typeof body === "function" ? body() : body);
+    isChangeLost = false;
+    accept(id, answer);
   });
 }
 
@@ -86,21 +93,25 @@ export async function flush() {
   await inLine(saveTyping);
 }
 
-export const hasUnsaved = () => unsaved.size > 0;
+export const hasUnsaved = (path) => (path ? unsaved.has(path) : unsaved.size > 0);
 
+// A value whose answer never came may have been saved, so it is sent again before a newer one.
 async function saveTyping() {
   for (const edit of [...unsaved.values()]) {
-    const { id, path, value, was } = edit;
-    if (edit.refused === value) continue;
-    const answer = await json(`reviews/${id}/${path}`, { value, was }).catch((error) => {
-      if (error.status >= 400 && error.status < 500 && ![401, 429].includes(error.status)) edit.refused = value;
-      throw error;
-    });
-    if (edit.value === value) unsaved.delete(path);
-    edit.was = value;
-    accept(id, answer);
+    while (unsaved.get(edit.path) === edit && edit.refused !== edit.value) {
+      const value = (edit.sent ??= edit.value);
+      const answer = await json(`reviews/${edit.id}/${edit.path}`, { value, was: edit.was }).catch((error) => {
+        if ([404, 409, 413, 422].includes(error.status)) [edit.refused, edit.sent] = [value, null];
+        throw error;
+      });
+      [edit.was, edit.sent] = [value, null];
+      if (edit.value === value) unsaved.delete(edit.path);
+      accept(edit.id, answer);
+    }
   }
 }
+
+const isRefused = () => [...unsaved.values()].some((edit) => edit.refused === edit.value);
 
 function inLine(work) {
   sending += 1;
@@ -115,8 +126,8 @@ function inLine(work) {
 }
 
 function showSaved() {
-  const isRefused = [...unsaved.values()].some((edit) => edit.refused === edit.value);
-  const words = isRefused || (hasFailed && !sending) ? "Not saved" : sending || unsaved.size ? "Saving…" : "Saved";
+  const isBehind = isRefused() || ((hasFailed || isChangeLost) && !sending);
+  const words = isBehind ? "Not saved" : sending || unsaved.size ? "Saving…" : "Saved";
   setText(byId("saved"), words);
   byId("saved").dataset.state = words;
 }
@@ -142,8 +153,9 @@ export async function poll() {
   if (!id) return;
   try {
     accept(id, await json(`reviews/${id}${review ? `?since=${review.revision}` : ""}`));
-    if (byId("problem").textContent === UNREACHABLE) showProblem("");
-    if (hasFailed && !sending && unsaved.size) await flush().then(() => showProblem(""));
+    const isRetried = hasFailed && !sending && unsaved.size && !isRefused();
+    if (isRetried) await flush();
+    if (isRetried || byId("problem").textContent === UNREACHABLE) showProblem(isChangeLost ? LOST : "");
     showSaved();
   } catch (error) {
     if (!(error instanceof Problem)) throw error;

@@ -1,8 +1,8 @@
 // The chosen sentence: the model's verdict, the person's decision, the editor, and the source.
 
 import { action, json, told } from "./api.js";
-import { button, byId, element, setText } from "./dom.js";
-import { bind, chosenSentence, onChange, send, state } from "./review.js";
+import { button, byId, draw, element, setText } from "./dom.js";
+import { bind, chosenSentence, onChange, poll, send, state } from "./review.js";
 
 const choices = [...byId("choices").children];
 const showNote = bind(byId("note"), () => `sentences/${state.chosen}/note`, () => chosenSentence().note);
@@ -14,9 +14,12 @@ const change = (what, body) => send(`sentences/${state.chosen}/${what}`, body);
 
 // The same choice again takes it back.
 export const decide = action(async (number) => {
-  const { choice, has_lapsed: hasLapsed, text } = chosenSentence();
+  const { id, text } = chosenSentence();
   const wanted = choices[number].dataset.choice;
-  await change("decision", { choice: choice === wanted && !hasLapsed ? null : wanted, seen: text });
+  await change("decision", () => {
+    const now = state.review?.sentences.find((own) => own.id === id);
+    return { choice: now?.choice === wanted && !now.has_lapsed ? null : wanted, seen: text };
+  });
 });
 
 export function startEditing() {
@@ -40,7 +43,12 @@ function showEditor() {
 
 async function saveWording(body) {
   const which = shownSentence;
-  await change("text", body);
+  await change("text", body).catch(async (error) => {
+    // The reader is now shown the other tab's words, so a second try may replace them.
+    if (error.status === 409) await poll();
+    if (error.status === 409 && which === shownSentence) body.seen = chosenSentence().text;
+    throw error;
+  });
   stopEditing(which);
 }
 
@@ -87,6 +95,12 @@ function passageRow(passage, verb, what) {
   );
 }
 
+async function showCorrections({ id, text: seen }, stamp) {
+  const offered = await json(`reviews/${state.id}/sentences/${id}/corrections`);
+  const offer = ({ old, new: next, text }) => button("button primary", action(() => saveWording({ text, seen })), `Change “${old}” to “${next}”`);
+  if (stamp === shownStamp) byId("corrections").replaceChildren(...offered.map(offer));
+}
+
 async function showVerdict(sentence, stamp) {
   const own = await json(`reviews/${state.id}/sentences/${sentence.id}`).catch((error) => {
     shownStamp = "";
@@ -96,11 +110,8 @@ async function showVerdict(sentence, stamp) {
   const waiting = sentence.reason ? `Skipped: ${sentence.reason}.` : "Not checked yet.";
   byId("verdict").innerHTML = own.html;
   if (!own.html) byId("verdict").append(element("p", { className: "note" }, waiting), element("p", { dir: "auto" }, sentence.text));
-  byId("corrections").replaceChildren(
-    ...own.corrections.map(({ old, new: next, text }) =>
-      button("button primary", action(() => saveWording({ text, seen: sentence.text })), `Change “${old}” to “${next}”`),
-    ),
-  );
+  byId("corrections").replaceChildren();
+  if (sentence.group === "refuted") told(showCorrections(sentence, stamp));
   byId("attached").replaceChildren(...own.attached.map((passage) => passageRow(passage, "Detach", "detach")));
   const key = JSON.stringify([shownSentence, own.passages]);
   if (byId("cited").key === key) return;
@@ -108,18 +119,25 @@ async function showVerdict(sentence, stamp) {
   byId("cited").replaceChildren(...own.passages.map((passage) => passageRow(passage, "Attach", "attach")));
   const first = own.passages[0] ?? own.attached[0];
   if (first) showSource(first);
+  else clearSource();
+}
+
+function clearSource() {
+  byId("excerpt").replaceChildren();
+  shownPassage = null;
 }
 
 function clear() {
-  for (const id of ["verdict", "corrections", "attached", "cited", "excerpt"]) byId(id).replaceChildren();
-  [byId("cited").key, shownPassage, byId("sentence-body").scrollTop] = ["", null, 0];
+  for (const id of ["verdict", "corrections", "attached", "cited"]) byId(id).replaceChildren();
+  [byId("cited").key, byId("sentence-body").scrollTop] = ["", 0];
+  clearSource();
 }
 
 onChange(() => {
   const sentence = chosenSentence();
   const which = sentence ? `${state.id}/${sentence.id}` : "";
   byId("sentence").hidden = !sentence;
-  if (!state.review) byId("hits").replaceChildren();
+  draw(byId("hits"), [state.id, state.review?.sources], () => []);
   if (which !== shownSentence) {
     [shownSentence, shownStamp] = [which, ""];
     clear();
@@ -143,11 +161,11 @@ byId("cancel-edit").addEventListener("click", () => stopEditing());
 byId("excerpt").addEventListener("change", centre);
 byId("wording").addEventListener("input", () => (wordings.get(shownSentence).text = byId("wording").value));
 byId("wording").addEventListener("keydown", (event) => {
-  if (event.isComposing || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;
+  if (event.key === "Escape" && byId("wording").value === chosenSentence().text) stopEditing();
+  if (event.key !== "Enter" || event.isComposing || event.shiftKey) return;
   event.preventDefault();
   event.stopPropagation();
-  if (event.key === "Enter") byId("editor").requestSubmit();
-  else stopEditing();
+  byId("editor").requestSubmit();
 });
 byId("editor").addEventListener("submit", (event) => {
   event.preventDefault();
