@@ -43,12 +43,15 @@ MIX = {
     "ExpertQA": (450, 300),
     "WiCE": (0, 250),
 }
-# The base reader's second pass, with enough of the rest that it is not forgotten.
-TABLE_MIX = {name: (sound // 9, others // 9) for name, (sound, others) in MIX.items()} | {
-    "InfoTabS": (1500, 2400),
-    "TabFact": (1300, 1300),
-    "TAT-QA": (400, 400),
-    "Written, tables": (800, 1050),
+# The base reader's later passes. With less prose than this, it forgets how to read prose.
+TABLE_MIX = {name: (sound * 2 // 5, others * 2 // 5) for name, (sound, others) in MIX.items()} | {
+    "FEVER": (700, 900),
+    "RAGTruth": (450, 300),
+    "ExpertQA": (60, 60),
+    "InfoTabS": (300, 450),
+    "TabFact": (250, 250),
+    "TAT-QA": (100, 120),
+    "Written, tables": (200, 400),
 }
 PART_TOKENS = 600
 WARM_UP, COOL_DOWN = 0.05, 1 / 6
@@ -79,7 +82,7 @@ RECIPES = {
     "base": Recipe(8, 6e-4, 0.65, 16),
     "large": Recipe(8, 4e-4, 0.09, 8),
 }
-TABLE_RECIPE = Recipe(8, 5e-4, 0.8, 16)
+TABLE_RECIPE = Recipe(8, 3e-4, 0.9, 16)
 
 
 class Example(NamedTuple):

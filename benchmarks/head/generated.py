@@ -138,8 +138,9 @@ def misleading_rows(count: int = 1000) -> Iterator[Row]:
     """Evidence that settles nothing, but leaves a reader undecided."""
     draw = random.Random(1)
     for _ in range(count):
-        claim, text = draw.choice([_neighbours_fact, _bare_figures])(draw)
-        yield Row("Generated, misled", f"{claim} {text}", claim, frozenset({NOT_ENOUGH_INFO}), [Text(text)])
+        source, make = draw.choice([("Generated, misled", _neighbours_fact), ("Generated, nonsense", _bare_figures)])
+        claim, text = make(draw)
+        yield Row(source, f"{claim} {text}", claim, frozenset({NOT_ENOUGH_INFO}), [Text(text)])
 
 
 def _neighbours_fact(draw: random.Random) -> tuple[str, str]:

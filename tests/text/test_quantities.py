@@ -137,3 +137,11 @@ def test_a_quotation_is_compared_word_for_word(quotation, is_faithful):
 def test_apostrophes_open_no_quotation():
     text = "Bell's mill and the workers' hall had 'a bad year', or “a lean one”."
     assert [text[start:end] for start, end in quotations(text)] == ["a bad year", "a lean one"]
+
+
+@pytest.mark.parametrize(
+    ("source", "read"),
+    [("$7,184 million", "$7.2 billion"), ("$7,184,000", "$7.2 million"), ("$8 billion",) * 2],
+)
+def test_an_amount_that_differs_only_in_scale_is_spelled_to_show_it(source, read):
+    assert in_terms_of("It took $7.2 million.", f"It took {source}.") == f"It took {read}."

@@ -105,10 +105,7 @@ def test_the_writers_earlier_sentence_says_which_month_is_meant(checker, month, 
     "again",
     [
         "So the mill sold its paper to Spain.",
-        pytest.param(
-            "The mill, whose paper went to Spain, opened in 1902.",
-            marks=pytest.mark.xfail(strict=True, reason="The reader lets the unbacked relative clause pass."),
-        ),
+        "The mill, whose paper went to Spain, opened in 1902.",
     ],
 )
 def test_the_writers_earlier_sentence_is_no_evidence(checker, again):

@@ -46,12 +46,7 @@ def test_a_claim_keeps_its_subject(checker):
 @pytest.mark.parametrize(
     ("text", "evidence", "marked"),
     [
-        pytest.param(
-            "The Venn mill opened in 1902 and closed in 1975.",
-            MILL,
-            ("1975", "1950"),
-            marks=pytest.mark.xfail(strict=True, reason='The mark takes in the "in" before the year.'),
-        ),
+        ("The Venn mill opened in 1902 and closed in 1975.", MILL, ("1975", "1950")),
         ("The Venn mill opened in 1902, employed 400 people and closed in 1950.", MILL, ("400", "40")),
         ("The Venn mill exported paper to Spain and closed in 1975.", MILL, ("1975", "1950")),
         ("According to the context, the Venn mill:\n- **Closed:** 1975 [1]", MILL, ("1975", "1950")),

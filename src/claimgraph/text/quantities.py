@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import permutations
 from unicodedata import numeric
 
 from claimgraph.text.terms import STOP_WORDS
@@ -204,7 +205,21 @@ def in_terms_of(claim: str, text: str) -> str:
             hedge = f"{figure.bound} " if figure.value != theirs.value and figure.bound and not theirs.bound else ""
             if (ours_spelled := claim[figure.start : figure.end]).lower() != text[theirs.start : theirs.end].lower():
                 text = text[: theirs.start] + hedge + ours_spelled + text[theirs.end :]
+        elif rescaled := next(filter(None, (_in_other_scale(claim, figure, theirs) for figure in ours)), ""):
+            text = text[: theirs.start] + rescaled + text[theirs.end :]
     return text
+
+
+def _in_other_scale(claim: str, ours: Quantity, theirs: Quantity) -> str:
+    """Beside "£9.4 million", "£9,373 million" is "£9.4 billion", or a model would take the two for the same."""
+    spelled = claim[ours.start : ours.end]
+    if not ours.kind or ours.bound:
+        return ""
+    for word, other in permutations(("million", "billion", "trillion"), 2):
+        shifted = replace(theirs, value=theirs.value * _SCALES[word] / _SCALES[other])
+        if word in spelled and _can_stand_for(ours, shifted):
+            return spelled.replace(word, other)
+    return ""
 
 
 def _can_stand_for(ours: Quantity, theirs: Quantity) -> bool:

@@ -113,7 +113,6 @@ def test_the_pipeline_gives_the_checkers_verdict_and_reads_nothing_twice(checker
 
 
 @pytest.mark.models
-@pytest.mark.xfail(strict=True, reason="The other years on the true page leave its stance just short of refuting.")
 def test_a_page_planted_in_a_corpus_is_flagged_however_often_it_is_copied(tmp_path):
     history = " ".join(f"Its wheel was mended in {year}." for year in (1910, 1920, 1930))
     pages = {f"{town} mill.txt": f"The {town} mill is a water mill that opened in 1902. {history}" for town in TOWNS}

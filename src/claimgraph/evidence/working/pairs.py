@@ -1,11 +1,12 @@
 """Facts about two amounts: a change, a difference, a ratio or a share."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from decimal import Decimal
 from itertools import combinations
+from typing import NamedTuple
 
-from claimgraph.core.records import Fact
+from claimgraph.core.records import Fact, Key
 from claimgraph.evidence.working.amounts import YEAR, Amount, are_alike, digits, fact, naming, operand, result
 from claimgraph.evidence.working.asking import Asked
 from claimgraph.text.cells import PERCENT, PLAIN
@@ -25,38 +26,62 @@ _SCALES = {"thousand", "million", "billion"}
 _POINTS = PERCENT._replace(form="{} percentage points")
 
 
+class _Pair(NamedTuple):
+    """Two amounts, what the claim asks of them, and how well it names them."""
+
+    kind: str
+    amounts: tuple[Amount, Amount]
+    fit: float
+
+    @property
+    def hits(self) -> Set[str]:
+        return self.amounts[0].hits | self.amounts[1].hits
+
+    @property
+    def rows(self) -> set[Key]:
+        return {own.source.key for own in self.amounts}
+
+
 def pair_facts(asked: Asked, amounts: Sequence[Amount]) -> Iterator[Fact]:
     """Of the pair that the claim names best. It may set two changes side by side."""
-    pairs = [(kind, one, two) for one, two in combinations(amounts, 2) if (kind := _relation(asked, one, two))]
-    pairs.sort(key=lambda pair: -_fit(asked, *pair))
-    if not pairs or any(_has_twin(own, amounts) for own in pairs[0][1:]):
+    related = ((_relation(asked, *two), two) for two in combinations(amounts, 2))
+    pairs = sorted((_Pair(kind, two, _fit(asked, kind, *two)) for kind, two in related if kind), key=lambda p: -p.fit)
+    if not pairs or any(_has_twin(own, amounts) for own in pairs[0].amounts):
         return
-    kind, one, two = pairs[0]
-    changes = [pair for pair in pairs if pair[0] == "change"]
-    if changes and kind != "share" and ("compare" in asked.operations or kind == "change"):
-        first = changes[0]
-        used = first[1].hits | first[2].hits
-        second = next((own for own in changes if asked.weight((own[1].hits & own[2].hits) - used) >= 1), None)
-        if second and (used - second[1].hits - second[2].hits):
-            in_percent = asked if asked.figures or asked.ratio else asked._replace(figures=quantities("0%"))
-            yield from _two_changes(in_percent, first[1:], second[1:])
-            return
-    if kind == "share" and any(own[0] == kind and _fit(asked, *own) == _fit(asked, *pairs[0]) for own in pairs[1:2]):
+    best, *others = pairs
+    if changes := _rival_changes(asked, pairs):
+        in_percent = asked if asked.figures or asked.ratio else asked._replace(figures=quantities("0%"))
+        yield from _two_changes(in_percent, *(own.amounts for own in changes))
+        return
+    if best.kind == "share" and others and (others[0].kind, others[0].fit) == (best.kind, best.fit):
         return  # Of its row's total, or of its column's?
-    rows, hits = {one.source.key, two.source.key}, one.hits | two.hits
-    others = [own for own in pairs[1:] if own[0] == kind and own[1].hits | own[2].hits == hits]
-    others = [
-        own for own in others if {own[1].source.key, own[2].source.key} == rows and own[1].place == own[2].place >= 0
-    ]
-    is_unnamed = one.place == two.place and not asked.hits(one.column)
-    for _, *pair in [pairs[0], *(others[:2] if is_unnamed else ())]:  # The model tells which column is meant.
-        small, large = sorted(pair, key=lambda own: own.figure.value)
-        if kind == "change":
-            yield _change(asked, *pair)
-        elif kind == "compare":
+    for pair in [best, *_in_other_columns(asked, best, others)[:2]]:
+        small, large = sorted(pair.amounts, key=lambda own: own.figure.value)
+        if best.kind == "change":
+            yield _change(asked, *pair.amounts)
+        elif best.kind == "compare":
             yield _comparison(asked, large, small)
         elif small.figure.value >= 0 < large.figure.value:
             yield _share(asked, small, large)
+
+
+def _rival_changes(asked: Asked, pairs: Sequence[_Pair]) -> list[_Pair]:
+    """Two changes, if the claim has words for each that do not fit the other."""
+    kind, changes = pairs[0].kind, [pair for pair in pairs if pair.kind == "change"]
+    if not changes or kind == "share" or (kind != "change" and "compare" not in asked.operations):
+        return []
+    used = changes[0].hits
+    named = (own for own in changes if asked.weight((own.amounts[0].hits & own.amounts[1].hits) - used) >= 1)
+    return [changes[0], second] if (second := next(named, None)) and used - second.hits else []
+
+
+def _in_other_columns(asked: Asked, best: _Pair, others: Sequence[_Pair]) -> list[_Pair]:
+    """Where the claim names two rows and no column, the model must tell which is meant."""
+    one, two = best.amounts
+    if one.place != two.place or asked.hits(one.column):
+        return []
+    alike = (own for own in others if (own.kind, own.hits, own.rows) == (best.kind, best.hits, best.rows))
+    return [own for own in alike if own.amounts[0].place == own.amounts[1].place >= 0]
 
 
 def _has_twin(amount: Amount, amounts: Sequence[Amount]) -> bool:
