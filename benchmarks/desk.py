@@ -55,14 +55,16 @@ def main() -> None:
     with serving() as url, open_page(1440, 900) as page:
         page.add_init_script(_WATCH)
         page.goto(url)
-        page.get_by_label("Add a folder").set_input_files(folder)
-        reading = waited(page, "#files li") + waited(page, "#progress[hidden]")
-        print(f"{page.locator('#source-count').text_content()}, in {reading:.1f} s")
         start = time.perf_counter()
         page.get_by_label("Choose a file to check").set_input_files(article)
+        print(f"The text is cut into sentences in {waited(page, '#text a'):.1f} s")
+        page.get_by_label("Add a folder").set_input_files(folder)
         page.locator("#check").click()
-        waited(page, "#text a:not(.due, .skipped)")
-        print(f"First verdict: {time.perf_counter() - start:.1f} s after the text was chosen")
+        while "waiting" in (count := page.locator("#source-count").text_content()) or page.locator("#stop").is_hidden():
+            time.sleep(0.05)
+        print(f"{count}, after {time.perf_counter() - start:.1f} s")
+        start = time.perf_counter()
+        print(f"The first verdict comes {waited(page, '#text a:not(.due, .skipped)'):.1f} s after that")
         decisions = []
         for mark in page.locator("#text a").all()[:10]:
             mark.click()

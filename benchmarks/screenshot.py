@@ -29,7 +29,7 @@ def main() -> None:
         page.get_by_role("button", name="Wrong", exact=True).click()
         page.locator("#text a").filter(has_text="£4.2").click()
         expect(page.locator("#excerpt rect").first).to_be_in_viewport()
-        page.screenshot(path="docs/desk.png", clip={"x": 0, "y": 0, "width": 1440, "height": 922})
+        page.screenshot(path="docs/desk.png", clip={"x": 0, "y": 0, "width": 1440, "height": 906})
 
 
 if __name__ == "__main__":

@@ -68,15 +68,17 @@ def detach(database: Database, id: int, key: str) -> None:
 
 
 def take_typed(database: Database) -> None:
-    """Makes the typed text the draft. The draft is split again even if nothing was typed: the question may be new."""
+    """Makes the typed text the draft. A new question also changes how its sentences are read."""
     review = database.review()
-    if review.typed is not None and not review.typed.strip():
-        raise InputError("There is no text to check. Paste one, or choose a file.")
-    if review.draft is None:
-        draft = text_draft(review.typed or "")
+    if review.draft and review.typed is None:
+        if review.question != review.split_with:
+            _put_draft(database, review, review.draft)
+    elif review.typed and review.typed.strip():
+        _put_draft(
+            database, review, edited_draft(review.draft, review.typed) if review.draft else text_draft(review.typed)
+        )
     else:
-        draft = review.draft if review.typed is None else edited_draft(review.draft, review.typed)
-    _put_draft(database, review, draft)
+        raise InputError("There is no text to check. Paste one, or choose a file.")
 
 
 def take_file(database: Database, name: str, data: bytes) -> None:
@@ -108,7 +110,7 @@ def _put_draft(database: Database, seen: Review, draft: Draft, file: bytes | Non
         if file is not None:
             database.put_original(file)
             review = replace(review, file=fingerprint(file), title=review.title or draft.source)
-        database.put_review(replace(review, draft=draft, typed=None))
+        database.put_review(replace(review, draft=draft, typed=None, split_with=seen.question))
         database.put_entries(matched(entries, split, is_from_file=file is not None, edited=edited))
 
 

@@ -19,6 +19,7 @@ class Review:
         draft: The text that the sentences are of.
         typed: The whole text while it is being edited; it becomes the draft at the next check.
         file: The fingerprint of the file that the draft came from.
+        split_with: The question when the draft was cut into sentences.
         evidence: What was pasted as evidence.
         made_with: As a report's, at the last check.
     """
@@ -28,6 +29,7 @@ class Review:
     typed: str | None = ""
     file: str = ""
     question: str = ""
+    split_with: str = ""
     evidence: str = ""
     use_sources: bool = True
     use_wikipedia: bool = True
