@@ -40,7 +40,8 @@ class ReplyCache:
         try:
             with _WRITING:
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                write_atomically(self._path(key), json.dumps(value))
+                with suppress(FileNotFoundError):  # Clearing the cache meanwhile takes the draft too.
+                    write_atomically(self._path(key), json.dumps(value))
                 self._sweep()
         except OSError as error:
             if not self._warned:
