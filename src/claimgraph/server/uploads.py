@@ -29,6 +29,9 @@ class Upload(NamedTuple):
     name: str
     data: bytes
 
+    def file(self, warn: Callable[[str], None] = lambda message: None) -> File:
+        return File(self.name, self.name, lambda: io.BytesIO(self.data), warn)
+
 
 class Read(NamedTuple):
     """`unread` tells of the evidence that could not be read."""
@@ -101,7 +104,7 @@ def _read(text: Upload | None, evidence: Sequence[Upload], folder: Path) -> Read
         if text and upload.data == text.data:
             unread.append(f"{upload.name} is the text itself, so it is left out of the evidence.")
             continue
-        for document in read_file(_file(upload, unread.append), allowance):
+        for document in read_file(upload.file(unread.append), allowance):
             characters += sum(len(sentence.text) for sentence in document.sentences)
             limits.check_evidence(characters)
             documents.append(document)
@@ -120,17 +123,13 @@ def _measure(uploads: Sequence[Upload]) -> None:
     for upload in uploads:
         text = None
         with suppress(InputError), ExitStack() as stack:
-            file = decompress(_file(upload, lambda message: None), allowance)
+            file = decompress(upload.file(), allowance)
             if is_zip(file.read_bytes()):
                 allowance.spend(sum(entry.file_size for entry in open_zip(file, stack).infolist()))
             text = plain_text(file)
         allowance.spend(0)
         if text and len(text) > limits.MAX_EVIDENCE_CHARACTERS:
             raise LimitError(f"{upload.name} holds {len(text):,} characters, too many for one request. Send a part.")
-
-
-def _file(upload: Upload, warn: Callable[[str], None]) -> File:
-    return File(upload.name, upload.name, lambda: io.BytesIO(upload.data), warn)
 
 
 class _Allowance(Allowance):

@@ -14,7 +14,7 @@ from claimgraph.server.desk import changes
 from claimgraph.server.desk.database import Database
 from claimgraph.server.desk.exports import as_report
 from claimgraph.server.desk.shelf import Shelf
-from claimgraph.server.desk.sources import ServerEvidence
+from claimgraph.server.desk.sources import ServerEvidence, is_from
 from claimgraph.server.desk.views import review_view
 from claimgraph.server.desk.work import Work
 from claimgraph.server.service import Service
@@ -65,8 +65,9 @@ class Desk:
         """The id of the review of this very file, which is made if there is none."""
         with open_stored(path) as (file, _):
             data = file.read_bytes()
+        fingerprint = changes.fingerprint(data)
         for id in (own["id"] for own in self.shelf.listed(()) if own["changed"]):
-            if self.shelf.get(id).review().file == changes.fingerprint(data):
+            if self.shelf.get(id).review().file == fingerprint:
                 return id
         id = self.shelf.create()
         try:
@@ -80,7 +81,7 @@ class Desk:
         """Gives the bytes of a source that an index named: an upload, or a file that is as the server read it."""
 
         def read(source: str) -> bytes | None:
-            if any(source == own.name or source.startswith(f"{own.name}/") for own in database.sources()):
+            if any(is_from(source, own.name) for own in database.sources()):
                 return database.data(source)
             with suppress(OSError, ValueError):
                 status = Path(source).stat()

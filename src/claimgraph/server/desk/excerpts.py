@@ -1,7 +1,6 @@
 """A cited sentence in its source: on its page, among its table's rows, or among its paragraphs."""
 
 import base64
-import io
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,8 +9,8 @@ from claimgraph.core.errors import InputError
 from claimgraph.core.files import digest
 from claimgraph.core.records import Box, Candidate, Evidence, Sentence
 from claimgraph.corpus import Corpus
-from claimgraph.readers.file import File
 from claimgraph.readers.worker import read_apart
+from claimgraph.server.uploads import Upload
 
 _SENTENCES_AROUND, _ROWS_AROUND = 8, 5
 
@@ -61,7 +60,7 @@ def excerpt(
     shown = Excerpt(cited, grid=_grid(cited, sentences, marked) if cited.row else None)
     with suppress(InputError):
         if cited.boxes and (held := data(name)):
-            file = File(name, name, lambda: io.BytesIO(held), lambda message: None)
+            file = Upload(name, held).file()
             lines = [box for box in cited.boxes if box.page == cited.boxes[0].page]
             ((image, boxes),) = read_apart("claimgraph.readers.picture", file, cited.text, lines)
             return shown._replace(picture=f"data:image/jpeg;base64,{base64.b64encode(image).decode()}", boxes=boxes)

@@ -1,13 +1,12 @@
 """The page's own requests. They are no part of the public API, and may change in any release."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, Literal
+from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict
 
 from claimgraph.core.errors import InputError
-from claimgraph.reports import html
 from claimgraph.reports.signoff import Choice
 from claimgraph.reports.wording import visible
 from claimgraph.server import limits
@@ -181,14 +180,8 @@ def _add_sentences(router: APIRouter, desk: Desk, changed: Changed) -> None:
     @router.get("/{id}/sentences/{number}")
     async def sentence(id: str, number: int) -> Response:
         database = (await desk.work(id)).database
-
-        def view() -> dict[str, Any]:
-            entry = database.entry(number)
-            verdict = entry.verdict if views.group(entry) != "skipped" else None
-            card = html.render_claim(verdict, desk.server.corpus.sources) if verdict else ""
-            return {"html": card, **views.sentence_view(entry)}
-
-        return json_response(await desk.service.in_thread(view))
+        named = desk.server.corpus.sources
+        return json_response(await desk.service.in_thread(lambda: views.sentence_view(database.entry(number), named)))
 
     @router.get("/{id}/sentences/{number}/corrections")
     async def corrections(id: str, number: int) -> Response:

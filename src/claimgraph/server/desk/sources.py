@@ -1,6 +1,5 @@
 """A review's uploaded sources: adding, reading and removing them, and the evidence that they make."""
 
-import io
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -23,7 +22,7 @@ from claimgraph.server import limits
 from claimgraph.server.desk.changes import fingerprint
 from claimgraph.server.desk.database import Database
 from claimgraph.server.desk.records import Snapshot, Source
-from claimgraph.server.uploads import counts_as_file, unused_name
+from claimgraph.server.uploads import Upload, counts_as_file, unused_name
 
 Clash = Literal["ask", "replace", "keep both", "skip"]
 
@@ -62,17 +61,18 @@ def _with_state(source: Source) -> Source:
     return source._replace(state="not read", notes=(note,))
 
 
+def is_from(source: str, name: str) -> bool:
+    """Whether a cited source is the upload of that name, or a file inside it."""
+    return source == name or source.startswith(f"{name}/")
+
+
 def remove_source(database: Database, name: str) -> None:
     """What was quoted from it goes too."""
-
-    def is_from_it(source: str) -> bool:
-        return source == name or source.startswith(f"{name}/")
-
     with database.change():
         database.remove_source(name)
         for entry in database.snapshot().entries:
-            kept = replace(entry, attached=tuple(own for own in entry.attached if not is_from_it(own.source)))
-            if entry.verdict and any(is_from_it(own.source) for own in entry.verdict.evidence):
+            kept = replace(entry, attached=tuple(own for own in entry.attached if not is_from(own.source, name)))
+            if entry.verdict and any(is_from(own.source, name) for own in entry.verdict.evidence):
                 kept = replace(kept, verdict=None, checked_as="")
             if kept != entry:
                 database.put_entry(kept)
@@ -85,7 +85,7 @@ def read_source(database: Database, source: Source, on_step: Callable[[str], Non
         on_step(words)
 
     data, notes = database.data(source.name) or b"", list[str]()
-    file = File(source.name, source.name, lambda: io.BytesIO(data), notes.append, progress=progress)
+    file = replace(Upload(source.name, data).file(notes.append), progress=progress)
     documents = _within_limit(read_file(file, Allowance(source.name, len(data))), file)
     done = source._replace(state="read" if documents else "not read" if notes else "no text", notes=tuple(notes))
     with database.change():

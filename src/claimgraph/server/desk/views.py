@@ -1,12 +1,13 @@
 """A review as the page shows it. Nothing here is an offset, since a browser counts characters in another way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from claimgraph.core.files import digest
 from claimgraph.core.records import Evidence
 from claimgraph.core.results import CheckedClaim, Report
-from claimgraph.reports import wording
+from claimgraph.reports import html, wording
 from claimgraph.reports.marking import cut
 from claimgraph.server.desk.excerpts import Marked, passage_key
 from claimgraph.server.desk.exports import remark
@@ -36,7 +37,6 @@ def review_view(snapshot: Snapshot, evidence: str, report: Report) -> dict[str, 
         "revision": snapshot.revision,
         "name": review.name,
         "fields": {name: getattr(review, name) for name in fields},
-        "file": report.source,
         "has_draft": review.draft is not None,
         "whole": report.text,
         "text": [id or wording.visible(words) for words, id in stretches],
@@ -99,7 +99,7 @@ def _finding(verdict: CheckedClaim) -> str:
     return " ".join(filter(None, [*differences, verdict.error or wording.finding(verdict), *citations]))
 
 
-def sentence_view(entry: Entry) -> dict[str, Any]:
+def sentence_view(entry: Entry, named: Sequence[Path]) -> dict[str, Any]:
     verdict = entry.verdict if group(entry) != "skipped" else None
     cited = [own for own in verdict.evidence if own.weight] or verdict.evidence[:1] if verdict else []
     wrong = {(verdict.evidence[own.evidence], own.evidence_text) for own in verdict.differences} if verdict else set()
@@ -109,6 +109,7 @@ def sentence_view(entry: Entry) -> dict[str, Any]:
         return [[own.sentence, n] for own, n, cell in cells if cell.is_operand or (own, cell.text) in wrong]
 
     return {
+        "html": html.render_claim(verdict, named) if verdict else "",
         "passages": [passage_view(own, marked(own.document)) for own in cited],
         "attached": [passage_view(own) for own in entry.attached],
     }
