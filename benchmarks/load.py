@@ -18,7 +18,8 @@ from typing import Any, NamedTuple
 
 import httpx2
 
-from claimgraph.readers.claims import ClaimRow, read_claims
+from claimgraph.readers.claim_rows import ClaimRow
+from claimgraph.readers.claims import read_claims
 
 LONG_TEXT_SENTENCES = 1000
 BESIDE_CLAIMS = 40

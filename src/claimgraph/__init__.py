@@ -44,3 +44,13 @@ def __getattr__(name: str) -> object:
 
 def __dir__() -> list[str]:
     return [*globals(), *_ON_DEMAND]
+
+
+def _in_notebook(result: Verdict | Report) -> str:
+    from claimgraph.reports.notebook import render_result
+
+    return render_result(result)
+
+
+# Set from here, since the records know nothing of how they are shown.
+Verdict._repr_html_ = Report._repr_html_ = _in_notebook  # type: ignore[attr-defined]

@@ -4,23 +4,23 @@ import gc
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import cached_property
-from itertools import islice, tee
+from functools import cached_property, partial
+from itertools import count, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from claimgraph.claims.claims import Claim, Split, lone_claim, split_claims
-from claimgraph.claims.draft import read_draft, text_draft
+from claimgraph.claims.claims import Claim, lone_claim
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.listener import Listener
 from claimgraph.core.records import NOT_ENOUGH_INFO, SUPPORTS, Case, Evidence, Given, Verdict
 from claimgraph.core.results import CheckedClaim, Report, Skipped
 from claimgraph.core.stopwatch import Stopwatch
+from claimgraph.core.threads import arrivals, in_thread, one_by_one
 from claimgraph.core.version import __version__
 from claimgraph.corpus import Corpus
 from claimgraph.evidence.cases import NOTHING_CHOSEN, Chosen, Job
@@ -30,8 +30,10 @@ from claimgraph.index.index import Index, StrPath
 from claimgraph.index.sources import source_stores
 from claimgraph.models.hub import READERS, describe
 from claimgraph.settings import Settings, encoder_names, model_names
+from claimgraph.streaming import Chunks, Stream
 from claimgraph.text.language import is_foreign
 from claimgraph.text.normalise import plain
+from claimgraph.texts import Item, Messages, Text, item_text, read_text
 from claimgraph.verdict.checked import as_given, checked_claim
 from claimgraph.verdict.citations import Citing, judge_citations
 from claimgraph.verdict.copies import copy_warnings
@@ -131,24 +133,80 @@ class Checker:
         yield from map(as_given, self._judge_many(self.prepare_item(item, corpus) for item in claims))
 
     def check(
-        self, text: str | os.PathLike[str], evidence: Texts | None = None, *, question: str | None = None
+        self,
+        text: str | os.PathLike[str] | None = None,
+        evidence: Texts | None = None,
+        *,
+        question: str | None = None,
+        messages: Messages | None = None,
     ) -> Report:
         """The verdict on each claim of a text: plain text or Markdown as a string, or any document as a `Path`.
 
-        `question` is what the text answers. It completes a short answer, and is never evidence.
+        `question` is what the text answers. It completes a short answer, and is never evidence. `messages` is a chat
+        that ends in the text, or leads to it, and whose tool results are evidence.
 
         Raises:
             InputError: The text is too long or cannot be read, or there is no evidence at all.
         """
-        if not isinstance(question, str | None):
-            raise InputError(f"A question must be a string, not {type(question).__name__}.")
-        draft = read_draft(Path(text)) if isinstance(text, os.PathLike) else text_draft(text)
-        corpus = self.corpus.with_texts(evidence)
-        if not corpus:
-            raise InputError("The text has no evidence to be checked against. Give it some, or name a source.")
-        corpus = corpus.without(Path(text)) if isinstance(text, os.PathLike) else corpus
-        (report,) = self.reports([(split_claims(draft, question, corpus.names), corpus)])
+        (report,) = self.reports([read_text(self.corpus, text, evidence, question, messages)])
         return report
+
+    def check_many(self, texts: Iterable[Item], evidence: Texts | None = None) -> Iterator[Report]:
+        """A report for each text, in order, worked out in batches as the texts arrive.
+
+        A text is a string, `(text, its own evidence)`, a chat, or a dict like a row of `check --texts`.
+        One that cannot be checked gets a report with an `error`.
+        """
+        if isinstance(texts, str | Mapping | os.PathLike) or hasattr(texts, "columns"):
+            raise InputError(
+                '`check_many` takes a list of texts, or a table\'s `to_dict("records")`. For one, call `check`.'
+            )
+        corpus = self.corpus.with_texts(evidence)
+        return self.reports(item_text(corpus, item, number) for number, item in enumerate(texts, 1))
+
+    def check_stream(
+        self,
+        chunks: Chunks,
+        evidence: Texts | None = None,
+        *,
+        question: str | None = None,
+        messages: Messages | None = None,
+    ) -> Stream:
+        """Check each sentence of an answer soon after it ends. Its `chunks` may arrive asynchronously."""
+        return Stream(
+            chunks,
+            partial(read_text, self.corpus, "", evidence, question, messages),
+            lambda text, claims: self._judge_many(self.prepare(claim, text.corpus) for claim in claims),
+            self.report,
+        )
+
+    async def averify(self, claim: str, evidence: Texts | None = None) -> Verdict:
+        """As `verify`, without holding up the event loop."""
+        return await in_thread(partial(self.verify, claim, evidence))
+
+    async def acheck(
+        self,
+        text: str | os.PathLike[str] | None = None,
+        evidence: Texts | None = None,
+        *,
+        question: str | None = None,
+        messages: Messages | None = None,
+    ) -> Report:
+        """As `check`, without holding up the event loop."""
+        return await in_thread(partial(self.check, text, evidence, question=question, messages=messages))
+
+    async def acheck_many(
+        self, texts: Iterable[Item] | AsyncIterable[Item], evidence: Texts | None = None
+    ) -> AsyncIterator[Report]:
+        """As `check_many`, for `async for`. Texts that arrive asynchronously never wait for a batch to fill."""
+        if not isinstance(texts, AsyncIterable):
+            async for report in one_by_one(await in_thread(partial(self.check_many, texts, evidence))):
+                yield report
+            return
+        corpus, numbers = await in_thread(partial(self.corpus.with_texts, evidence)), count(1)
+        async for arrived in arrivals(texts, _BATCH_CLAIMS):
+            async for report in one_by_one(self.reports(item_text(corpus, item, next(numbers)) for item in arrived)):
+                yield report
 
     def search(self, query: str, evidence: Texts | None = None, *, k: int = 10) -> list[Evidence]:
         """The `k` sentences that best match the query's words. No model is loaded."""
@@ -190,39 +248,39 @@ class Checker:
             for n, (verdict, case) in enumerate(found)
         ]
 
-    def reports(
-        self, texts: Iterable[tuple[Split, Corpus]], on_claim: Callable[[], object] = lambda: None
-    ) -> Iterator[Report]:
+    def reports(self, texts: Iterable[Text], on_claim: Callable[[], object] = lambda: None) -> Iterator[Report]:
         """The claims of neighbouring texts share a batch."""
-        texts, ahead = tee(texts)
-        checked = self._judge_many(
-            self.prepare(claim, corpus) for text, corpus in ahead for claim in (*text.claims, *text.screened)
-        )
-        for text, corpus in texts:
-            claims = []
-            for claim in islice(checked, len(text.claims)):
-                claims.append(claim)
-                on_claim()
-            yield self.report(text, corpus, claims, list(islice(checked, len(text.screened))))
+        for group in _groups(texts):
+            checked = self._judge_many(self.prepare(claim, text.corpus) for text in group for claim in text.split.due)
+            for text in group:
+                claims = []
+                for claim in islice(checked, len(text.split.due)):
+                    claims.append(claim)
+                    if len(claims) <= len(text.split.claims):
+                        on_claim()
+                yield self.report(text, claims)
 
-    def report(
-        self, text: Split, corpus: Corpus, claims: Sequence[CheckedClaim], screened: Sequence[CheckedClaim] = ()
-    ) -> Report:
-        """A screened span counts as a claim only if it was found at fault."""
+    def report(self, text: Text, checked: Sequence[CheckedClaim]) -> Report:
+        """`checked` has a verdict on each span that is due. A screened one is a claim only if it was found at fault."""
+        split, corpus = text.split, text.corpus
+        claims, screened = checked[: len(split.claims)], checked[len(split.claims) :]
         cleared = [
             Skipped(start=own.start, end=own.end, text=own.text, reason=own.unless)
-            for own, checked in zip(text.screened, screened, strict=False)
-            if checked.label == SUPPORTS
+            for own, verdict in zip(split.screened, screened, strict=True)
+            if verdict.label == SUPPORTS
         ]
         by_place = attrgetter("start")
         return Report(
-            source=text.draft.source,
-            text=text.draft.text,
+            source=split.draft.source,
+            text=split.draft.text,
             claims=tuple(sorted([*claims, *(own for own in screened if own.label != SUPPORTS)], key=by_place)),
-            skipped=tuple(sorted([*text.skipped, *cleared], key=by_place)),
-            unread=(*text.draft.unread, *corpus.unread),
-            warnings=() if text.question else tuple(copy_warnings(claims, {own.id for own in corpus.given})),
+            skipped=tuple(sorted([*split.skipped, *cleared], key=by_place)),
+            unread=(*split.draft.unread, *corpus.unread),
+            warnings=() if split.question else tuple(copy_warnings(claims, {own.id for own in corpus.given})),
             made_with=self.made_with(),
+            question=split.question,
+            id=text.id,
+            error=text.error,
         )
 
     def made_with(self, *, fast: bool = True) -> dict[str, Any]:
@@ -289,6 +347,19 @@ class Checker:
     @cached_property
     def _knows_only_english(self) -> bool:
         return encoder_names(self._settings)["verifier"] in READERS.values()
+
+
+def _groups(texts: Iterable[Text]) -> Iterator[list[Text]]:
+    """Each has about a batch of claims. A text with none counts as one, so that few are ever held."""
+    group, claims = list[Text](), 0
+    for text in texts:
+        group.append(text)
+        claims += max(1, len(text.split.due))
+        if claims >= _BATCH_CLAIMS * 3 // 4:
+            yield group
+            group, claims = [], 0
+    if group:
+        yield group
 
 
 @contextmanager

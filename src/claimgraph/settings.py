@@ -1,9 +1,11 @@
 """All that affects a verdict, in one value."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
+from claimgraph.core.calibration import read_cut
 from claimgraph.core.errors import InputError
 from claimgraph.models.hub import DEFAULT_RANKER, READERS, STOCK
 from claimgraph.models.saved import encoder_of, is_saved, read_manifest, reading
@@ -50,6 +52,7 @@ class Settings:
         candidates: The most sentences that the ranker reads for a claim.
         threshold: A sentence with a smaller share of the softmax over the ranker's scores is dropped: GEAR's τ.
         min_confidence: A verdict less probable than this becomes not enough info.
+        max_risk: A text is flagged if its risk is above this. With None, it is flagged for any unsupported claim.
         device: "auto", "cpu", "cuda", "cuda:N" or "mps".
         precision: "auto" (the fastest that the hardware has), "float32", "bfloat16" or "int8". Only the built-in models
             run in int8; others then run in bfloat16 where the hardware has it.
@@ -63,6 +66,7 @@ class Settings:
     candidates: int = 24
     threshold: float = 0.0
     min_confidence: float = 0.0
+    max_risk: float | None = None
     device: str = "auto"
     precision: str = "auto"
     threads: int | None = None
@@ -77,7 +81,8 @@ class Settings:
             if not isinstance(self.labels, tuple | list) or not all(isinstance(name, str) for name in self.labels):
                 raise InputError(f"The labels are {self.labels!r}. Give a list with a name for each output.")
             object.__setattr__(self, "labels", tuple(self.labels))
-        for name, value in (("minimum confidence", self.min_confidence), ("threshold", self.threshold)):
+        shares = {"minimum confidence": self.min_confidence, "threshold": self.threshold}
+        for name, value in (shares | ({} if self.max_risk is None else {"maximum risk": self.max_risk})).items():
             if not isinstance(value, int | float) or not 0 <= value <= 1:
                 raise InputError(f"The {name} is {value!r}. Give a probability from 0 to 1.")
         if not isinstance(self.candidates, int) or self.candidates < 1:
@@ -90,6 +95,15 @@ class Settings:
             raise InputError(f"The quality {self.quality} is for the built-in verifiers. Leave it or the verifier out.")
         if self.precision not in _PRECISIONS:
             raise InputError(f"Unknown precision {self.precision!r}. Choose one of {', '.join(_PRECISIONS)}.")
+
+    def calibrated(self, path: str | os.PathLike[str]) -> "Settings":
+        """These settings, with the `max_risk` in a file that `claimgraph calibrate` wrote for them."""
+        return replace(self, max_risk=read_cut(Path(path), self.risk_rests_on()))
+
+    def risk_rests_on(self) -> dict[str, object]:
+        """The settings that change a text's risk. A model's folder is known by its name, so that it may move."""
+        names = {role: Path(getattr(self, role)).name for role in ("verifier", "ranker")}
+        return {"quality": self.quality, **names, "candidates": self.candidates, "threshold": self.threshold}
 
 
 def is_trained(verifier: str) -> bool:

@@ -133,7 +133,7 @@ def test_a_broken_row_is_named_and_the_others_are_written(cli, folder):
         (["--evidence", MILL], "Give one file"),
         (["gone.md", "--evidence", MILL], "gone.md does not exist"),
         ([".", "--evidence", MILL], "is a folder"),
-        (["--texts", "mill.txt", "--html", "r.html"], "for one text"),
+        (["--texts", "mill.txt", "--docx", "r.docx"], "for one text"),
         (["draft.md", "--evidence", MILL, "--html", "r", "--csv", "r"], "the same file"),
     ],
 )

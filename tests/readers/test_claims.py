@@ -9,7 +9,8 @@ from readers.saved_files import save, zipped
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Given
-from claimgraph.readers.claims import ClaimRow, read_claims
+from claimgraph.readers.claim_rows import ClaimRow
+from claimgraph.readers.claims import read_claims
 
 CLAIMS = ["The mill, Zoë said, opened.", '"Old Venn" cost £40.']
 LINES = "\n".join(json.dumps({"claim": claim}) for claim in CLAIMS)

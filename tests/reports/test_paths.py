@@ -45,7 +45,7 @@ def test_no_export_names_a_folder_above_the_source(report, docs, way):
     report = citing(report, checker, source=draft, made_with=made_with, warnings=(f"{docs}/old/mill.txt is a copy.",))
     report = replace(report, unread=(*report.unread, f"{draft}, page 2 was not read."))
     exports = [render(report, named=named) for render in (render_report, render_claim_review)]
-    exports += [render_claim(report.claims[0], named), *render_csv([(1, report, None)], named)]
+    exports += [render_claim(report.claims[0], named), *render_csv([report], named)]
     assert not any("Private" in export for export in exports)
     short = ShortPaths(named).report(report)
     assert sources(short) == {"old/mill.txt", "rows.csv", "p.zip/in/b.txt"}

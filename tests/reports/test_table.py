@@ -9,7 +9,7 @@ from claimgraph.reports.table import render_csv
 
 
 def rows(*reports):
-    data = "".join(render_csv((*pair, None) for pair in reports)).encode()
+    data = "".join(render_csv(replace(report, id=id) for id, report in reports)).encode()
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 
@@ -18,16 +18,16 @@ def holding(text):
 
 
 def test_the_header_comes_first_and_reports_are_read_as_they_are_needed(report):
-    reports = iter([(1, report, None), (2, report, None)])
+    reports = iter([replace(report, id=1), replace(report, id=2)])
     lines = render_csv(reports)
     assert next(lines).startswith("\ufeffid,start,end,text,claim,label,confidence,conflict,")
     assert next(lines).startswith("1,0,")
-    assert next(reports)[0] == 2
+    assert next(reports).id == 2
 
 
 def test_a_text_with_no_span_keeps_its_row_and_error():
     empty = Report(source="", text="", claims=())
-    found = csv.DictReader(list(render_csv([(1, empty, "No evidence."), (2, empty, None)])))
+    found = csv.DictReader(list(render_csv([replace(empty, id=1, error="No evidence."), replace(empty, id=2)])))
     assert [(row["\ufeffid"], row["error"]) for row in found] == [("1", "No evidence."), ("2", "")]
 
 
@@ -82,7 +82,7 @@ def test_no_column_can_hold_a_formula(markup_report, markup):
 
 
 def test_no_formula_appears_where_semicolons_divide_the_cells():
-    data = "".join(render_csv([(1, holding('a;=1+1;"=2;b\n=3'), None)]))
+    data = "".join(render_csv([holding('a;=1+1;"=2;b\n=3')]))
     cells = [cell for row in csv.reader(io.StringIO(data, newline=""), delimiter=";") for cell in row]
     assert [cell for cell in cells if "=" in cell]
     assert not [cell for cell in cells if cell.startswith("=")]

@@ -151,7 +151,7 @@ def test_unbacked_words_of_the_question_are_named(checker):
 def test_a_saved_conflict_is_counted_as_one_and_is_no_evidence(checker):
     report = checker.check("The Venn mill opened in 1902.", [MILL, "The Venn mill opened in 1931."])
     console = Console(file=io.StringIO())
-    print_report(console, report, None)
+    print_report(console, report)
     assert report.to_dict()["outcomes"] == {"conflict": 1}
     assert is_own_report(console.file.getvalue())
 

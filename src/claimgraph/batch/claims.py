@@ -9,7 +9,7 @@ from typing import Any
 from claimgraph.batch.run import Task
 from claimgraph.checker import Checker, unchecked
 from claimgraph.core.records import Cell, Difference, Evidence, Span, Verdict
-from claimgraph.readers.claims import ClaimRow
+from claimgraph.readers.claim_rows import ClaimRow
 
 RESULT_FORMAT = 1
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from claimgraph.batch.journal import Journal
 from claimgraph.checker import Checker
 from claimgraph.core.files import digest
-from claimgraph.readers.claims import ClaimRow
+from claimgraph.readers.claim_rows import ClaimRow
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

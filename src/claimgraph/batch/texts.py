@@ -1,72 +1,47 @@
-"""Reports for the rows of a file of texts. Claims of neighbouring texts share a batch."""
+"""Reports for the rows of a file of texts, and the way back from their JSON."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
-from itertools import tee
-from typing import Any, NamedTuple
+from dataclasses import fields
+from typing import Any
 
 from claimgraph.batch.claims import revived_fields
 from claimgraph.batch.run import Task
 from claimgraph.checker import Checker
-from claimgraph.claims.claims import Split, split_claims
-from claimgraph.claims.draft import Draft, text_draft
 from claimgraph.core.errors import InputError
-from claimgraph.core.results import CheckedClaim, Citation, Context, Report, Skipped
-from claimgraph.corpus import Corpus
-from claimgraph.readers.claims import ClaimRow
+from claimgraph.core.results import REPORT_FORMAT, CheckedClaim, Citation, Context, Report, Skipped
+from claimgraph.readers.claim_rows import ClaimRow
+from claimgraph.texts import row_text
+
+_MADE_WITH = ("version", "models", "settings")
 
 
-class CheckedText(NamedTuple):
-    """A row that could not be checked has an `error`, and a report with no claims."""
-
-    id: int | str | None
-    report: Report
-    error: str | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        row = self.report.to_dict() if self.id is None else {"id": self.id, **self.report.to_dict()}
-        return row if self.error is None else {**row, "flagged": None, "error": self.error}
+def _check_rows(checker: Checker, rows: Iterable[ClaimRow]) -> Iterator[Report]:
+    return checker.reports(row_text(checker.corpus, row) for row in rows)
 
 
-def _check_rows(checker: Checker, rows: Iterable[ClaimRow]) -> Iterator[CheckedText]:
-    texts, ahead = tee((row, *_split(row, checker.corpus)) for row in rows)
-    reports = checker.reports((text, corpus) for _, text, corpus, _ in ahead)
-    return (CheckedText(row.id, next(reports), error) for row, _, _, error in texts)
+def revive_report(row: Mapping[str, Any]) -> Report:
+    """From `Report.to_dict`, of this version or an earlier one."""
+    if row["format"] > REPORT_FORMAT:
+        raise InputError("The report is from a newer claimgraph. Upgrade to read it.")
+    return Report(
+        source=row["source"],
+        text=row["text"],
+        claims=tuple(map(_revive_claim, row["claims"])),
+        skipped=tuple(Skipped(**span) for span in row["skipped"]),
+        unread=tuple(row["unread"]),
+        warnings=tuple(row["warnings"]),
+        made_with={name: row[name] for name in _MADE_WITH if name in row},
+        **{name: row.get(name) for name in ("question", "id", "error")},
+    )
 
 
-def _split(row: ClaimRow, shared: Corpus) -> tuple[Split, Corpus, str | None]:
-    """The row's claims and evidence, or no claims and an error."""
-    error, corpus = row.error, shared.with_texts(row.evidence)
-    if not error and not corpus:
-        error = f'{row.place}: the text has no evidence. Put it under "evidence", or give --source or --index.'
-    if not error:
-        try:
-            return split_claims(text_draft(row.claim, row.place), row.question, corpus.names), corpus, None
-        except InputError as problem:
-            error = str(problem)
-    return Split(Draft(row.place, "", ())), corpus, error
+def _revive_claim(row: Mapping[str, Any]) -> CheckedClaim:
+    known = {"unbacked": (), **{own.name: row[own.name] for own in fields(CheckedClaim) if own.name in row}}
+    evidence = [{key: item[key] for key in item if key not in Context._fields} for item in row["evidence"]]
+    own: dict[str, Any] = {name: tuple(row.get(name, ())) for name in ("implied", "missing")}
+    own["contexts"] = tuple(Context(item["before"], item["after"]) for item in row["evidence"] if "before" in item)
+    own["citations"] = tuple(Citation(**item) for item in row.get("citations", ()))
+    return CheckedClaim(**revived_fields(known | {"evidence": evidence}) | own)
 
 
-def _store(text: CheckedText) -> dict[str, Any]:
-    return {"id": text.id, "error": text.error, "report": asdict(text.report)}
-
-
-def _revive(stored: Mapping[str, Any]) -> CheckedText:
-    report = stored["report"]
-    parts = {
-        "claims": tuple(map(_revive_claim, report["claims"])),
-        "skipped": tuple(Skipped(**span) for span in report["skipped"]),
-        "unread": tuple(report["unread"]),
-        "warnings": tuple(report["warnings"]),
-    }
-    return CheckedText(stored["id"], Report(**report | parts), stored["error"])
-
-
-def _revive_claim(claim: dict[str, Any]) -> CheckedClaim:
-    own: dict[str, Any] = {"missing": tuple(claim["missing"]), "contexts": tuple(map(Context._make, claim["contexts"]))}
-    own["implied"] = tuple(claim.get("implied", ()))  # A journal of format 1 may have neither.
-    own["citations"] = tuple(Citation(**item) for item in claim.get("citations", ()))
-    return CheckedClaim(**revived_fields(claim) | own)
-
-
-CHECKING = Task[ClaimRow, CheckedText](_check_rows, lambda row: row, _store, _revive)
+CHECKING = Task[ClaimRow, Report](_check_rows, lambda row: row, Report.to_dict, revive_report)

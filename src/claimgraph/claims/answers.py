@@ -1,6 +1,7 @@
 """Makes a statement of a short answer and its question: "When did it close?" and "1975" give "It closed in 1975"."""
 
 import re
+from collections.abc import Callable
 
 from claimgraph.claims.framing import capitalised, uncapitalised
 from claimgraph.text.subject import subject_span
@@ -33,8 +34,13 @@ _CLAUSE = re.compile(
 )
 # These are put beside their answer as they stand, since a statement made of them would be garbled.
 _TANGLED = re.compile(r"\b(?:not|or|if|whether|there|and (?:wh\w+|how))\b|n't|\?.", re.IGNORECASE)
+_DOUBTS = re.compile(r"(?:are you (?:\w+ )?(?:sure|certain)|is that (?:right|correct|true)|really)\W*$", re.IGNORECASE)
+_REQUEST = re.compile(
+    r"(?:can|could|would|will|do) you (?:please )?\w+ (?:me |us )?(?=(?:wh(?!ether)\w+|how|about)\b)", re.IGNORECASE
+)
+_NAMES_SOMEONE = re.compile(r"(?:^|\b(?:by|was|is) )((?:[A-Z][\w'.-]* )*[A-Z][\w'-]*)[.!]?$")
 _IS_THERE = re.compile(r"(is|are|was|were) there (?:an? |any )?(?!.*\b(?:or|and|not)\b)(.+)", re.IGNORECASE)
-_ASKS_OF_IT = re.compile(rf"\b({AUXILIARY}) (?:it|they)\b", re.IGNORECASE)
+_ASKS_OF_IT = re.compile(rf"\b({AUXILIARY}) (it|they|s?he)\b", re.IGNORECASE)
 _ASKING = re.compile(
     rf"(?:(?P<preposition>{PREPOSITION}) )?(?P<word>when|where|why|who|whom|what|which|how)\b"
     rf"(?P<sought>(?: (?!(?:{AUXILIARY})\b)[\w'-]+){{0,4}}?)(?: (?P<auxiliary>{AUXILIARY})|(?P<is>'s)) (?P<rest>.+)",
@@ -62,7 +68,23 @@ def is_short_answer(text: str) -> bool:
 
 def asks_whether(question: str) -> bool:
     """Whether a yes or a no to it makes a plain statement."""
-    return bool(_IS_THERE.match(question) or (_ASKING_WHETHER.match(question) and not _TANGLED.search(question)))
+    is_plain = not _TANGLED.search(question) and not _REQUEST.match(question)
+    return bool(_IS_THERE.match(question) or (_ASKING_WHETHER.match(question) and is_plain))
+
+
+def asks_nothing_new(question: str) -> bool:
+    """Whether it only asks the speaker to stand by the last answer."""
+    return bool(_DOUBTS.match(question))
+
+
+def is_request(question: str) -> bool:
+    """Whether it is like "Can you tell me when it closed?", to which a yes says nothing."""
+    return bool(_REQUEST.match(question))
+
+
+def person_in(answer: str) -> str:
+    """The name in which an answer to "Who?" ends; empty if it ends otherwise."""
+    return found[1] if (found := _NAMES_SOMEONE.search(answer)) else ""
 
 
 def is_yes_or_no(text: str, *, is_alone: bool) -> bool:
@@ -75,9 +97,9 @@ def opening_yes_or_no(text: str) -> re.Match[str] | None:
     return None if is_short_answer(text) else re.match(r"(yes|no)[,:;] (?!but |if |unless |only )", text, re.IGNORECASE)
 
 
-def with_subject(question: str, topic: str) -> str:
-    """A question that follows others, with what they were about in the place of its "it"."""
-    return _ASKS_OF_IT.sub(lambda match: f"{match[1]} {uncapitalised(topic)}", question, count=1) if topic else question
+def with_subject(question: str, meant: Callable[[str], str]) -> str:
+    """A question that follows others, with what is `meant` by its pronoun in that one's place."""
+    return _ASKS_OF_IT.sub(lambda own: f"{own[1]} {uncapitalised(meant(own[2])) or own[2]}", question, count=1)
 
 
 def without_yes_or_no(text: str) -> str:
@@ -87,9 +109,12 @@ def without_yes_or_no(text: str) -> str:
 
 def question_subject(question: str) -> str:
     """What the question is about, if its form tells."""
+    if request := _REQUEST.match(question):
+        named = re.search(r"\bthe(?: [A-Z]\S*)* [a-z]+|\b[A-Z]\w+(?: [A-Z]\w+)*", question[request.end() :])
+        return capitalised(named[0]) if named else ""
     match = _ASKING.match(question.rstrip("?. ")) or _ASKING_WHETHER.match(question.rstrip("?. "))
     if match is None:
-        named = re.search(r"\b(?:the|[A-Z])[^?]*", question[1:])
+        named = re.search(r"\b(?:the|[A-Z])[^?]*", question[1:].rstrip(".! "))
         return capitalised(named[0]) if named else ""
     return capitalised(_subject_and_rest(match["rest"], (match["auxiliary"] or "is").lower())[0])
 
@@ -103,6 +128,8 @@ def as_statement(question: str, answer: str) -> str:
     if stance and (there := _IS_THERE.match(asked)):
         exists = re.sub(r"^\w+ there (?:any )?", "", asked) if stance["yes"] else f"no {there[2]}"
         return f"There {there[1].lower()} {exists}."
+    if request := _REQUEST.match(asked):
+        return f"{capitalised(asked[request.end() :])}: {said}."
     if _TANGLED.search(asked) or re.match(r"(?:Not|None|Nothing|Nobody|Never|Neither)\b", said):
         return f"{capitalised(asked)}: {said}."
     if subject and opens_with_verb(said) and " " in said:

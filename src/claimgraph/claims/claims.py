@@ -41,7 +41,7 @@ _UNFENCED_CODE = re.compile(
 _ASKS = re.compile(r"(?:wh(?:o|om|ose|at|ich|en|ere|y|ether)|how|if)\b", re.IGNORECASE)
 # The items under such a heading mean the opposite without it.
 _EXCLUDES = re.compile(r"n't|\b(?:not|never|exclu\w+|avoid|banned|prohibited)\b", re.IGNORECASE)
-_SPEAKER = re.compile(r"^(?:user|human|customer|assistant|ai|bot|agent|[qa]): *", re.IGNORECASE | re.MULTILINE)
+_SPEAKER = re.compile(r"^(?:user|human|customer|q|(assistant|ai|bot|agent|a)): *", re.IGNORECASE | re.MULTILINE)
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
 _MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
 _EARLIER_SENTENCES = 2
@@ -78,7 +78,12 @@ class Split(NamedTuple):
     claims: Sequence[Claim] = ()
     skipped: Sequence[Skipped] = ()
     screened: Sequence[Claim] = ()
-    question: str = ""
+    question: str | None = None
+
+    @property
+    def due(self) -> list[Claim]:
+        """All that needs a verdict."""
+        return [*self.claims, *self.screened]
 
 
 def split_claims(
@@ -89,7 +94,7 @@ def split_claims(
     Where the user has said that they are `all_claims`, no sentence is skipped.
     """
     reader, heading = _Reader(draft, all_claims), ""
-    question = reader.hear(question or "")
+    heard = reader.hear(question or "")
     pieces = [part for piece in cited_pieces(draft, names) for part in parted(piece, draft.text)]
     if pieces and answers.asks_whether(reader.last_question) and (stance := answers.opening_yes_or_no(pieces[0].text)):
         start, rest = pieces[0].start, pieces[0].text[stance.end() :]
@@ -102,7 +107,7 @@ def split_claims(
         if is_heading:
             heading = ""
             earlier.clear()
-        context = " ".join(filter(None, (question, heading, *earlier)))[-MAX_CLAIM_CHARACTERS:]
+        context = " ".join(filter(None, (heard, heading, *earlier)))[-MAX_CLAIM_CHARACTERS:]
         claim = Claim(piece.start, piece.end, text, plain(wording), context, code_words(piece.text), piece.markers)
         if kind == CLAIM:
             claims.append(claim)
@@ -116,7 +121,7 @@ def split_claims(
             reason = REFUSAL if kind == ABSENCE else kind
             skipped.append(Skipped(start=piece.start, end=piece.end, text=text, reason=reason))
         heading = plain(piece.text.strip("#=")) if is_heading else heading
-    return Split(draft, claims, skipped, screened, question)
+    return Split(draft, claims, skipped, screened, question or None)
 
 
 def lone_claim(text: str, names: Collection[str] = ()) -> Claim:
@@ -154,13 +159,40 @@ class _Reader:
 
     def hear(self, turns: str) -> str:
         """Takes in the question, or the chat that ends in it, and gives it as plain text."""
-        turns = _SPEAKER.sub("\n", turns[-MAX_CLAIM_CHARACTERS:])
-        said = [unframed(turns[start:end]) for start, end in sentence_spans(turns)]
-        for sentence in [own for own in said if own.endswith("?")] or said[-1:]:
-            self._ask(sentence)
-        if (last_turn := unframed(turns.strip().rpartition("\n")[2])).count("?") > 1:
-            self._question = last_turn
-        return " ".join(said)
+        parts, heard = ["", *_SPEAKER.split(turns[-MAX_CLAIM_CHARACTERS:])], []
+        for assistant, turn in zip(parts[::2], parts[1::2], strict=True):
+            said = [unframed(turn[start:end]) for start, end in sentence_spans(turn)]
+            if assistant:
+                self._hear_answer(said)
+            elif said:
+                self._hear_question(said, unframed(turn.strip().rpartition("\n")[2]))
+            heard += said
+        return " ".join(heard)
+
+    def _hear_question(self, said: Sequence[str], last_line: str) -> None:
+        asked = [own for own in said if own.endswith("?")]
+        if not asked and self._question and answers.is_short_answer(said[-1]):
+            return  # It only tells which thing the open question meant.
+        for sentence in asked or said[-1:]:
+            if len(said) == 1 and answers.asks_nothing_new(sentence):
+                self._question = self.last_question = ""
+            else:
+                self._ask(sentence)
+        if last_line.count("?") > 1:
+            self._question = last_line
+
+    def _hear_answer(self, said: Sequence[str]) -> None:
+        """The people that it names may be asked about next, but "it" stays what the user asked about."""
+        topic = self._referents.topic
+        for sentence in (own for own in said if not own.endswith("?")):
+            if self._question.startswith("Who ") and (person := answers.person_in(sentence)):
+                self._referents.name(person)
+            else:
+                self._referents.resolve(sentence)
+        if topic:
+            self._referents.name(topic)
+        if said and not said[-1].endswith("?"):
+            self._question = ""
 
     def read(self, piece: Piece, following: Piece | None) -> _Read:
         if piece.kind == ROW:
@@ -171,7 +203,8 @@ class _Reader:
             return _Read("", CODE)
         written = plain(piece.text.strip("#") if piece.kind == HEADING else piece.text)
         statement, depth = past_courtesy(unframed(written)), self._depth(piece)
-        if not any(map(str.isalnum, statement)):
+        is_courtesy = answers.is_request(self._question) and answers.is_yes_or_no(written, is_alone=True)
+        if is_courtesy or not any(map(str.isalnum, statement)):
             return _Read("", NO_STATEMENT)
         if piece.kind == HEADING or (not depth and self._is_title(piece, statement)):
             return self._heading(statement)
@@ -233,8 +266,9 @@ class _Reader:
         return self._referents.resolve(answers.without_yes_or_no(statement))
 
     def _ask(self, question: str) -> None:
-        self._question = self.last_question = answers.with_subject(question, self._referents.topic)
-        if (about := answers.question_subject(self._question)) and not refers_back(about):
+        self._question = self.last_question = answers.with_subject(question, self._referents.meant)
+        about = answers.question_subject(self._question)
+        if about and not refers_back(about) and about.partition(" ")[0] not in ("You", "I", "We"):
             self._referents.name(about)
 
     def _depth(self, piece: Piece) -> int:

@@ -56,6 +56,12 @@ class Referents:
     def topic(self) -> str:
         return next((known.phrase for known in reversed(self._recent) if known.phrase), "")
 
+    def meant(self, pronoun: str) -> str:
+        """The last person that it fits, and for "it" and "they" the topic; empty if there is none."""
+        if pronoun.lower() not in _PERSON:
+            return self.topic
+        return next((known.phrase for known in reversed(self._recent) if pronoun.lower() in known.kinds), "")
+
     def name(self, phrase: str) -> None:
         """Take a noun phrase, such as a heading, for what the next sentences are about."""
         known = (known for known in self._recent if known.phrase == phrase and len(known.kinds & _PERSON) == 1)

@@ -50,6 +50,12 @@ def reasoning(text: str) -> Iterator[tuple[int, int]]:
                 yield opening.start(), (done := end + len(tag))
 
 
+def unclosed_reasoning(text: str) -> int | None:
+    """Where a block starts that may yet be closed."""
+    openings = _OPENS_REASONING.finditer(text)
+    return next((own.start() for own in openings if text.find(f"</{own[1]}>", own.end()) < 0), None)
+
+
 def answer_tags(text: str) -> Iterator[tuple[int, int]]:
     return (tag.span() for tag in _ANSWER_TAG.finditer(text))
 

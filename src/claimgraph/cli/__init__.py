@@ -18,6 +18,8 @@ from claimgraph.core.version import __version__
 _COMMANDS = {
     "verify": "Say whether the evidence supports or refutes each claim.",
     "check": "Check each claim of a text against the evidence.",
+    "calibrate": "Fit the cut at which `check` flags a text to your own labels.",
+    "compare": "Set two runs of `check --texts` side by side.",
     "search": "Find the sentences that best match a query, without a model.",
     "evaluate": "Run the checker on a benchmark, and report its scores and speed.",
     "score": "Score predictions with a benchmark's official metrics.",

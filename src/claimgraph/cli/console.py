@@ -14,14 +14,13 @@ from rich.text import Text
 
 from claimgraph.batch.output import json_line
 from claimgraph.core.listener import Listener
-from claimgraph.reports.terminal import inert
+from claimgraph.reports.terminal import UNWRAPPED, inert
 
 GATE_TRIPPED = 1
 BAD_INPUT = 2
 COULD_NOT_RUN = 3
 CLOSED_PIPE = 141
 
-_UNWRAPPED = 100_000
 _DOCUMENTS_PER_UPDATE = 100
 _SECONDS_PER_LINE = 60
 _FIRST_FEW = 10
@@ -30,7 +29,7 @@ _SHOW_ALL = "CLAIMGRAPH_ALL_WARNINGS"
 
 def stdout() -> Console:
     """Lines are wrapped only for a terminal, so that a pipe gets each citation on one."""
-    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else _UNWRAPPED)
+    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else UNWRAPPED)
 
 
 def print_json(row: Mapping[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -47,6 +48,9 @@ Encoding = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output file.")]
+Calibration = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Flag a text by its risk, at the cut that `calibrate` fitted.")
+]
 Limit = Annotated[int | None, typer.Option(metavar="N", min=1, max=sys.maxsize, help="Use only the first N claims.")]
 Retrieved = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Each claim's sentences, as prediction rows, in place of a search.")
@@ -84,9 +88,15 @@ class ModelOptions:
     )
     threads: Threads = None
 
-    def settings(self) -> Settings:
+    def settings(self, calibration: Path | None = None) -> Settings:
         values: dict[str, Any] = {**vars(self), "labels": split_labels(self.labels)}
-        return Settings(**values)
+        if calibration is None:
+            return Settings(**values)
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            settings = Settings(**values).calibrated(calibration)
+        for warning in caught:
+            print_warning(str(warning.message))
+        return settings
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 
 from claimgraph.cli import console
 from claimgraph.cli.groups import with_groups
-from claimgraph.cli.options import EvidenceOptions, ModelOptions
+from claimgraph.cli.options import Calibration, EvidenceOptions, ModelOptions
 from claimgraph.cli.serving import exit_now
 from claimgraph.core.errors import InputError
 from claimgraph.core.extras import require_extra
@@ -47,6 +47,7 @@ def serve(
         ),
     ] = None,
     opens: Annotated[bool, typer.Option("--open", help="Open the desk in a browser.")] = False,
+    calibration: Calibration = None,
     models: ModelOptions,
 ) -> None:
     """Serve the editor's desk and an HTTP API.
@@ -60,7 +61,7 @@ def serve(
     from claimgraph.server.service import Service
 
     _check_token(token)
-    settings = models.settings()
+    settings = models.settings(calibration)
     folder = reviews or (None if token else user_data_path("claimgraph", appauthor=False) / "reviews")
     with bind(host, port, token) as listener:
         checker = evidence.checker(settings, leave_out=[file] if file else [])

@@ -18,7 +18,8 @@ from claimgraph.cli.groups import with_groups
 from claimgraph.cli.options import EvidenceOptions, ModelOptions
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Verdict
-from claimgraph.readers.claims import ClaimRow, read_claims
+from claimgraph.readers.claim_rows import ClaimRow
+from claimgraph.readers.claims import read_claims
 from claimgraph.reports.terminal import print_verdict, summary
 
 

@@ -321,6 +321,7 @@ class Verdict:
         unbacked: The words that the evidence does not mention, where it bears on the others. Not enough info with
             none of these means that nothing on the claim was found.
         working: The calculation that it rests on, whose operands are in `evidence`; None if there is none.
+        risk: From 0 to 1, the chance that a person would mark it as a fault; None if it could not be checked.
         error: Why the claim could not be checked.
     """
 
@@ -332,6 +333,7 @@ class Verdict:
     differences: tuple[Difference, ...] = ()
     unbacked: tuple[Span, ...] = ()
     working: str | None = None
+    risk: float | None = None
     error: str | None = None
 
     @property
@@ -358,12 +360,14 @@ class Verdict:
             "differences": [asdict(words) for words in self.differences],
             "unbacked": [asdict(words) for words in self.unbacked],
             "working": self.working,
+            "risk": self.risk,
         }
         return row if self.error is None else {**row, "error": self.error}
 
 
 def certain(claim: str, label: str, unbacked: tuple[Span, ...] = ()) -> Verdict:
     """A verdict that took no model."""
+    probabilities = {own: float(own == label) for own in LABELS}
     return Verdict(
-        claim=claim, label=label, probabilities={own: float(own == label) for own in LABELS}, unbacked=unbacked
+        claim=claim, label=label, probabilities=probabilities, unbacked=unbacked, risk=float(label != SUPPORTS)
     )

@@ -116,6 +116,9 @@ class Report:
         unread: A message for each source, or page of one, that could not be read.
         warnings: What else a reader should know, such as that a source is nearly a copy of the text.
         made_with: The `version`, `models` and `settings`.
+        question: What the text answers, or the turns of the chat that lead to it.
+        id: Among many texts, the row's id, or else its number, from 1.
+        error: Why a row could not be checked. It then has no claims.
     """
 
     source: str
@@ -125,6 +128,9 @@ class Report:
     unread: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     made_with: Mapping[str, Any] = field(default_factory=dict)
+    question: str | None = None
+    id: int | str | None = None
+    error: str | None = None
 
     @property
     def counts(self) -> dict[str, int]:
@@ -143,11 +149,32 @@ class Report:
         return sound / len(self.claims) if self.claims else None
 
     @property
+    def risk(self) -> float | None:
+        """That of its riskiest claim, so sound sentences neither add to it nor water it down.
+
+        It is 0 if the text makes no claim, and None if nothing could be checked.
+        """
+        risks = (claim.risk for claim in self.claims if claim.risk is not None)
+        return max(risks, default=None if self.claims or self.error else 0.0)
+
+    @property
+    def max_risk(self) -> float | None:
+        """The setting of that name."""
+        value: float | None = self.made_with.get("settings", {}).get("max_risk")
+        return value
+
+    @property
+    def faults(self) -> tuple[CheckedClaim, ...]:
+        """The claims that flag it: those past `max_risk` if that is set, and otherwise the unsupported ones."""
+        cut = self.max_risk
+        return tuple(own for own in self.claims if (own.unsupported if cut is None else (own.risk or 0) > cut))
+
+    @property
     def flagged(self) -> bool | None:
-        """Whether it holds an unsupported claim; None if that rests on a claim that could not be checked."""
-        if any(claim.unsupported for claim in self.claims):
+        """Whether it has faults; None if that rests on something that could not be checked."""
+        if self.faults:
             return True
-        return None if any(claim.label is None for claim in self.claims) else False
+        return None if self.error or any(claim.label is None for claim in self.claims) else False
 
     @property
     def sources_to_add(self) -> list[str]:
@@ -158,17 +185,21 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         """The report as plain JSON values, as `claimgraph check --json` prints it."""
         return {
+            **({} if self.id is None else {"id": self.id}),
             "source": self.source,
             "counts": self.counts,
             "outcomes": self.outcomes,
             "supported": self.supported,
             "flagged": self.flagged,
+            "risk": self.risk,
             "claims": [claim.to_dict() for claim in self.claims],
             "skipped": [asdict(span) for span in self.skipped],
             "sources_to_add": self.sources_to_add,
             "unread": list(self.unread),
             "warnings": list(self.warnings),
+            "question": self.question,
             "text": self.text,
             **self.made_with,
             "format": REPORT_FORMAT,
+            **({} if self.error is None else {"error": self.error}),
         }

@@ -22,7 +22,8 @@ from claimgraph.evaluation.rows import Line, parsed
 from claimgraph.evidence.cases import NOTHING_CHOSEN, Chosen
 from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.index.stores.protocol import Store
-from claimgraph.readers.claims import ClaimRow, read_claims
+from claimgraph.readers.claim_rows import ClaimRow
+from claimgraph.readers.claims import read_claims
 from claimgraph.readers.json_rows import read_json_rows
 
 

@@ -9,7 +9,7 @@ from claimgraph.core.errors import InputError
 from claimgraph.core.records import Candidate
 from claimgraph.evaluation.rows import Line, by_id, parsed
 from claimgraph.index.stores.protocol import Store
-from claimgraph.readers.claims import ClaimRow
+from claimgraph.readers.claim_rows import ClaimRow
 from claimgraph.readers.json_rows import read_json_rows
 
 

@@ -6,7 +6,7 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from claimgraph.core.errors import InputError
@@ -14,7 +14,7 @@ from claimgraph.core.records import Document, Given
 from claimgraph.readers.blocks import Place
 from claimgraph.readers.builder import DocumentBuilder
 from claimgraph.readers.decoding import without_surrogates
-from claimgraph.readers.fields import find_key
+from claimgraph.readers.fields import field_name, find_key
 from claimgraph.readers.flatten import flatten
 from claimgraph.readers.text import plain_document
 from claimgraph.text.references import is_bibliographic, references
@@ -25,6 +25,7 @@ _OTHER_NAMES = {
     "title": ("title", "name"),
     "url": ("url", "uri", "link", "href", "source", "filename"),
 }
+_ABOUT_A_TEXT = {"metadata", "rank", "distance", "similarity", *chain(*_OTHER_NAMES.values())}
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _MARKDOWN = re.compile(r"\|\r?\n\||\|[^|\n]*+\n[ |]*+:?-++:? *\||~~\S[^~]*+~|^ *[-*] \[ \] ", re.MULTILINE)
 _RULE = re.compile(r"\| *:?-+:? *\|")
@@ -63,6 +64,14 @@ def _own_text(row: Mapping[str, Any]) -> Given | None:
     fields = {**row["metadata"], **row} if isinstance(row.get("metadata"), dict) else row
     known = {str(key): str(value) for key, value in fields.items() if type(value) in (str, int)}
     return Given(text, **{name: known.get(find_key(known, names) or "", "") for name, names in _OTHER_NAMES.items()})
+
+
+def is_only_text(item: object) -> bool:
+    """Whether it is an object with a text, and nothing is lost by taking it for that text."""
+    if not isinstance(item, dict) or not all(isinstance(key, str) for key in item) or not _own_text(item):
+        return False
+    others = (field_name(key) for key in item if key != find_key(item, _TEXT_NAMES))
+    return all(name in _ABOUT_A_TEXT or name.endswith("score") for name in others)
 
 
 def with_ids(texts: Iterable[Given], first: int = 1) -> list[Given]:

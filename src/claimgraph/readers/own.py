@@ -4,9 +4,11 @@ import re
 
 _OPENINGS = re.compile(
     r'<meta name="generator" content="claimgraph'
+    r'|<testsuites? name="claimgraph"|\A\{\s*"max_risk": '
     r"|\Aid,start,end,text,claim,label,confidence,conflict,"
     r'|\A\s*\{\s*(?:"id": .{1,200},\s*)?"source": .{0,1000},\s*"counts": \{\s*"SUPPORTS": '
-    r"|\A(?:Text .*\n)?(?:SUPPORTED|REFUTED|NOT ENOUGH INFO|SOURCES CONFLICT|COULD NOT CHECK|SKIPPED \([a-z ]+\))"
+    r"|\A(?:Text .*\n)?(?:Asked: .*\n)?"
+    r"(?:SUPPORTED|REFUTED|NOT ENOUGH INFO|SOURCES CONFLICT|COULD NOT CHECK|SKIPPED \([a-z ]+\))"
     r"(?: [<>]?\d+%)?  \S"
 )
 _HEAD = 2000

@@ -34,7 +34,7 @@ def render_report(report: Report, named: Sequence[Path] = (), signoff: SignOff |
     style, script = static("report.css", "verdict.css", "layout.css"), static("report.js")
     marks = [(claim.start, claim.end, _Mark(claim.outcome, number)) for number, claim in enumerate(report.claims, 1)]
     marks += [(span.start, span.end, _Mark("skipped", reason=span.reason)) for span in report.skipped]
-    return _render(
+    return render(
         "page.html",
         report=report,
         signoff=signoff,
@@ -42,23 +42,27 @@ def render_report(report: Report, named: Sequence[Path] = (), signoff: SignOff |
         stretches=cut(report.text, marks),
         total=len(report.claims),
         counts=Counter(mark.outcome for _, _, mark in marks),
-        made_with={name: _described(value) for name, value in _sections(report.made_with)},
+        made_with=described(report.made_with),
         name=signoff.title if signoff else PurePath(report.source).name,
         version=__version__,
         stylesheet=style,
         script=script,
-        policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
+        policy=f"{policy(style)}; script-src {_hash(script)}",
     )
 
 
 def render_claim(claim: CheckedClaim, named: Sequence[Path] = ()) -> str:
     """One verdict, with its grounds folded away. It needs report.css and verdict.css, and a `.report` around it."""
-    return _render("claim.html", claim=ShortPaths(named).claim(claim), number=0)
+    return render("claim.html", claim=ShortPaths(named).claim(claim), number=0)
 
 
 @cache
 def static(*names: str) -> str:
     return "\n".join((files(__package__) / "static" / name).read_text(encoding="utf-8") for name in names)
+
+
+def described(made_with: Mapping[str, Any]) -> dict[str, str]:
+    return {name: _described(value) for name, value in _sections(made_with)}
 
 
 def _sections(made_with: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -89,7 +93,7 @@ def _evidence_stretches(claim: CheckedClaim, place: int) -> Iterator[tuple[str, 
     return _differing(claim.evidence[place].text, spans)
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     return wording.visible(_environment().get_template(template).render(values))
 
 
@@ -113,13 +117,19 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         citation_finding=wording.citation_finding,
+        fault_kind=wording.fault_kind,
         finding=wording.finding,
+        last_question=wording.last_question,
         missing_figures=wording.missing_figures,
         percent=wording.percent,
         thousands="{:,}".format,
     )
     environment.tests.update(web_address=wording.is_web_address, wikipedia_address=wording.is_wikipedia_address)
     return environment
+
+
+def policy(style: str) -> str:
+    return f"default-src 'none'; img-src data:; style-src {_hash(style)}"
 
 
 def _hash(source: str) -> str:

@@ -43,6 +43,7 @@ class ShortPaths:
             claims=tuple(self._renamed(claim, cited) for claim in report.claims),
             unread=tuple(map(message, report.unread)),
             warnings=tuple(map(message, report.warnings)),
+            error=report.error and message(report.error),
             made_with=_without_folders(report.made_with),
         )
 

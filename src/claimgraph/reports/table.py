@@ -20,7 +20,7 @@ COLUMNS = (
     *("skipped", "error", "claim_words", "source_words"),
     *("evidence", "source", "location", "opposing_evidence", "opposing_source", "opposing_location"),
     *("p_supports", "p_refutes", "p_not_enough_info"),
-    *("outcome", "unbacked_words", "citations", "working"),
+    *("outcome", "unbacked_words", "citations", "working", "risk"),
 )
 
 _SIGNED_COLUMNS = (*COLUMNS, "kind", "decision", "decided", "lapsed", "note", "attached")
@@ -32,19 +32,17 @@ _SIGNS = "=+@＝＋－＠-"
 _FORMULA = re.compile(rf'\A(?=[\t\r\n]|[\s"]*[{_SIGNS}])|(?<=[;\t\r\n])(?="*[{_SIGNS}])')
 
 
-def render_csv(
-    reports: Iterable[tuple[int | str | None, Report, str | None]], named: Sequence[Path] = ()
-) -> Iterator[str]:
-    """The header, then a line for each claim and skipped span. Each report comes with its text's id and error.
+def render_csv(reports: Iterable[Report], named: Sequence[Path] = ()) -> Iterator[str]:
+    """The header, then a line for each claim and skipped span.
 
     A text with no span gets one line.
     The lines carry their own byte order mark and CRLF: write them with `encoding="utf-8", newline=""`.
     """
     yield _BYTE_ORDER_MARK + _line(COLUMNS)
     paths = ShortPaths(named)
-    for text_id, report, error in reports:
-        rows = [{"id": text_id, **row} for row in _rows(paths.report(replace(report, unread=())))]
-        for row in rows or [{"id": text_id, "error": error and paths.message(error)}]:
+    for report in reports:
+        rows = [{"id": report.id, **row} for row in _rows(paths.report(replace(report, unread=())))]
+        for row in rows or [{"id": report.id, "error": report.error and paths.message(report.error)}]:
             yield _line(_cell(row.get(column)) for column in COLUMNS)
 
 
@@ -93,6 +91,7 @@ def _verdict_cells(claim: CheckedClaim) -> Mapping[str, str | None]:
         "source_words": " | ".join(difference.evidence_text for difference in claim.differences),
         "outcome": claim.outcome,
         "working": claim.working,
+        "risk": None if claim.risk is None else f"{claim.risk:.4f}",
         "unbacked_words": " | ".join(span.text for span in claim.unbacked),
         "citations": " | ".join(map(citation_finding, claim.citations)),
         **{column: f"{claim.probabilities[label]:.4f}" for column, label in _PROBABILITIES.items()},

@@ -1,5 +1,6 @@
 """Verdicts and citations in a terminal. Users' text is never read as markup or as control codes."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,9 @@ from rich.text import Text
 
 from claimgraph.core.records import LABEL_OUTCOMES, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Verdict
 from claimgraph.core.results import CheckedClaim, Report, Skipped
-from claimgraph.reports.wording import citation_finding, finding, is_held_back, missing_figures
+from claimgraph.reports.wording import citation_finding, finding, is_held_back, last_question, missing_figures
+
+UNWRAPPED = 100_000
 
 _WORDS = {
     "supported": "supported",
@@ -42,29 +45,29 @@ def inert(text: str) -> str:
 
 def print_verdict(console: Console, verdict: Verdict) -> None:
     claim = verdict.text if isinstance(verdict, CheckedClaim) else verdict.claim
-    claim = _shortened(claim) if verdict.error else claim
+    claim = shortened(claim) if verdict.error else claim
     badge = (_WORDS[verdict.outcome].upper(), f"bold {_COLOURS[verdict.outcome]}")
     console.print(Text.assemble(badge, _confidence(verdict), "  ", (inert(claim), "bold")))
-    for note in _notes(verdict):
+    for note in notes(verdict):
         console.print(Padding(Text(note, style="italic"), (0, 0, 0, 2), expand=False))
-    shown = [item for item in verdict.evidence if item.weight]
-    if verdict.label == NOT_ENOUGH_INFO and not verdict.conflict:
-        shown = shown[:_CLOSEST_SHOWN]
-    for run in _neighbours(shown):
+    for run in _neighbours(shown_evidence(verdict)):
         print_evidence(console, *run, with_stance=verdict.conflict)
     console.print()
 
 
-def print_report(console: Console, report: Report, id: int | str | None) -> None:
-    """`id` names the text, where there are many."""
-    if id is not None:
-        console.print(Text(f"Text {inert(str(id))}", style="bold underline"))
+def shown_evidence(verdict: Verdict) -> list[Evidence]:
+    shown = [item for item in verdict.evidence if item.weight]
+    return shown[:_CLOSEST_SHOWN] if verdict.label == NOT_ENOUGH_INFO and not verdict.conflict else shown
+
+
+def print_report(console: Console, report: Report) -> None:
+    _print_name(console, report)
     spans: list[CheckedClaim | Skipped] = [*report.claims, *report.skipped]
     for span in sorted(spans, key=lambda span: span.start):
         if isinstance(span, CheckedClaim):
             print_verdict(console, span)
         elif span.reason not in ("heading", "reference"):
-            console.print(Text(f"SKIPPED ({span.reason})  {_shortened(inert(span.text))}\n", style="dim"))
+            console.print(Text(f"SKIPPED ({span.reason})  {shortened(inert(span.text))}\n", style="dim"))
     if not report.claims:
         console.print("No claim was checked: the text makes none.\n")
     if works := report.sources_to_add:
@@ -72,7 +75,40 @@ def print_report(console: Console, report: Report, id: int | str | None) -> None
         console.print(Text("".join(f"  {inert(work)}\n" for work in works)))
 
 
-def _shortened(text: str) -> str:
+def print_failures(console: Console, report: Report, claims: Sequence[CheckedClaim]) -> None:
+    """Only these of its claims, under what was asked."""
+    _print_name(console, report)
+    if question := last_question(report):
+        console.print(Text(f"Asked: {shortened(inert(question))}", style="dim"))
+    for claim in claims:
+        print_verdict(console, claim)
+
+
+def _print_name(console: Console, report: Report) -> None:
+    if report.id is not None:
+        risk = "" if report.risk is None else f", risk {report.risk:.2f}"
+        console.print(Text.assemble((f"Text {inert(str(report.id))}", "bold underline"), risk))
+
+
+def reason(report: Report) -> str:
+    """Why a text passes or fails, as plain text."""
+    if report.error or not report.claims:
+        return report.error or "No claim was checked: the text makes none."
+    doubted = sorted([*report.faults, *(own for own in report.claims if own.error)], key=lambda own: own.start)
+    return f"{summary(Counter(report.outcomes))}.\n\n{reasons(doubted)}".rstrip()
+
+
+def reasons(claims: Sequence[CheckedClaim]) -> str:
+    """The verdicts and their evidence as plain text, for a test's message."""
+    console = Console(file=(written := io.StringIO()), width=UNWRAPPED, color_system=None, force_jupyter=False)
+    for claim in claims:
+        print_verdict(console, claim)
+        if claim.error:
+            console.print(Text(f"  {inert(claim.error)}\n"))
+    return "\n".join(line.rstrip() for line in written.getvalue().splitlines()).rstrip()
+
+
+def shortened(text: str) -> str:
     return text[:_LONGEST_UNCHECKED] + "..." if len(text) > _LONGEST_UNCHECKED else text
 
 
@@ -108,7 +144,7 @@ def _confidence(verdict: Verdict) -> str:
     return f" {verdict.confidence:.0%}" if is_shown else ""
 
 
-def _notes(verdict: Verdict) -> Iterator[str]:
+def notes(verdict: Verdict) -> Iterator[str]:
     if verdict.error:
         return
     if isinstance(verdict, CheckedClaim) and inert(verdict.claim) != inert(verdict.text):

@@ -3,7 +3,7 @@
 import re
 
 from claimgraph.core.records import LABEL_OUTCOMES, NOT_ENOUGH_INFO, Verdict
-from claimgraph.core.results import CheckedClaim, Citation
+from claimgraph.core.results import CheckedClaim, Citation, Report
 
 OUTCOMES = {
     "supported": "Supported",
@@ -26,7 +26,7 @@ _CITATIONS = {
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 _WIKIPEDIA_ADDRESS = re.compile(r"https?://(?:[\w-]+\.)*wikipedia\.org/", re.IGNORECASE)
-_INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _CONTROL_PICTURES = 0x2400
 
 
@@ -47,6 +47,26 @@ def finding(verdict: Verdict) -> str:
     if words and not verdict.evidence:
         return f"No source has {words}."
     return f"Some of this is backed, but not {words}." if words else "Nothing on this was found."
+
+
+def fault_kind(claim: CheckedClaim) -> str:
+    """For counting the faults of a run."""
+    if claim.outcome in ("conflict", "miscited", "unchecked"):
+        return OUTCOMES[claim.outcome]
+    if claim.outcome == "supported":
+        return "Supported, but past the cut"
+    if claim.working:
+        return "A calculation does not hold"
+    if claim.outcome == "refuted":
+        return "Contradicts a source"
+    if claim.missing:
+        return "A figure that the sources lack"
+    return "Adds to what the sources say" if claim.unbacked or claim.implied else "Nothing on it was found"
+
+
+def last_question(report: Report) -> str:
+    """Of a chat, the user's last turn."""
+    return (report.question or "").rpartition("\nUser: ")[2].removeprefix("User: ")
 
 
 def citation_finding(citation: Citation) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
@@ -20,7 +20,7 @@ from claimgraph.readers.given import EVIDENCE_SHAPE, given_texts
 from claimgraph.readers.names import is_clutter
 from claimgraph.server import limits
 from claimgraph.server.schemas import CheckForm, CheckRequest, VerifyRequest
-from claimgraph.server.service import Wanted
+from claimgraph.server.service import Asked, Wanted, asked_in
 from claimgraph.server.uploads import Upload, counts_as_file, unused_name
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -31,12 +31,6 @@ _FILE_FIELDS = ("file", "sources")
 _REPEATABLE_FIELDS = ("evidence", "sources")
 
 
-class Asked(NamedTuple):
-    text: str | Upload
-    question: str | None
-    wanted: Wanted
-
-
 async def read_verify(request: Request) -> tuple[list[str], Wanted]:
     body = await read_json(request, VerifyRequest)
     return body.claims, _wanted(body)
@@ -45,7 +39,7 @@ async def read_verify(request: Request) -> tuple[list[str], Wanted]:
 async def read_check(request: Request) -> Asked:
     if _media_type(request) != "multipart/form-data":
         body = await read_json(request, CheckRequest)
-        return Asked(body.text, body.question, _wanted(body))
+        return asked_in(body.text, body.question, body.messages, _wanted(body))
     async with _form(request) as form:
         _check_form(form)
         texts = [Given(str(text)) for text in form.getlist("evidence")]

@@ -43,7 +43,12 @@ class CheckRequest(_Request):
         }
     )
 
-    text: str = Field(description="Plain text or Markdown.")
+    text: str | None = Field(None, description="Plain text or Markdown. Give this or `messages`.")
+    messages: list[Any] | None = Field(
+        None,
+        description="A chat in OpenAI's or Anthropic's shape. The assistant's last turn is checked, or else `text`. "
+        "Tool results are evidence, and earlier turns never are.",
+    )
     question: str | None = Field(None, description="What the text answers. It is never evidence.")
 
 
@@ -109,6 +114,7 @@ class _Verdict(BaseModel):
     differences: list[Difference] = Field(description="The words that the evidence contradicts.")
     unbacked: list[Span] = Field(description="The words that it does not mention, where it bears on the others.")
     working: str | None = Field(description="The calculation that it rests on, whose operands are in `evidence`.")
+    risk: float | None = Field(description="From 0 to 1, the chance that a person would mark it as a fault.")
     error: str = Field("", description="Why the claim could not be checked. Absent otherwise.")
 
 
@@ -146,13 +152,15 @@ class Report(BaseModel):
     supported: float | None = Field(description="The share of the claims that are supported; null if there is none.")
     flagged: bool | None = Field(
         description="Whether a claim is refuted, lacks evidence, is in conflict or is miscited. Null if none is, "
-        "but one could not be checked."
+        "but one could not be checked. With a calibration, whether `risk` is past its cut."
     )
+    risk: float | None = Field(description="That of the riskiest claim; 0 with no claim, and null if none was checked.")
     claims: list[CheckedClaim]
     skipped: list[Skipped] = Field(description="The spans that make no claim.")
     sources_to_add: list[str] = Field(description="The cited works that are not among the sources.")
     unread: list[str] = Field(description="The sources and pages that could not be read.")
     warnings: list[str]
+    question: str | None = Field(description="What the text answers, or the turns of the chat that lead to it.")
     text: str = Field(description="What the spans point into.")
     version: str = Field(description="claimgraph's.")
     models: dict[str, Any]

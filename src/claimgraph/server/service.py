@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from claimgraph.batch.claims import RESULT_FORMAT
 from claimgraph.checker import Checker, Prepared
@@ -18,9 +18,11 @@ from claimgraph.core.records import Evidence, Given
 from claimgraph.core.results import CheckedClaim, Report
 from claimgraph.corpus import Corpus
 from claimgraph.index.stores.embedded import EmbeddedStore
+from claimgraph.readers.chats import read_chat
 from claimgraph.server import limits
 from claimgraph.server.scheduler import Scheduler
 from claimgraph.server.uploads import Read, Upload, read_uploads
+from claimgraph.texts import Text
 from claimgraph.verdict.checked import as_given
 
 Value = TypeVar("Value")
@@ -40,6 +42,21 @@ class Wanted:
     files: Sequence[Upload] = field(default=(), repr=False)
     sources: bool = True
     wikipedia: bool = True
+
+
+class Asked(NamedTuple):
+    text: str | Upload
+    question: str | None
+    wanted: Wanted
+
+
+def asked_in(text: str | None, question: str | None, messages: Sequence[Any] | None, wanted: Wanted) -> Asked:
+    if messages is not None and question is None:
+        text, evidence, question = read_chat(messages, text, wanted.texts)
+        return Asked(text, question, replace(wanted, texts=evidence))
+    if messages is not None or text is None:
+        raise InputError("Give `text`, with any `question`, or else a chat as `messages`.")
+    return Asked(text, question, wanted)
 
 
 class Service:
@@ -86,16 +103,14 @@ class Service:
         draft = read.draft or await self.in_thread(lambda: text_draft(cast(str, text)))
         corpus = await self._corpus(wanted, read)
         split = await self.in_thread(lambda: split_claims(draft, question, corpus.names))
-        count = len(split.claims) + len(split.screened)
-        limits.check_limit(count, limits.MAX_CLAIMS, "The text", "claims", "Send it in parts.")
+        limits.check_limit(len(split.due), limits.MAX_CLAIMS, "The text", "claims", "Send it in parts.")
         claims = []
-        async with aclosing(self.verdicts([*split.claims, *split.screened], corpus)) as arriving:
+        async with aclosing(self.verdicts(split.due, corpus)) as arriving:
             async for claim in arriving:
                 claims.append(claim)
                 if progress and len(claims) <= len(split.claims):
                     await progress(len(claims), len(split.claims))
-        stated = len(split.claims)
-        return await self.in_thread(lambda: self.checker.report(split, corpus, claims[:stated], claims[stated:]))
+        return await self.in_thread(lambda: self.checker.report(Text(split, corpus), claims))
 
     async def search(self, query: str, k: int, wanted: Wanted) -> list[Evidence]:
         corpus = await self._corpus(wanted, await self._read(None, wanted))

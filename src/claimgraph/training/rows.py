@@ -15,7 +15,8 @@ from claimgraph.evaluation import fever, given, scifact
 from claimgraph.evaluation.lookup import MissingEvidenceError, read_retrieved, whole_groups
 from claimgraph.evaluation.rows import parsed
 from claimgraph.index.stores.protocol import Store
-from claimgraph.readers.claims import ClaimRow, read_claims
+from claimgraph.readers.claim_rows import ClaimRow
+from claimgraph.readers.claims import read_claims
 from claimgraph.readers.fever import detokenise
 from claimgraph.readers.json_rows import read_json_rows
 

@@ -18,9 +18,9 @@ def on_absence(case: Case, findings: Findings) -> Verdict:
     has = _chance(best)
     probabilities = {SUPPORTS: 1 - has, REFUTES: has, NOT_ENOUGH_INFO: 0.0}
     if has <= 0.5:
-        return Verdict(claim=case.claim, label=SUPPORTS, probabilities=probabilities)
+        return Verdict(claim=case.claim, label=SUPPORTS, probabilities=probabilities, risk=has)
     cited = cite(case, Findings(best, {}), REFUTES)
-    return Verdict(claim=case.claim, label=REFUTES, probabilities=probabilities, evidence=cited)
+    return Verdict(claim=case.claim, label=REFUTES, probabilities=probabilities, evidence=cited, risk=has)
 
 
 def _chance(stance: Stance) -> float:

@@ -10,12 +10,15 @@ from claimgraph.text.context import passage_texts
 from claimgraph.text.quantities import figures_not_in, quantities
 from claimgraph.text.spans import moved
 from claimgraph.text.terms import terms
+from claimgraph.verdict.risk import FINDING_RISK
 
 
 def checked_claim(claim: Claim, verdict: Verdict, case: Case | None, citations: tuple[Citation, ...]) -> CheckedClaim:
     """There is no case if no model read the claim."""
     written = {words: _as_written(words, claim) for words in verdict.unbacked}
     is_open = verdict.label == NOT_ENOUGH_INFO and verdict.evidence
+    if verdict.risk is not None and any(own.fails for own in citations):
+        verdict = replace(verdict, risk=max(verdict.risk, FINDING_RISK))
     return CheckedClaim(
         **{own.name: getattr(verdict, own.name) for own in fields(Verdict) if own.name not in ("claim", "unbacked")},
         claim=claim.wording,

@@ -9,6 +9,7 @@ from claimgraph.text.quantities import figures_not_in
 from claimgraph.text.quotations import misquotations
 from claimgraph.verdict.absence import on_absence
 from claimgraph.verdict.citing import cite
+from claimgraph.verdict.risk import FINDING_RISK, risk, signs
 from claimgraph.verdict.stances import Findings
 from claimgraph.verdict.words import marks
 
@@ -27,6 +28,7 @@ def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -
     if facts:  # No words of a source stand in the place of a wrong result.
         unbacked = (*unbacked, *(Span(own.text, own.start, own.end) for own in differences))
         differences = ()
+    is_invented = bool(misquoted) and not set(misquoted).isdisjoint(literals(plain(case.claim), case.code))
     return Verdict(
         claim=case.claim,
         label=label if probabilities[label] >= min_confidence else NOT_ENOUGH_INFO,
@@ -36,6 +38,7 @@ def decide(case: Case, findings: Findings | None, min_confidence: float = 0.0) -
         differences=differences,
         unbacked=tuple(sorted(unbacked, key=lambda span: span.start)),
         working="; ".join(fact.working for fact in facts) or None,
+        risk=max(risk(signs(case, findings, is_misquoted=bool(misquoted))), FINDING_RISK * is_invented),
     )
 
 

@@ -44,6 +44,7 @@ def as_report(snapshot: Snapshot, server: ServerEvidence) -> Report:
         unread=(*(review.draft.unread if review.draft else ()), *server.unread(snapshot)),
         warnings=() if review.question else tuple(copy_warnings(claims, {"evidence-1"})),
         made_with=review.made_with,
+        question=review.question or None,
     )
 
 

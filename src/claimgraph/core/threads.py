@@ -1,0 +1,48 @@
+"""Runs the models' work beside an event loop."""
+
+import asyncio
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Value = TypeVar("Value")
+
+# Not the loop's own, which also looks up host names, and which calls that wait for the models would fill.
+_THREADS = ThreadPoolExecutor(4, "claimgraph")
+
+
+async def in_thread(function: Callable[[], Value]) -> Value:
+    return await asyncio.wrap_future(_THREADS.submit(function))
+
+
+async def one_by_one(items: Iterable[Value]) -> AsyncIterator[Value]:
+    """Each is fetched in a thread."""
+    boxed = ([item] for item in items)
+    while box := await in_thread(lambda: next(boxed, [])):
+        yield box[0]
+
+
+async def arrivals(items: AsyncIterable[Value], most: int) -> AsyncIterator[list[Value]]:
+    """All that has arrived since the last list was taken. Up to `most` are fetched ahead."""
+    queue = asyncio.Queue[list[Value] | Exception](most)
+
+    async def fetch() -> None:
+        try:
+            async for item in items:
+                await queue.put([item])
+            await queue.put([])
+        except Exception as error:
+            await queue.put(error)
+
+    fetching = asyncio.create_task(fetch())
+    try:
+        while True:
+            boxes = [await queue.get(), *(queue.get_nowait() for _ in range(queue.qsize()))]
+            if arrived := [box[0] for box in boxes if isinstance(box, list) and box]:
+                yield arrived
+            if isinstance(boxes[-1], Exception):
+                raise boxes[-1]
+            if not boxes[-1]:
+                return
+    finally:
+        fetching.cancel()
