@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install opensearch test-opensearch
+.PHONY: demo test lint install frameworks test-frameworks opensearch test-opensearch
 
 DEMO := examples/desk/article.md --source examples/desk/sources
 
@@ -13,6 +13,11 @@ demo: install
 
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+frameworks: .venv/frameworks/installed
+
+test-frameworks: frameworks
+	CLAIMGRAPH_TEST_FRAMEWORKS=.venv/frameworks OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 tests/adapters
 
 opensearch:
 	scripts/opensearch.sh
@@ -32,4 +37,13 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[web,ocr,mcp,train,lab,ray,opensearch,benchmark,dev]"
 	-$(BIN)/python -m compileall -qq -j 0 .venv/lib
+	touch $@
+
+# They need other versions of some libraries, so they get an environment of their own, which sees .venv's behind its own.
+.venv/frameworks/installed: tests/adapters/requirements.txt .venv/installed
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile --requirement $<
+	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> "$$($(@D)/bin/python -c 'import site; print(site.getsitepackages()[0])')/claimgraph.pth"
+	npm install --prefix $(@D) --silent --no-audit --no-fund --omit=optional --ignore-scripts promptfoo@0.121.19
 	touch $@

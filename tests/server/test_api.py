@@ -42,6 +42,15 @@ def test_check_gives_the_report_that_python_gives(serve):
     assert report == {name: value for name, value in expected.items() if name != "claims"}
 
 
+def test_a_chat_brings_its_own_evidence_and_a_broken_one_is_named(tiny):
+    chat = [{"role": "user", "content": "Well?"}, {"role": "tool", "tool_call_id": "c1", "content": MILL}]
+    report = tiny.post("/api/check", json={"messages": [*chat, {"role": "assistant", "content": CLAIM}]}).json()
+    assert (report["text"], report["question"], documents(report["claims"][0])) == (CLAIM, "User: Well?", {"c1"})
+    for body, words in [({"messages": [*chat, {}]}, "Message 3: It has no role"), ({}, "or else a chat")]:
+        refusal = tiny.post("/api/check", json=body)
+        assert (refusal.status_code, words in refusal.json()["detail"]) == (422, True)
+
+
 def test_a_request_adds_to_the_server_s_sources_or_leaves_them_out(serve, tiny_settings, tmp_path):
     write_files(tmp_path, {"mill.txt": CLAIM, "broken.pdf": "%PDF-1.4"})
     with pytest.warns(match="broken.pdf"):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from server.running import PATIENCE
 from support import MILL, write_files
+
+from claimgraph.server.brief import brief_verdict
 
 CLAIM = "The Venn mill opened in 1902."
 ARGUMENTS = ["-m", "claimgraph", "mcp", "--threads", "1"]
@@ -26,12 +29,12 @@ def with_client(talk, *options):
 
 
 @pytest.mark.models
-def test_the_official_client_lists_the_tools_and_uses_each(tmp_path):
+def test_the_official_client_lists_the_tools_and_uses_each(tmp_path, checker):
     async def talk(client):
         tools = (await client.list_tools()).tools
         assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
-            "verify": ["claims", "evidence"],
-            "check": ["text", "evidence", "question"],
+            "verify": ["claims", "evidence", "detail"],
+            "check": ["text", "evidence", "question", "detail"],
             "search": ["query", "evidence", "k"],
         }
         assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
@@ -49,6 +52,20 @@ def test_the_official_client_lists_the_tools_and_uses_each(tmp_path):
         report = (await client.call_tool("check", asked, progress_callback=note)).structured_content
         assert ([claim["label"] for claim in report["claims"]], report["flagged"]) == (["SUPPORTS", "REFUTES"], True)
         assert progress[0] == (1, 2)
+
+        asked = {"text": f"{CLAIM} It closed in 1975. It employed 40 people, most of them from Ireland."}
+        brief, full = [await client.call_tool("check", asked | more) for more in ({}, {"detail": True})]
+        assert len(re.findall(r"\w{1,6}|\S", brief.content[0].text)) < 400  # More than any tokenizer makes of it.
+        assert json.loads(brief.content[0].text)["claims"][1] == {
+            "claim": "The Venn mill closed in 1975.",
+            "label": "REFUTES",
+            "differences": [{"text": "1975", "evidence_text": "1950"}],
+            "evidence": [{"document": "mill.txt", "text": "It closed in 1950."}],
+        }
+        assert "Ireland" in brief.structured_content["claims"][2]["unbacked"][-1]["text"]
+        expected = checker.check(asked["text"], MILL).to_dict()
+        assert list(full.structured_content) == list(expected)
+        assert list(full.structured_content["claims"][0]) == list(expected["claims"][0])
 
         found = await client.call_tool("search", {"query": "people employed", "k": 1})
         assert [row["text"] for row in found.structured_content["sentences"]] == ["It employed 40 people."]
@@ -125,3 +142,15 @@ def test_ctrl_c_ends_it_while_its_input_is_open():
 def test_a_missing_source_is_told_at_the_start(cli, tmp_path):
     run = cli("mcp", "--source", tmp_path / "gone")
     assert (run.code, run.out, "full path" in run.err) == (2, "", True)
+
+
+@pytest.mark.models
+def test_a_brief_verdict_quotes_both_sides_of_a_conflict_and_the_telling_part_of_a_long_sentence(checker):
+    long = "As the county's clerks wrote in their many old books, " * 8 + "the Venn mill opened in 1920, after a delay."
+    brief = brief_verdict(checker.verify(CLAIM, [CLAIM, long]).to_dict())
+    assert (brief["outcome"], [own["label"] for own in brief["evidence"]]) == ("conflict", ["SUPPORTS", "REFUTES"])
+    excerpt = brief["evidence"][1]["text"]
+    assert (excerpt[0], "opened in 1920" in excerpt, excerpt.strip("…") in long, len(excerpt) <= 160) == (
+        "…",
+        *[True] * 3,
+    )
