@@ -40,10 +40,13 @@ install: .venv/installed
 	touch $@
 
 # They need other versions of some libraries, so they get an environment of their own, which sees .venv's behind its own.
+# Of promptfoo's optional packages, which take gigabytes, it needs only its database.
 .venv/frameworks/installed: tests/adapters/requirements.txt .venv/installed
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --no-compile --requirement $<
+	$(@D)/bin/pip uninstall --quiet --yes huggingface_hub
 	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
 		> "$$($(@D)/bin/python -c 'import site; print(site.getsitepackages()[0])')/claimgraph.pth"
-	npm install --prefix $(@D) --silent --no-audit --no-fund --omit=optional --ignore-scripts promptfoo@0.121.19
+	npm install --prefix $(@D) --silent --no-audit --no-fund --omit=optional --ignore-scripts promptfoo@0.121.19 \
+		@libsql/$$(node -p '`$${process.platform}-$${process.arch}`.replace(/linux.*/, "$$&-gnu")')@0.5
 	touch $@

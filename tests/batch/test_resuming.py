@@ -26,12 +26,13 @@ def run(cli, models, monkeypatch):
     real = Checker._run
 
     def start(command, *more, batches=None):
-        read = []
+        read, sizes = [], []
 
         def counted(self, jobs):
-            if jobs and batches is not None and len(read) >= 64 * batches:
+            if jobs and batches is not None and len(sizes) >= batches:
                 raise KeyboardInterrupt
             read.extend(job.claim for job in jobs)
+            sizes.extend([len(jobs)] if jobs else [])
             return real(self, jobs)
 
         monkeypatch.setattr(Checker, "_run", counted)
@@ -57,11 +58,11 @@ def pipe(monkeypatch, lines):
 def test_a_resumed_run_reads_only_the_rest_and_ends_as_a_whole_one(run, name):
     whole, claims = run(COMMANDS[name])
     outputs = taken_outputs()
-    assert run(COMMANDS[name], batches=1)[0].code == 130
+    stopped, done = run(COMMANDS[name], batches=1)
     resumed, read = run(COMMANDS[name])
-    assert read == claims[64:]
+    assert (stopped.code, done + read) == (130, claims)
     assert (resumed.code, scores(resumed)) == (whole.code, scores(whole))
-    assert resumed.err == f"Resuming out.jsonl after row 64.\n{whole.err}"
+    assert resumed.err == f"Resuming out.jsonl after row {len(done)}.\n{whole.err}"
     assert taken_outputs() == outputs
     assert sorted(path.name for path in Path().iterdir()) == ["pages.jsonl", "rows.jsonl"]
 

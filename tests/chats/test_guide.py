@@ -31,7 +31,7 @@ def test_the_commands_print_what_the_page_shows(cli, folder):
     assert codes == [1, 0, 1, 0, 0, 0]
     cases = ElementTree.parse(folder / "junit.xml").findall(".//testcase")
     assert {own.get("name"): len(own) for own in cases} == {"dogs": 0, "refund": 1, "times": 0}
-    assert 'the source has "24"' in cases[1].find("failure").text
+    assert 'the source has "24 hours"' in cases[1].find("failure").text
 
 
 def test_the_python_prints_what_the_page_shows(capsys):
@@ -52,5 +52,5 @@ def test_the_test_fails_with_its_reason_and_the_fixture_has_the_same_models(fold
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     run = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert "1 failed, 3 passed" in run.stdout
-    assert 'The text has "2" where the source has "24".' in run.stdout
+    assert 'The text has "2 hours" where the source has "24 hours".' in run.stdout
     assert "def assert_supported" not in run.stdout

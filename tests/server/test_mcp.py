@@ -146,7 +146,10 @@ def test_a_missing_source_is_told_at_the_start(cli, tmp_path):
 
 @pytest.mark.models
 def test_a_brief_verdict_quotes_both_sides_of_a_conflict_and_the_telling_part_of_a_long_sentence(checker):
-    long = "As the county's clerks wrote in their many old books, " * 8 + "the Venn mill opened in 1920, after a delay."
+    long = (
+        "After long talks in the county, many letters to the bank, two wet winters, a fire in the timber yard, "
+        "a strike by the masons and a quarrel over the river, the Venn mill opened in 1920."
+    )
     brief = brief_verdict(checker.verify(CLAIM, [CLAIM, long]).to_dict())
     assert (brief["outcome"], [own["label"] for own in brief["evidence"]]) == ("conflict", ["SUPPORTS", "REFUTES"])
     excerpt = brief["evidence"][1]["text"]

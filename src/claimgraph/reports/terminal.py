@@ -95,7 +95,7 @@ def reason(report: Report) -> str:
     if report.error or not report.claims:
         return report.error or "No claim was checked: the text makes none."
     doubted = sorted([*report.faults, *(own for own in report.claims if own.error)], key=lambda own: own.start)
-    return f"{summary(Counter(report.outcomes))}.\n\n{reasons(doubted)}".rstrip()
+    return f"{reasons(doubted)}\n\n{summary(Counter(report.outcomes))}.".lstrip()
 
 
 def reasons(claims: Sequence[CheckedClaim]) -> str:
