@@ -83,7 +83,9 @@ def test_deepeval(run, tmp_path):
     example = (path := tmp_path / "test_with_deepeval.py").read_text()
     path.write_text(example + example.replace("Two hours", "35 minutes").replace("test_crossing", "test_sound"))
     done = run("bin/deepeval", "test", "run", path.name)
-    assert (done.returncode, "1 failed, 1 passed" in done.stdout, "REFUTED" in done.stdout) == (1, True, True), done
+    assert (done.returncode, "REFUTED" in done.stdout) == (1, True), done
+    saved = json.loads((tmp_path / ".deepeval/.latest_test_run.json").read_text())["testRunData"]
+    assert [own["success"] for own in saved["testCases"]] == [False, True]
     assert run.asked == []
 
 
