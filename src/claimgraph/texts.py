@@ -44,13 +44,13 @@ def read_text(
             raise InputError("A chat has its own question, and its answer is a string. Leave out one or the other.")
         text, evidence, question = read_chat(messages, text, None if evidence is None else given_texts(evidence))
     draft = read_draft(Path(text)) if isinstance(text, os.PathLike) else text_draft(cast(str, text))
-    if not (corpus := shared.with_texts(evidence)):
-        lacking = (
-            "The text has no evidence to be checked against" if messages is None else "The chat has no tool results"
-        )
-        raise InputError(f"{lacking}. Give it some evidence, or name a source.")
-    corpus = corpus.without(Path(text)) if isinstance(text, os.PathLike) else corpus
-    return Text(split_claims(draft, question, corpus.names), corpus)
+    corpus = shared.with_texts(evidence)
+    if not corpus and messages is None:
+        raise InputError("The text has no evidence to be checked against. Give it some, or name a source.")
+    split = split_claims(draft, question, corpus.names)
+    if not corpus and (split.claims or not text):
+        raise InputError("The chat has no tool results to be checked against. Give it evidence, or name a source.")
+    return Text(split, corpus.without(Path(text)) if isinstance(text, os.PathLike) else corpus or shared.with_texts([]))
 
 
 def item_text(shared: Corpus, item: Item, number: int) -> Text:
@@ -61,15 +61,15 @@ def item_text(shared: Corpus, item: Item, number: int) -> Text:
 
 
 def row_text(shared: Corpus, row: ClaimRow) -> Text:
-    error, corpus = row.error, shared.with_texts(row.evidence)
-    if not error and not corpus:
-        error = (
-            f'{row.place}: the text has no evidence. Put it under "evidence" or in a chat\'s tool results, '
-            "or name a source or an index."
-        )
-    if not error:
-        try:
-            return Text(split_claims(text_draft(row.claim, row.place), row.question, corpus.names), corpus, row.id)
-        except InputError as problem:
-            error = str(problem)
-    return Text(Split(Draft(row.place, "", ())), corpus, row.id, error)
+    """A text that makes no claim, such as a greeting, needs no evidence."""
+    corpus = shared.with_texts(row.evidence)
+    try:
+        if row.error:
+            raise InputError(row.error)
+        split = split_claims(text_draft(row.claim, row.place), row.question, corpus.names)
+        if split.claims and not corpus:
+            cure = 'Put it under "evidence" or in a chat\'s tool results, or name a source or an index.'
+            raise InputError(f"{row.place}: the text has no evidence. {cure}")
+    except InputError as error:
+        return Text(Split(Draft(row.place, "", ())), corpus, row.id, str(error))
+    return Text(split, corpus or shared.with_texts([]), row.id)

@@ -50,6 +50,16 @@ def chat(*turns, calls=None):
             "supported",
         ),
         (["Describe the Venn mill.", SOUND, "Are you sure?", "Yes, it opened in 1902."], SOUND, "supported"),
+        (
+            ["When did the Venn mill open?", "1902.", "And the Orwell bridge?", "It opened in 1902."],
+            "The Orwell bridge opened in 1902.",
+            "refuted",
+        ),
+        (
+            ["When did the Venn mill open?", "1902. Anything else?", "The Orwell bridge", "1902."],
+            "The Orwell bridge: 1902.",
+            "refuted",
+        ),
         (["Do you know when the Venn mill opened?", "Yes. It opened in 1902."], SOUND, "supported"),
         (
             ["Describe the Venn mill.", "It has a red roof.", "Really?", "It has a red roof."],
@@ -64,6 +74,16 @@ def test_earlier_turns_complete_an_answer_and_never_back_it(checker, turns, clai
 
 def test_a_yes_to_the_users_own_statement_is_not_let_through(checker):
     assert checker.check(messages=chat(f"{WRONG} Is that right?", "Yes.")).flagged
+    assert checker.check(messages=chat(f"I heard that {WRONG}", "That's right.")).flagged
+    assert checker.check("Yes.", "We do not deliver when it snows.", question="Do you deliver when it snows?").flagged
+
+
+def test_a_greeting_needs_no_evidence_and_a_word_before_a_call_is_no_claim(checker):
+    greeting = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello! How can I help?"}]
+    calls = call({}, MILL)
+    calls[0]["content"] = "Let me check."
+    reports = checker.check_many([greeting, chat("When did the Venn mill open?", "In 1902.", calls=calls)])
+    assert [(own.flagged, [claim.claim for claim in own.claims]) for own in reports] == [(False, []), (False, [SOUND])]
 
 
 def test_a_call_tells_what_its_result_is_about_but_backs_nothing(checker):

@@ -4,6 +4,7 @@ import csv
 import json
 import random
 
+import numpy as np
 import pytest
 from pydantic import BaseModel
 from support import MILL, write_rows
@@ -29,7 +30,6 @@ ANTHROPIC = [
     {
         "role": "assistant",
         "content": [
-            {"type": "text", "text": "Let me look."},
             {"type": "tool_use", "id": "c1", "name": "find_mill", "input": ARGUMENTS},
         ],
     },
@@ -79,8 +79,52 @@ def test_nothing_that_was_said_is_evidence_and_a_given_text_follows_the_messages
     assert read_chat(said, "A fire.") == ("A fire.", None, f"User: {ASKED['content']}\nAssistant: {ANSWER}\nUser: Why?")
 
 
-def test_a_result_after_the_answer_is_no_evidence_for_it():
-    assert read_chat([ASKED, OPENAI[-1], OPENAI[3]]).evidence is None
+def test_what_is_said_beside_a_call_is_a_part_of_the_answer():
+    assert read_chat([ASKED, {**OPENAI[2], "content": "It is red."}, *OPENAI[3:]]).text == f"It is red.\n\n{ANSWER}"
+
+
+def test_langchains_saved_messages():
+    saved = [
+        {"type": "human", "data": {"content": "When?"}},
+        {"type": "constructor", "kwargs": {"type": "ai", "content": ANSWER}},
+    ]
+    assert read_chat(saved) == (ANSWER, None, "User: When?")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "result", "evidence"),
+    [
+        ({"built": 1902, "order": 17, "amount": 500}, "Old.", [("Old.", "find, order: 17")]),
+        ({"colour": "red", "shop_id": "500"}, "Old.", [("Old.", "find, shop id: 500")]),
+        ({"q": "the mill is red"}, '{"query": "the mill is red", "results": []}', []),
+        ({"q": "the mill is red"}, "No results for: The mill is red", [("No results for", "find")]),
+        ({"q": "the mill is red"}, "The mill is red.", [("The mill is red.", "find")]),
+    ],
+)
+def test_what_the_model_asked_a_tool_backs_nothing(arguments, result, evidence):
+    asked = {"role": "user", "content": "Was the red mill built in 1902? I paid 500 for order 17."}
+    call = {"role": "assistant", "tool_calls": [{"id": "c1", "name": "find", "args": arguments}]}
+    assert [(own.text, own.title) for own in read_chat([asked, call, *with_result(result)[3:]]).evidence] == evidence
+
+
+@pytest.mark.parametrize(
+    ("row", "text", "evidence"),
+    [
+        (
+            {"text": ANSWER, "evidence": MILL, "conversation": "c-17", "turns": 3, "tools_called": ["find"]},
+            ANSWER,
+            [MILL],
+        ),
+        ({"response": ANSWER, "context": [ASKED], "evidence": float("nan")}, ANSWER, []),
+        ({"actual_output": ANSWER, "retrieval_context": [], "context": [MILL]}, ANSWER, []),
+        ({"response": ANSWER, "contexts": np.array([MILL, "Old mill."])}, ANSWER, [MILL, "Old mill."]),
+        ({"input": OPENAI[:-1], "output": OPENAI[-1]}, ANSWER, [MILL]),
+        ({"messages": [*OPENAI, ASKED], "response": ""}, "", [MILL]),
+    ],
+)
+def test_rows_as_logs_and_tables_have_them(row, text, evidence):
+    found = read_row(row, 1, "", TEXTS)
+    assert (found.error, found.claim, [own.text for own in found.evidence or ()]) == (None, text, evidence)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +143,9 @@ def test_hits_are_kept_apart_and_other_json_whole(content, texts):
 
 
 def test_calls_with_one_id_stay_two_documents():
-    assert [own.id for own in read_chat([*OPENAI, *OPENAI[1:]]).evidence] == ["c1", "c1-2"]
+    assert [own.id for own in read_chat([*OPENAI, *OPENAI[1:]]).evidence] == ["c1-2", "c1"]
+    hits = [with_result([{"id": id, "text": text}])[1:] for id in (1, "kb") for text in ("Old.", "New.")]
+    assert [own.id for own in read_chat([own for chat in hits for own in chat]).evidence] == ["1-2", "1", "kb", "kb"]
 
 
 def test_a_long_chat_keeps_its_last_turns_whole():
@@ -121,6 +167,8 @@ def test_a_long_chat_keeps_its_last_turns_whole():
         ([ASKED, {"role": "assistant"}], "message 2: It has no content"),
         ([ASKED, {"role": "assistant", "content": [{"type": "text"}]}], "message 2: A part has no text"),
         (OPENAI[:3], "ends in a tool call"),
+        ([ASKED, {**OPENAI[2], "content": "One moment."}, OPENAI[3]], "ends in a tool call"),
+        ([ASKED, {"role": "assistant", "content": [{"type": "json"}]}], "cannot be checked"),
     ],
 )
 def test_a_broken_chat_is_named_and_the_next_is_read(tmp_path, messages, words):
@@ -181,8 +229,9 @@ def test_deepevals_bars_part_its_contexts_but_not_a_table_or_a_title():
         ({"label": 1}, None),
         ({"supported": "maybe"}, None),
         ({}, None),
+        ({"correct": True, "hallucinated": True}, None),
     ],
 )
 def test_a_label_says_which_way_round_it_is(fields, label):
     row = read_row({"text": ANSWER, **fields}, 1, "line 1", LABELLED_TEXTS)
-    assert (row.label, '"supported": true or false' in (row.error or "")) == (label, label is None)
+    assert (row.label, bool(row.error)) == (label, label is None)

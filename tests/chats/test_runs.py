@@ -140,4 +140,6 @@ def test_compare_names_what_it_cannot_use_and_goes_on(cli, runs):
     assert all(
         words in run.err for words in ("line 42: not a report", "line 43", "id 1 is used twice", "differ in version")
     )
+    write_rows(runs[0], [{**first, "id": 2}, {**first, "claims": [], "error": "Broken."}])
+    assert (cli("compare", runs[1], runs[0]).code, cli("compare", runs[0], runs[1]).code) == (2, 0)
     assert "rows.jsonl is not a report" in cli("compare", "rows.jsonl", runs[1]).err

@@ -153,7 +153,7 @@ def test_a_brief_verdict_quotes_both_sides_of_a_conflict_and_the_telling_part_of
     brief = brief_verdict(checker.verify(CLAIM, [CLAIM, long]).to_dict())
     assert (brief["outcome"], [own["label"] for own in brief["evidence"]]) == ("conflict", ["SUPPORTS", "REFUTES"])
     excerpt = brief["evidence"][1]["text"]
-    assert (excerpt[0], "opened in 1920" in excerpt, excerpt.strip("…") in long, len(excerpt) <= 160) == (
+    assert (excerpt[0], "opened in 1920" in excerpt, excerpt.strip("…") in long, len(excerpt) <= 150) == (
         "…",
         *[True] * 3,
     )

@@ -20,7 +20,8 @@ from claimgraph.text.verbs import (
 _LONGEST_ANSWER = 10
 _ASSENT = "absolutely|of course|certainly|definitely|sure"
 _YES_OR_NO = re.compile(
-    rf"(?:(?P<yes>yes|yeah|yep|correct|true|{_ASSENT})(?:, go ahead)?|no|nope|false|(?:{_ASSENT}) not|not at all)"
+    rf"(?:(?P<yes>yes|yeah|yep|true|exactly|(?:that's |that is |you're |you are )?(?:correct|right)|{_ASSENT})"
+    r"(?:, go ahead)?|no|nope|false|(?:{_ASSENT}) not|not at all)"
     rf"(?:, (?:it|he|she|they|there|that|you|we|I)(?:'s|'re| (?:{AUXILIARY}|cannot|ca|wo))(?:n't| not)?)?[.!]*$",
     re.IGNORECASE,
 )
@@ -28,7 +29,7 @@ _LEADING_YES_OR_NO = re.compile(r"^(?:yes|no)[,:;] ", re.IGNORECASE)
 _ANSWER_IS = re.compile(r"^(?:the answer is|it was|it is|it's|that would be) ", re.IGNORECASE)
 # No list has every verb, but one follows a pronoun, and stands between a noun and an article or a figure.
 _CLAUSE = re.compile(
-    r"(?:It|He|She|They|We|You|I|This|That|There|Do|Don't|Never|Always|Please)\b"
+    r"(?:It|He|She|They|We|You|I|This|That|There|Do|Don't|Never|Always|Please|Let)\b"
     rf"|.*\w (?!(?:{PREPOSITION}|and|or|than|nearly|around|almost|only|per|times|plus|minus|up|half)\b)"
     rf"[a-z]+ (?:(?:{PREPOSITION}) )?(?:the|an?|[$£€]?\d\S*)(?: |$)"
 )
@@ -36,8 +37,11 @@ _CLAUSE = re.compile(
 _TANGLED = re.compile(r"\b(?:not|or|if|whether|there|and (?:wh\w+|how))\b|n't|\?.", re.IGNORECASE)
 _DOUBTS = re.compile(r"(?:are you (?:\w+ )?(?:sure|certain)|is that (?:right|correct|true)|really)\W*$", re.IGNORECASE)
 _REQUEST = re.compile(
-    r"(?:can|could|would|will|do) you (?:please )?\w+ (?:me |us )?(?=(?:wh(?!ether)\w+|how|about)\b)", re.IGNORECASE
+    r"(?:can|could|would|will|do) you (?:please )?(?:tell|know|explain|remind|find out) (?:me |us )?"
+    r"(?=(?:who|what|which|when|where|why|how|about)\b)",
+    re.IGNORECASE,
 )
+_TURNS_TO = re.compile(r"(?:(?:what|how) about |for )?(.+?)[?.!]*$", re.IGNORECASE)
 _NAMES_SOMEONE = re.compile(r"(?:^|\b(?:by|was|is) )((?:[A-Z][\w'.-]* )*[A-Z][\w'-]*)[.!]?$")
 _IS_THERE = re.compile(r"(is|are|was|were) there (?:an? |any )?(?!.*\b(?:or|and|not)\b)(.+)", re.IGNORECASE)
 _ASKS_OF_IT = re.compile(rf"\b({AUXILIARY}) (it|they|s?he)\b", re.IGNORECASE)
@@ -113,6 +117,8 @@ def question_subject(question: str) -> str:
         named = re.search(r"\bthe(?: [A-Z]\S*)* [a-z]+|\b[A-Z]\w+(?: [A-Z]\w+)*", question[request.end() :])
         return capitalised(named[0]) if named else ""
     match = _ASKING.match(question.rstrip("?. ")) or _ASKING_WHETHER.match(question.rstrip("?. "))
+    if (thing := _TURNS_TO.match(question)) and (thing.start(1) or match is None) and is_short_answer(thing[1]):
+        return capitalised(thing[1])  # As in "And the bridge?"
     if match is None:
         named = re.search(r"\b(?:the|[A-Z])[^?]*", question[1:].rstrip(".! "))
         return capitalised(named[0]) if named else ""

@@ -172,7 +172,8 @@ class _Reader:
     def _hear_question(self, said: Sequence[str], last_line: str) -> None:
         asked = [own for own in said if own.endswith("?")]
         if not asked and self._question and answers.is_short_answer(said[-1]):
-            return  # It only tells which thing the open question meant.
+            self._referents.name(said[-1].rstrip(".!"))  # It only tells which thing the open question meant.
+            return
         for sentence in asked or said[-1:]:
             if len(said) == 1 and answers.asks_nothing_new(sentence):
                 self._question = self.last_question = ""
@@ -191,7 +192,7 @@ class _Reader:
                 self._referents.resolve(sentence)
         if topic:
             self._referents.name(topic)
-        if said and not said[-1].endswith("?"):
+        if said and not said[-1].startswith("Which "):
             self._question = ""
 
     def read(self, piece: Piece, following: Piece | None) -> _Read:

@@ -54,7 +54,9 @@ def compare(
         _print_figures(screen, figures)
     for message in comparison.warnings():
         console.print_warning(message)
-    if broken:
+    if broke := comparison.broke():
+        console.print_error(f"{broke:,} of the texts that {a} checked could not be checked in {b}. See their `error`.")
+    if broken or broke:
         raise typer.Exit(console.BAD_INPUT)
     if fail_if_worse and figures["outcome"] == "worse":
         raise typer.Exit(console.GATE_TRIPPED)

@@ -16,10 +16,13 @@ async def in_thread(function: Callable[[], Value]) -> Value:
 
 
 async def one_by_one(items: Iterable[Value]) -> AsyncIterator[Value]:
-    """Each is fetched in a thread."""
-    boxed = ([item] for item in items)
-    while box := await in_thread(lambda: next(boxed, [])):
-        yield box[0]
+    """In a thread of their own, since they may be slow to come."""
+    boxed, thread = ([item] for item in items), ThreadPoolExecutor(1, "claimgraph-items")
+    try:
+        while box := await asyncio.wrap_future(thread.submit(lambda: next(boxed, []))):
+            yield box[0]
+    finally:
+        thread.shutdown(wait=False)
 
 
 async def arrivals(items: AsyncIterable[Value], most: int) -> AsyncIterator[list[Value]]:

@@ -38,25 +38,30 @@ class Run:
 
 def read_run(path: Path, on_broken: Callable[[str], None]) -> Run:
     run = Run({}, {}, {})
-    for place, report in _reports(path, on_broken):
+    for place, report, entry in _reports(path, on_broken):
         id = len(run.ids) + 1 if report.id is None else report.id
         if str(id) in run.entries:
             on_broken(f"{place}: the id {id} is used twice, so this row is left out. Give each text its own id.")
             continue
-        entry = Entry(report.flagged, report.risk, not report.claims, last_question(report), report.text, report.faults)
         run.entries[str(id)], run.ids[str(id)], run.made_with = entry, id, report.made_with
     if not run.entries:
         raise InputError(f"{path} is {_NOT_A_REPORT}")
     return run
 
 
-def _reports(path: Path, on_broken: Callable[[str], None]) -> Iterator[tuple[str, Report]]:
+def _reports(path: Path, on_broken: Callable[[str], None]) -> Iterator[tuple[str, Report, Entry]]:
     for place, row in read_json_rows(path, on_broken):
         try:
-            yield place, revive_report(row)
+            report = revive_report(row)
+            risk = None if report.risk is None else float(report.risk)
+            yield (
+                place,
+                report,
+                Entry(report.flagged, risk, not report.claims, last_question(report), str(report.text), report.faults),
+            )
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-        except (KeyError, TypeError, AttributeError):
+        except (KeyError, TypeError, AttributeError, ValueError):
             on_broken(f"{place}: {_NOT_A_REPORT}")
 
 
@@ -78,6 +83,11 @@ class Comparison:
         found = [(self.after.ids[id], old, new) for id, (old, new) in self.pairs.items() if old.flagged != new.flagged]
         found = [own for own in found if own[2].flagged is flagged]
         return sorted(found, key=lambda own: -((own[2] if flagged else own[1]).risk or 0))
+
+    def broke(self) -> int:
+        """How many texts the first run could check, and the second could not."""
+        both = ((own, self.after.entries.get(id)) for id, own in self.before.entries.items())
+        return sum(old.flagged is not None and new.flagged is None for old, new in both if new)
 
     def figures(self) -> dict[str, Any]:
         """Each difference is the second run's figure less the first's."""

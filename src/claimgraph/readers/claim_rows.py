@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -10,11 +11,11 @@ from typing import Any, NamedTuple
 
 from claimgraph.core.errors import InputError
 from claimgraph.core.records import Given
-from claimgraph.readers.chats import Answer, read_chat
+from claimgraph.readers.chats import Answer, is_message, read_chat
 from claimgraph.readers.exports import own_contexts
 from claimgraph.readers.fields import field_name, filled, find_key, keyed
 from claimgraph.readers.given import given_texts
-from claimgraph.readers.judgements import is_faulty
+from claimgraph.readers.judgements import FAULTY_NAMES, is_faulty
 
 SOUND, FAULTY = "sound", "faulty"
 
@@ -23,7 +24,7 @@ _EVIDENCE_NAMES = ("evidence", "evidences", "context", "contexts", "premise")
 _QUESTION_NAMES = ("question", "userinput", "input", "query", "prompt")
 _CHAT_NAMES = ("messages", "turns", "conversation", "chat")
 _LABEL_NAMES = ("label", "goldlabel")
-_LIST_NAMES = (*_CHAT_NAMES, "retrievedcontextids", "toolscalled")
+_LIST_NAMES = (*_CHAT_NAMES, "retrievedcontextids", "toolscalled", *FAULTY_NAMES)
 _STRING = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
 
 
@@ -80,7 +81,7 @@ def read_row(value: Any, number: int, place: str, kind: Kind) -> ClaimRow:
     if not isinstance(row := {kind.noun: value} if isinstance(value, str) else value, Mapping):
         cure = f'Write it as {{"{kind.noun}": "..."}}.'
         return ClaimRow(number, "", None, None, place, f"{place}: not a {kind.noun}. {cure}")
-    row = {str(key): item for key, item in row.items()}
+    row = {str(key): _plain(item) for key, item in row.items()}
     text = _field(row, kind.names)
     known = ClaimRow(
         _id(_field(row, _ID_NAMES), number), text if isinstance(text, str) else "", None, None, place, None
@@ -94,6 +95,12 @@ def read_row(value: Any, number: int, place: str, kind: Kind) -> ClaimRow:
         return replace(known, claim=text, evidence=evidence, question=question, label=label)
     except InputError as error:
         return replace(known, error=f"{place}: {str(error)[0].lower()}{str(error)[1:]}")
+
+
+def _plain(value: Any) -> Any:
+    """pandas has NaN for an empty cell, and NumPy's arrays for lists."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def _claim_evidence(row: Mapping[str, Any], claim: str) -> tuple[Given, ...] | None:
@@ -116,13 +123,17 @@ def _label(row: Mapping[str, Any]) -> str | None:
 def _answer(row: Mapping[str, Any], kind: Kind) -> Answer:
     text, asked = _field(row, kind.names), _field(row, _QUESTION_NAMES)
     text = str(text) if type(text) in (int, float) else text  # An answer such as 1975.
-    evidence = _evidence(own_contexts(row, row.get(_evidence_key(row, kind))))
-    question = asked if isinstance(asked, str) else None
-    messages = _field(filled(row), _CHAT_NAMES) or (asked if _is_chat(asked) else None)
-    if calls := _field(row, ["toolscalled"]):
+    key, question = _evidence_key(row, kind), asked if isinstance(asked, str) else None
+    chats = (row[own] for own in row if field_name(own) in (*_CHAT_NAMES, *_QUESTION_NAMES, "context", "history"))
+    messages = next(filter(_is_chat, chats), None) or _field(filled(row), ["messages"] if text is None else [])
+    evidence = None if messages and row.get(key) in (messages, "") else _evidence(own_contexts(row, row.get(key)))
+    if _is_chat(said := text if isinstance(text, list) else [text]):
+        messages, text = [*(messages or ()), *said], None
+    if isinstance(calls := _field(row, ["toolscalled"]), list) and isinstance(text, str):
+        calls = [own for own in calls if not isinstance(own, str)]
         messages = [*(messages or ()), {"role": "assistant", "content": "", "tools_called": calls}]
     if messages and (text is None or isinstance(text, str)):
-        answer = read_chat(messages, text or None, evidence if any(own.text for own in evidence or ()) else None)
+        answer = read_chat(messages, text, evidence)
         return answer._replace(question=answer.question or question)
     if not isinstance(text, str):
         raise InputError('The row has no text. Put it under "text", or a chat under "messages", or remove the row.')
@@ -130,7 +141,7 @@ def _answer(row: Mapping[str, Any], kind: Kind) -> Answer:
 
 
 def _is_chat(value: Any) -> bool:
-    return isinstance(value, list) and any(isinstance(own, Mapping) for own in value)
+    return isinstance(value, list) and any(map(is_message, value))
 
 
 def typed_row(headers: list[str], cells: list[str], kind: Kind) -> dict[str, Any]:
@@ -143,7 +154,7 @@ def typed_row(headers: list[str], cells: list[str], kind: Kind) -> dict[str, Any
             _evidence(value := _literal(row[key]))  # Raises if it is of no shape that is read.
             row[key] = value
     for key in row if kind.chat_names else ():
-        if field_name(key) in _LIST_NAMES or (field_name(key) in _QUESTION_NAMES and _is_chat(_literal(row[key]))):
+        if isinstance(row[key], str) and (field_name(key) in _LIST_NAMES or _is_chat(_literal(row[key]))):
             row[key] = _literal(row[key])
     return row
 
@@ -160,8 +171,9 @@ def _literal(cell: str) -> Any:
 
 
 def _evidence_key(row: Mapping[str, Any], kind: Kind) -> str:
-    """DeepEval writes both of its columns for context, and leaves one empty."""
-    key = find_key(filled(row), kind.evidence_names) if kind.chat_names else None
+    """DeepEval writes both of its columns for context, and leaves one empty. An empty list is an empty search."""
+    given = (key for key, value in row.items() if value not in (None, ""))
+    key = find_key(given, kind.evidence_names) if kind.chat_names else None
     return key or find_key(row, kind.evidence_names) or ""
 
 

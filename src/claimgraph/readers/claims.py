@@ -90,8 +90,6 @@ def _unwrapped(value: Any, kind: Kind) -> list[Any]:
             return [
                 {**evidence, **row} if isinstance(row, dict) else {**evidence, kind.noun: row} for row in value[key]
             ]
-    if kind.chat_names and isinstance(value, list) and any(isinstance(own, dict) and "role" in own for own in value):
-        return [value]
     return value if isinstance(value, list) and (not value or isinstance(value[0], str | dict)) else [value]
 
 
@@ -100,4 +98,6 @@ def _no_column(file: File, kind: Kind, columns: Iterable[str]) -> InputError:
     return InputError(
         f"{file.source} has no {kind.noun} column; its columns are {found}. Name the column of {kind.noun}s "
         f'"{kind.noun}", or save them as a .txt file with a {kind.noun} a line.'
+        + ' Write a chat as {"messages": [...]}.'
+        * bool(kind.chat_names)
     )

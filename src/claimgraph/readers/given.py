@@ -25,7 +25,7 @@ _OTHER_NAMES = {
     "title": ("title", "name"),
     "url": ("url", "uri", "link", "href", "source", "filename"),
 }
-_ABOUT_A_TEXT = {"metadata", "rank", "distance", "similarity", *chain(*_OTHER_NAMES.values())}
+_ABOUT_A_TEXT = {"metadata", "rank", "distance", "similarity", "attributes", "fileid", *chain(*_OTHER_NAMES.values())}
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _MARKDOWN = re.compile(r"\|\r?\n\||\|[^|\n]*+\n[ |]*+:?-++:? *\||~~\S[^~]*+~|^ *[-*] \[ \] ", re.MULTILINE)
 _RULE = re.compile(r"\| *:?-+:? *\|")

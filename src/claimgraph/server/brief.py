@@ -7,9 +7,9 @@ from typing import Any
 from claimgraph.core.records import LABEL_OUTCOMES, REFUTES, SUPPORTS
 from claimgraph.text.terms import terms
 
-_LONGEST_CLAIM = 60
-_LONGEST_QUOTATION = 160
-_MOST_MESSAGES = 3
+_LONGEST_WORDS = 48
+_LONGEST_QUOTATION = 150
+_MOST_MESSAGES, _MOST_SPANS = 3, 2
 
 
 def brief_report(report: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,8 +27,8 @@ def brief_verdict(verdict: Mapping[str, Any]) -> dict[str, Any]:
     wanted = " ".join([verdict["claim"], *(own["evidence_text"] for own in differences for _ in range(5))])
     details = {
         "outcome": verdict["outcome"] != LABEL_OUTCOMES.get(verdict["label"]) and verdict["outcome"],
-        "differences": [_only(own, "text", "evidence_text") for own in differences],
-        "unbacked": [_only(own, "text") for own in verdict["unbacked"]],
+        "differences": [_only(own, "text", "evidence_text") for own in differences[:_MOST_SPANS]],
+        "unbacked": [_only(own, "text") for own in verdict["unbacked"][:_MOST_SPANS]],
         "implied": verdict.get("implied"),
         "working": verdict["working"],
         "citations": [_only(own, "text", "outcome") for own in verdict.get("citations", ()) if own["fails"]],
@@ -38,7 +38,7 @@ def brief_verdict(verdict: Mapping[str, Any]) -> dict[str, Any]:
         ],
         "error": verdict.get("error"),
     }
-    claim = textwrap.shorten(verdict["claim"], _LONGEST_CLAIM, placeholder="…")
+    claim = _shortened(verdict["claim"])
     return {"claim": claim, "label": verdict["label"], **_filled(details)}
 
 
@@ -58,7 +58,11 @@ def _first_few(messages: list[str]) -> list[str]:
 
 
 def _only(row: Mapping[str, Any], *names: str) -> dict[str, Any]:
-    return _filled({name: row[name] for name in names})
+    return _filled({name: _shortened(row[name]) if name.endswith("text") else row[name] for name in names})
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_WORDS else f"{text[:_LONGEST_WORDS].rstrip()}…"
 
 
 def _filled(row: Mapping[str, Any]) -> dict[str, Any]:
