@@ -8,7 +8,8 @@ COPY . /src
 ARG PIP_EXTRA_INDEX_URL
 RUN python3 -m venv /opt/claimgraph \
     && /opt/claimgraph/bin/pip install --no-cache-dir --constraint /src/constraints.txt "/src[web]"
-RUN HF_HOME=/opt/models /opt/claimgraph/bin/claimgraph models download && chmod -R a+rX /opt/models
+ARG MODEL_OPTIONS
+RUN HF_HOME=/opt/models /opt/claimgraph/bin/claimgraph models download $MODEL_OPTIONS && chmod -R a+rX /opt/models
 
 FROM ${BASE}
 COPY --from=build /opt /opt

@@ -1,7 +1,9 @@
+from functools import cache, partial
+
 import pytest
 from support import Run
 
-from claimgraph import Checker
+from claimgraph import Checker, Settings
 from claimgraph.cli import main
 from claimgraph.verdict.loading import Models
 
@@ -16,7 +18,7 @@ def private_cache(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session", autouse=True)
 def load_each_model_once():
-    load, loaded = Models.load, {}
+    load, loaded, multilingual = Models.load, {}, cache(partial(Models.load_multilingual, Settings()))
 
     def cached(settings):
         key = (
@@ -34,6 +36,7 @@ def load_each_model_once():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Models, "load", cached)
+        patch.setattr(Models, "load_multilingual", lambda _: multilingual())
         yield
 
 

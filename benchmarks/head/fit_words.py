@@ -1,6 +1,6 @@
 """Fits the two linear models that mark the words at fault."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import torch
 from graphs import Claim, Seen, right_labels
@@ -9,6 +9,7 @@ from torch import Tensor
 
 from claimgraph.core.records import NOT_ENOUGH_INFO, REFUTES, SUPPORTS
 from claimgraph.models.hub import STOCK
+from claimgraph.text.language import reading_in
 from claimgraph.text.spans import units
 from claimgraph.verdict.citing import cite
 from claimgraph.verdict.graph import weigh
@@ -16,21 +17,23 @@ from claimgraph.verdict.head import GraphHead
 from claimgraph.verdict.words import claim_features, counterparts
 
 _RIDGE = 1e-3
+_READERS = {"tagged": ("base", "base+large"), "untagged": (STOCK,)}
 
 Example = tuple[Tensor, Tensor]
 """Features, and whether each choice is right."""
 
 
-def fit_words(head: GraphHead, claims: Sequence[Claim]) -> dict[str, Tensor]:
+def fit_words(
+    head: GraphHead, claims: Sequence[Claim], readers: Mapping[str, Sequence[str]] = _READERS
+) -> dict[str, Tensor]:
     weights = {}
-    for kind, names in {"tagged": ("base", "base+large"), "untagged": (STOCK,)}.items():
-        found = [
-            pair
-            for claim in claims
-            for name in names
-            if name in claim.seen
-            for pair in _examples(head, claim, claim.seen[name])
-        ]
+    for kind, names in readers.items():
+        found = []
+        for claim in claims:
+            with reading_in(claim.item.row.language):
+                found += [
+                    pair for name in names if name in claim.seen for pair in _examples(head, claim, claim.seen[name])
+                ]
         words, others = ([example for model, example in found if model == own] for own in ("claim", "counterpart"))
         features, right = map(torch.cat, zip(*words, strict=True))
         weights[f"claim.{kind}"] = _fitted(

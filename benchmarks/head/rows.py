@@ -60,6 +60,7 @@ class Row:
     faults: Sequence[tuple[int, int]] | None = None
     stances: Mapping[str, str] | None = field(default=None, hash=False)
     answer: str = ""
+    language: str = "en"
 
 
 def chance(*keys: object) -> float:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, It
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cached_property, partial
-from itertools import count, islice
+from itertools import compress, count, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,7 +17,7 @@ from claimgraph.claims.claims import Claim, lone_claim
 from claimgraph.core.errors import InputError
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.listener import Listener
-from claimgraph.core.records import NOT_ENOUGH_INFO, SUPPORTS, Case, Evidence, Given, Verdict
+from claimgraph.core.records import SUPPORTS, Case, Evidence, Given, Verdict, unchecked
 from claimgraph.core.results import CheckedClaim, Report, Skipped
 from claimgraph.core.stopwatch import Stopwatch
 from claimgraph.core.threads import arrivals, in_thread, one_by_one
@@ -28,15 +28,16 @@ from claimgraph.evidence.catalogue import Cited
 from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.index.index import Index, StrPath
 from claimgraph.index.sources import source_stores
-from claimgraph.models.hub import READERS, describe
+from claimgraph.models.hub import MULTILINGUAL_MODELS, READERS, describe
 from claimgraph.settings import Settings, encoder_names, model_names
 from claimgraph.streaming import Chunks, Stream
-from claimgraph.text.language import is_foreign
+from claimgraph.text.language import ENGLISH, language_of
 from claimgraph.text.normalise import plain
 from claimgraph.texts import Item, Messages, Text, item_text, read_text
 from claimgraph.verdict.checked import as_given, checked_claim
 from claimgraph.verdict.citations import Citing, judge_citations
 from claimgraph.verdict.copies import copy_warnings
+from claimgraph.verdict.multilingual import Judged, judge_in_any_language
 from claimgraph.verdict.screening import screen
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ Texts = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any] | Given]
 
 _BATCH_CLAIMS = 64
 _SPLIT_IT = "Split it into claims of a sentence each."
-_ENGLISH_ONLY = "and the default models know only English. Translate it, or name a multilingual verifier and ranker."
+_TOO_MANY_TOKENS = f"The claim is past the models' limit of tokens. {_SPLIT_IT}"
 
 
 class Prepared(NamedTuple):
@@ -71,6 +72,7 @@ class Checker:
         self.elsewhere: dict[str, str | int] = {}  # The runtime of workers that hold the models in its place.
         self.lock = threading.RLock()
         self._models: Models | None = None
+        self._multilingual: Models | None = None
         self._loading = threading.Lock()
 
     @classmethod
@@ -113,7 +115,7 @@ class Checker:
         """The verdict on one claim, from the checker's own evidence and any given here.
 
         Raises:
-            InputError: The claim cannot be checked: it is empty, too long or not English, or has no evidence at all.
+            InputError: The claim cannot be checked: it is empty, too long, in an unknown language, or has no evidence.
         """
         (verdict,) = self.verify_many([(claim, None)], evidence)
         if verdict.error:
@@ -216,15 +218,19 @@ class Checker:
         """It may wait for Wikipedia, and does not hold up the models meanwhile."""
         if claim.unless and not claim.absent:
             return Prepared(claim, screen(claim, corpus.catalogue))
-        if problem := self.problem(claim.wording, has_evidence=bool(corpus)):
+        if corpus.languages:
+            claim = claim._replace(language=language_of(claim.wording, [claim.language, *corpus.languages]))
+        if problem := self.problem(claim.wording, has_evidence=bool(corpus), language=claim.language):
             return Prepared(claim, unchecked(claim.wording, problem))
         cited = list(filter(None, map(corpus.catalogue.cited, claim.markers)))
         stores = [own.store for own in cited if own.store]
         if claim.absent:
             retriever = Retriever(stores) if stores else corpus.retriever(claim.absent)
             return Prepared(claim, Job(claim.absent, retriever, context=claim.context, denied=True))
-        job = Job(claim.wording, corpus.retriever(claim.wording, stores), chosen, claim.context, claim.code)
-        return Prepared(claim, job, cited)
+        retriever = corpus.retriever(claim.wording, stores, claim.language)
+        return Prepared(
+            claim, Job(claim.wording, retriever, chosen, claim.context, claim.code, language=claim.language), cited
+        )
 
     def prepare_item(self, item: Any, corpus: Corpus) -> Prepared:
         """An item of `verify_many`. In place of evidence it may have the sentences that were chosen for it."""
@@ -277,26 +283,28 @@ class Checker:
             skipped=tuple(sorted([*split.skipped, *cleared], key=by_place)),
             unread=(*split.draft.unread, *corpus.unread),
             warnings=() if split.question else tuple(copy_warnings(claims, {own.id for own in corpus.given})),
-            made_with=self.made_with(),
+            made_with=self.made_with(abroad=bool(corpus.languages) or any(own.language != ENGLISH for own in claims)),
             question=split.question,
             id=text.id,
             error=text.error,
         )
 
-    def made_with(self, *, fast: bool = True) -> dict[str, Any]:
-        """Without `fast`, the verifier's encoder was run on transformers."""
-        models = {role: describe(model) for role, model in model_names(self._settings).items()}
+    def made_with(self, *, fast: bool = True, abroad: bool = False) -> dict[str, Any]:
+        """Without `fast`, the verifier's encoder was run on transformers. `abroad`, not all was in English."""
+        names = model_names(self._settings) | (MULTILINGUAL_MODELS if abroad and self._is_default else {})
+        models = {role: describe(model) for role, model in names.items()}
         settings = asdict(self._settings) | self.runtime(fast=fast)
         return {"version": __version__, "models": models, "settings": settings}
 
     def runtime(self, *, fast: bool = True) -> dict[str, str | int]:
-        return self._models.describe(fast=fast) if self._models else self.elsewhere
+        models = self._models or self._multilingual
+        return models.describe(fast=fast) if models else self.elsewhere
 
     def count(self, seconds: Mapping[str, float]) -> None:
         for stage, more in seconds.items():
             self.seconds[stage] += more
 
-    def problem(self, claim: str, *, has_evidence: bool) -> str | None:
+    def problem(self, claim: str, *, has_evidence: bool, language: str = ENGLISH) -> str | None:
         """Why the claim cannot be checked."""
         if len(claim) > MAX_CLAIM_CHARACTERS:
             return f"The claim has {len(claim):,} characters, past the limit of {MAX_CLAIM_CHARACTERS:,}. {_SPLIT_IT}"
@@ -304,9 +312,8 @@ class Checker:
             return "The claim has no words. Give a sentence to check."
         if not has_evidence:
             return "The claim has no evidence to be checked against. Give it some, or name a source or an index."
-        if self._is_foreign(claim):
-            return f"The claim does not seem to be in English, {_ENGLISH_ONLY}"
-        return None if self.load().fits(plain(claim)) else f"The claim is past the models' limit of tokens. {_SPLIT_IT}"
+        is_for_others = language != ENGLISH and self._knows_only_english
+        return None if is_for_others or self.load().fits(plain(claim)) else _TOO_MANY_TOKENS
 
     def load(self) -> "Models":
         with self._loading:
@@ -317,32 +324,49 @@ class Checker:
                     self._models = Models.load(self._settings)
             return self._models
 
+    def load_multilingual(self) -> "Models":
+        from claimgraph.verdict.loading import Models
+
+        with self._loading:
+            self._multilingual = self._multilingual or Models.load_multilingual(self._settings)
+            return self._multilingual
+
     def _judge_many(self, claims: Iterator[Prepared]) -> Iterator[CheckedClaim]:
         while batch := list(islice(claims, _BATCH_CLAIMS)):
             yield from self.judge(batch)
 
-    def _run(self, jobs: Sequence[Job]) -> list[tuple[Verdict, Case]]:
+    def _run(self, jobs: Sequence[Job]) -> list[Judged]:
+        if not self._knows_only_english:
+            return self._read(jobs, self.load)
+        return judge_in_any_language(
+            jobs, partial(self._read, load=self.load), self._read_any if self._is_default else None
+        )
+
+    def _read(self, jobs: Sequence[Job], load: Callable[[], "Models"]) -> list[Judged]:
         if not jobs:
             return []
         with self.lock:
-            models, watch = self.load(), Stopwatch()
+            models, watch = load(), Stopwatch()
             cases = models.cases(jobs, self._settings, watch.stage)
             self.count(watch.seconds())
             with (watch := Stopwatch()).stage("verify"):
                 verdicts = models.verifier.verify(cases, self._settings.min_confidence)
             self.count(watch.seconds())
-        return list(zip(map(self._if_readable, verdicts), cases, strict=True))
+        return list(zip(verdicts, cases, strict=True))
 
-    def _if_readable(self, verdict: Verdict) -> Verdict:
-        """The verdict, unless it rests on text that the models cannot be trusted to read."""
-        if verdict.evidence and self._is_foreign(verdict.evidence[0].text):
-            problem = f"The evidence in {verdict.evidence[0].document} does not seem to be in English, {_ENGLISH_ONLY}"
-            if verdict.label != NOT_ENOUGH_INFO or all(self._is_foreign(item.text) for item in verdict.evidence):
-                return unchecked(verdict.claim, problem)
-        return verdict
+    def _read_any(self, jobs: Sequence[Job]) -> list[Judged]:
+        from claimgraph.evidence.languages.jobs import as_written, multilingual_job  # Imports Babel.
 
-    def _is_foreign(self, text: str) -> bool:
-        return self._knows_only_english and is_foreign(text)
+        with self.lock:
+            read = list(map(multilingual_job, jobs))
+            fit = [self.load_multilingual().fits(job.claim) for job in read]
+            judged = iter(self._read(list(compress(read, fit)), self.load_multilingual))
+        found = [next(judged) if fits else (unchecked("", _TOO_MANY_TOKENS), Case("", ())) for fits in fit]
+        return [(as_written(job.claim, verdict, case), case) for job, (verdict, case) in zip(jobs, found, strict=True)]
+
+    @property
+    def _is_default(self) -> bool:
+        return (self._settings.verifier, self._settings.ranker) == (Settings.verifier, Settings.ranker)
 
     @cached_property
     def _knows_only_english(self) -> bool:
@@ -372,7 +396,3 @@ def _without_collections() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
-
-
-def unchecked(claim: str, problem: str) -> Verdict:
-    return Verdict(claim=claim, label=None, probabilities={}, error=problem)

@@ -12,9 +12,11 @@ from claimgraph.core.records import Evidence, Given
 from claimgraph.evidence.catalogue import Catalogue
 from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.index.stores.embedded import EmbeddedStore
+from claimgraph.index.stores.languages import foreign_languages
 from claimgraph.index.stores.protocol import Store
 from claimgraph.index.stores.without import without_file
 from claimgraph.readers.given import given_documents, given_texts, with_ids
+from claimgraph.text.language import ENGLISH, KNOWN, language_of, looks_foreign
 
 if TYPE_CHECKING:
     from claimgraph.wikipedia.site import Wikipedia
@@ -49,6 +51,11 @@ class Corpus:
         return Catalogue(self.stores, self.given)
 
     @property
+    def languages(self) -> list[str]:
+        """Those other than English that it has passages in."""
+        return list(dict.fromkeys(own for store in self.stores for own in foreign_languages(store)))
+
+    @property
     def names(self) -> set[str]:
         """What a writer may call the texts that were handed over."""
         return {name.casefold() for own in self.given for name in (own.id, own.title) if name}
@@ -63,9 +70,16 @@ class Corpus:
             raise InputError(f"A query must be a string, not {type(query).__name__}.")
         if len(query) > MAX_CLAIM_CHARACTERS:
             raise InputError(f"The query is past the limit of {MAX_CLAIM_CHARACTERS:,} characters. Shorten it.")
-        return [found.cite() for found in self.retriever(query).search(query, k)]
+        language = language_of(query, self.languages) if self.languages or looks_foreign(query) else ENGLISH
+        retriever = self.retriever(query, language=language)
+        if language == ENGLISH or language not in KNOWN:
+            return [found.cite() for found in retriever.search(query, k)]
+        from claimgraph.evidence.languages.view import search_in  # Imports Babel.
 
-    def retriever(self, claim: str, cited: Sequence[Store] = ()) -> Retriever:
+        return search_in(language, retriever.stores, query, k)
+
+    def retriever(self, claim: str, cited: Sequence[Store] = (), language: str = ENGLISH) -> Retriever:
         """It may wait for Wikipedia. `cited` holds sources that are looked at however many others match better."""
-        pages = [EmbeddedStore.in_memory(self.wikipedia.documents(claim))] if self.wikipedia else []
+        site = self.wikipedia if language in KNOWN else None
+        pages = [EmbeddedStore.in_memory(site.documents(claim, language))] if site else []
         return Retriever([*self.stores, *pages], cited)

@@ -231,7 +231,7 @@ def test_assert_supported_shows_only_what_is_doubted_or_unchecked():
 
 
 class Unable(Checker):
-    def problem(self, claim, *, has_evidence):
+    def problem(self, claim, **_):
         return "It is too long."
 
 

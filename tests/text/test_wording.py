@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimgraph.text.dates import without_days
-from claimgraph.text.language import is_foreign
 from claimgraph.text.normalise import plain
 from claimgraph.text.subject import refers_back, subject
 from claimgraph.text.terms import terms
@@ -60,36 +59,3 @@ def test_a_date_keeps_only_its_year():
     assert without_days("On 4 May 1902, May 5th, 1903 and in June 1904, Mara 12 left.").split() == (
         ["On", "1902,", ",", "1903", "and", "in", "1904,", "Mara", "12", "left."]
     )
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Die Mühle wurde 1902 eröffnet.",
-        "Le moulin a ouvert en 1902.",
-        "El molino abrió en 1902.",
-        "Il mulino è stato aperto nel 1902.",
-        "Мельница открылась в 1902 году.",
-        "工厂于1902年开业。",
-    ],
-)
-def test_other_languages_are_noticed(text):
-    assert is_foreign(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Leonardo da Vinci painted La Gioconda.",
-        "Penguins eat krill.",
-        "Die Hard stars Bruce Willis.",
-        "La vie en rose is a song.",
-        "Ludwig van Beethoven met Carl von Weber.",
-        "Zoë saw 東京 🙂",
-        "Las Vegas earns $5bn per year.",
-        "Plants die in de facto deserts.",
-        "Town: Venn; 2022: 410",
-    ],
-)
-def test_foreign_names_do_not_make_english_foreign(text):
-    assert not is_foreign(text)

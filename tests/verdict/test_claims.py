@@ -287,7 +287,7 @@ def test_probabilities_and_weights_are_shares(check):
         ("word " * 500, "past the limit of 2,000"),
         ("7,1;" * 450, "limit of tokens"),
         (" ?! ", "no words"),
-        ("Die Mühle wurde im Jahr 1902 eröffnet.", "English"),
+        ("Vennin mylly avattiin vuonna 1902.", "Finnish"),
     ],
 )
 def test_a_claim_that_cannot_be_checked_gets_no_label_and_stops_no_other(checker, claim, problem):
@@ -298,11 +298,6 @@ def test_a_claim_that_cannot_be_checked_gets_no_label_and_stops_no_other(checker
     )
     assert [verdict.label for verdict in verdicts] == [SUPPORTS, None, REFUTES]
     assert problem in verdicts[1].error
-
-
-def test_a_verdict_does_not_rest_on_another_language(checker):
-    with pytest.raises(InputError, match="evidence-1 does not seem to be in English"):
-        checker.verify("The Venn mill opened in 1902.", "Le moulin de Venn a été ouvert en 1902.")
 
 
 def test_each_claim_may_bring_its_own_evidence(checker):

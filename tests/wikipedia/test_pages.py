@@ -130,3 +130,22 @@ def test_the_api_is_found_from_any_address_of_the_site(site, path, given):
     (document,) = Wikipedia(url=site.url + given).documents(CLAIM)
     assert document.source.startswith(site.url + path.replace("api", "index"))
     assert len(site.agents) - len(site.requests) <= 3
+
+
+@pytest.mark.parametrize(
+    ("language", "title", "claim"),
+    [
+        ("de", "Venner Mühle", "Die alte Venner Mühle wurde 1920 eröffnet."),
+        ("zh", "维恩磨坊", "维恩磨坊于1920年开业。"),
+    ],
+)
+def test_the_site_follows_the_claims_language(site, language, title, claim):
+    site.path = f"/{language}/api.php"
+    site.add(title, "1902.")
+    wikipedia = Wikipedia(url=site.url + "/{language}/api.php", contact="me@example.org")
+    (document,) = wikipedia.documents(claim, language)
+    assert (document.title, f"/{language}/index.php" in document.source, len(site.requests) <= 10) == (
+        title,
+        True,
+        True,
+    )

@@ -7,8 +7,8 @@ from itertools import tee
 from typing import Any
 
 from claimgraph.batch.run import Task
-from claimgraph.checker import Checker, unchecked
-from claimgraph.core.records import Cell, Difference, Evidence, Span, Verdict
+from claimgraph.checker import Checker
+from claimgraph.core.records import Cell, Difference, Evidence, Span, Verdict, unchecked
 from claimgraph.readers.claim_rows import ClaimRow
 
 RESULT_FORMAT = 1

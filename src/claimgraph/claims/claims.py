@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from claimgraph.claims import answers, lists, titles
+from claimgraph.claims.abroad import ASKS, LEADS_IN, beside, kind_abroad
 from claimgraph.claims.citing import cited_pieces
 from claimgraph.claims.clauses import halves, parted, past_courtesy
 from claimgraph.claims.draft import CODE, REASONING, REFERENCE, ROW, Draft, Piece, text_draft
@@ -28,11 +29,12 @@ from claimgraph.claims.statements import (
 from claimgraph.core.limits import MAX_CLAIM_CHARACTERS
 from claimgraph.core.records import Marker
 from claimgraph.core.results import Skipped
+from claimgraph.text.language import ENGLISH, language_of, looks_foreign
 from claimgraph.text.literals import code_literals, code_words, literals
 from claimgraph.text.normalise import plain
 from claimgraph.text.sentences import sentence_spans
 from claimgraph.text.subject import refers_back
-from claimgraph.text.terms import terms
+from claimgraph.text.terms import terms, word_count
 from claimgraph.text.verbs import has_verb
 
 _UNFENCED_CODE = re.compile(
@@ -45,6 +47,7 @@ _SPEAKER = re.compile(r"^(?:user|human|customer|q|(assistant|ai|bot|agent|a)): *
 _BULLET = re.compile(r"([ \t>]*)(?:[-*+•◦▪‣●■·–—]|\(?\w{1,2}[.)])[ \t]")
 _MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
 _EARLIER_SENTENCES = 2
+_SAMPLED_PIECES = 20
 _LINE_REACH = 40
 _LONGEST_BARE_ANSWER = 4
 
@@ -58,6 +61,7 @@ class Claim(NamedTuple):
         markers: Its citations.
         absent: If it says that the sources lack something, the claim that they have it.
         unless: Why it is skipped after all, if nothing is found against it.
+        language: That of its own words, or where they tell little, of its text.
     """
 
     start: int
@@ -69,6 +73,7 @@ class Claim(NamedTuple):
     markers: tuple[Marker, ...] = ()
     absent: str = ""
     unless: str = ""
+    language: str = ENGLISH
 
 
 class Split(NamedTuple):
@@ -94,21 +99,25 @@ def split_claims(
     Where the user has said that they are `all_claims`, no sentence is skipped.
     """
     reader, heading = _Reader(draft, all_claims), ""
-    heard = reader.hear(question or "")
-    pieces = [part for piece in cited_pieces(draft, names) for part in parted(piece, draft.text)]
-    if pieces and answers.asks_whether(reader.last_question) and (stance := answers.opening_yes_or_no(pieces[0].text)):
+    heard, whole = reader.hear(question or ""), cited_pieces(draft, names)
+    usual = _text_language(whole, question)
+    pieces = [part for piece in whole for part in (parted(piece, draft.text) if usual == ENGLISH else [piece])]
+    is_whether = usual == ENGLISH and answers.asks_whether(reader.last_question)
+    if pieces and is_whether and (stance := answers.opening_yes_or_no(pieces[0].text)):
         start, rest = pieces[0].start, pieces[0].text[stance.end() :]
         pieces[:1] = halves(pieces[0], (start + stance.end(1), start + stance.end()), stance[1], rest)
     claims, screened, skipped = list[Claim](), list[Claim](), list[Skipped]()
     earlier = deque[str](maxlen=_EARLIER_SENTENCES)
     for piece, following in zip_longest(pieces, pieces[1:]):
-        wording, kind, is_heading = reader.read(piece, following)
+        language = language_of(piece.text, [usual]) if usual != ENGLISH or looks_foreign(piece.text) else usual
+        wording, kind, is_heading = reader.read(piece, following, language)
         text = draft.text[piece.start : piece.end]
         if is_heading:
             heading = ""
             earlier.clear()
         context = " ".join(filter(None, (heard, heading, *earlier)))[-MAX_CLAIM_CHARACTERS:]
         claim = Claim(piece.start, piece.end, text, plain(wording), context, code_words(piece.text), piece.markers)
+        claim = claim._replace(language=language)
         if kind == CLAIM:
             claims.append(claim)
             if not is_heading:
@@ -132,7 +141,12 @@ def lone_claim(text: str, names: Collection[str] = ()) -> Claim:
     found = [*split.claims, *(own for own in split.screened if own.absent)]
     if len(found) == 1 and not split.skipped:
         return found[0]._replace(start=0, end=len(text), text=text)
-    return Claim(0, len(text), text, plain(text))
+    return Claim(0, len(text), text, plain(text), language=language_of(text))
+
+
+def _text_language(pieces: Sequence[Piece], question: str | None) -> str:
+    prose = " ".join(piece.text for piece in pieces[:_SAMPLED_PIECES] if piece.kind not in (CODE, REFERENCE))
+    return language_of(prose, [language_of(question)] if question and looks_foreign(question) else ())
 
 
 def _presence(thing: str, question: str) -> str:
@@ -170,7 +184,7 @@ class _Reader:
         return " ".join(heard)
 
     def _hear_question(self, said: Sequence[str], last_line: str) -> None:
-        asked = [own for own in said if own.endswith("?")]
+        asked = [own for own in said if own.endswith(ASKS)]
         if not asked and self._question and answers.is_short_answer(said[-1]):
             self._referents.name(said[-1].rstrip(".!"))  # It only tells which thing the open question meant.
             return
@@ -195,13 +209,34 @@ class _Reader:
         if said and not said[-1].startswith("Which "):
             self._question = ""
 
-    def read(self, piece: Piece, following: Piece | None) -> _Read:
+    def read(self, piece: Piece, following: Piece | None, language: str) -> _Read:
         if piece.kind == ROW:
             return _Read(plain(piece.text), CLAIM)
         if piece.kind in (CODE, REASONING, REFERENCE):
             return _Read("", piece.kind)
         if _UNFENCED_CODE.match(piece.text):
             return _Read("", CODE)
+        return self._read_english(piece, following) if language == ENGLISH else self._read_abroad(piece, language)
+
+    def _read_abroad(self, piece: Piece, language: str) -> _Read:
+        written, depth = unframed(piece.text.strip("#")), self._depth(piece)
+        if not any(map(str.isalnum, written)):
+            return _Read("", NO_STATEMENT)
+        if piece.kind == HEADING:
+            self._lead_ins, states = [], word_count(written) > _LONGEST_BARE_ANSWER and re.search(r"\d", written)
+            return _Read(written, CLAIM if states else HEADING, is_heading=True)
+        self._lead_ins = [(level, lead) for level, lead in self._lead_ins if level < depth]
+        before = self._lead_ins[-1][1] if self._lead_ins else self._question
+        if written.endswith(LEADS_IN):
+            self._lead_ins.append((depth, written))
+            return _Read(written, CLAIM if re.search(r"\d\d", written) and not self._all_claims else NO_STATEMENT)
+        is_bare = bool(before) and word_count(written) == 1 and not written.endswith(("!", "！"))
+        is_claim = self._all_claims or piece.markers or depth or is_bare or literals(written)
+        if (kind := CLAIM if is_claim else kind_abroad(written, language)) in (CLAIM, QUESTION):
+            self._question = written if kind == QUESTION else self._question * bool(depth)
+        return _Read(beside(before, written), kind)
+
+    def _read_english(self, piece: Piece, following: Piece | None) -> _Read:
         written = plain(piece.text.strip("#") if piece.kind == HEADING else piece.text)
         statement, depth = past_courtesy(unframed(written)), self._depth(piece)
         is_courtesy = answers.is_request(self._question) and answers.is_yes_or_no(written, is_alone=True)

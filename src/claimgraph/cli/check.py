@@ -25,6 +25,7 @@ from claimgraph.core.results import Report
 from claimgraph.readers.claim_rows import TEXTS
 from claimgraph.readers.claims import read_claims
 from claimgraph.reports.terminal import summary
+from claimgraph.text.language import ENGLISH
 from claimgraph.texts import Text
 
 
@@ -125,7 +126,7 @@ def _check_draft(checker: Checker, draft: Draft, path: Path, question: str | Non
         for message in draft.unread:
             warn(message)
     text = split_claims(draft, question, checker.corpus.names)
-    if text.claims:
+    if any(claim.language == ENGLISH for claim in text.claims):
         checker.load()  # Before the progress bar, since a download shows its own.
     with console.claims_progress(len(text.claims)) as advance:
         (report,) = checker.reports([Text(text, checker.corpus.without(path))], advance)

@@ -110,7 +110,10 @@ class EvidenceOptions:
         list[str] | None, typer.Option("--evidence", metavar="TEXT", help="Evidence as text. Repeatable.")
     ] = None
     use_wikipedia: Annotated[
-        bool, typer.Option("--wikipedia", help="Search the live Wikipedia. The claims' words are sent to it.")
+        bool,
+        typer.Option(
+            "--wikipedia", help="Search the live Wikipedia in each claim's language. The claims' words are sent to it."
+        ),
     ] = False
     wikipedia_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Search another MediaWiki site in its place.")

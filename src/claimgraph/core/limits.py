@@ -30,3 +30,6 @@ MAX_PART_SENTENCES = 5_000
 # An archive may unpack to MAX_FILE_BYTES, or to MAX_EXPANSION times its own size if that is more.
 MAX_EXPANSION = 100
 MAX_ARCHIVE_DEPTH = 4
+
+MAX_EMBEDDED_PASSAGES = 5_000
+"""Of one source, in other languages than a claim's. That is about two million words."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 SUPPORTS = "SUPPORTS"
@@ -113,13 +113,18 @@ class Marker(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """The part of a document that is searched as one. `before` holds earlier sentences that it may lean on."""
+    """The part of a document that is searched as one. `before` holds earlier sentences that it may lean on.
+
+    For the multilingual models it has its `language`, its figures in English notation, and itself as it was `written`.
+    """
 
     document: str
     title: str
     source: str
     sentences: tuple[Sentence, ...]
     before: tuple[Sentence, ...] = ()
+    language: str = field(default="", repr=False)
+    written: "Passage | None" = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -371,3 +376,7 @@ def certain(claim: str, label: str, unbacked: tuple[Span, ...] = ()) -> Verdict:
     return Verdict(
         claim=claim, label=label, probabilities=probabilities, unbacked=unbacked, risk=float(label != SUPPORTS)
     )
+
+
+def unchecked(claim: str, problem: str) -> Verdict:
+    return Verdict(claim=claim, label=None, probabilities={}, error=problem)

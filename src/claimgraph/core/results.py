@@ -60,6 +60,7 @@ class CheckedClaim(Verdict):
         missing: For not enough info, its figures that the passages found do not have.
         contexts: One for each item of the evidence.
         citations: The writer's own.
+        language: The ISO 639-1 code of the language that it was read in.
     """
 
     start: int
@@ -69,6 +70,7 @@ class CheckedClaim(Verdict):
     missing: tuple[str, ...] = ()
     contexts: tuple[Context, ...] = ()
     citations: tuple[Citation, ...] = ()
+    language: str = "en"
 
     @property
     def outcome(self) -> str:
@@ -85,7 +87,7 @@ class CheckedClaim(Verdict):
         row = Verdict.to_dict(self)
         for item, context in zip(row["evidence"], self.contexts, strict=False):
             item.update(context._asdict())
-        span = {"start": self.start, "end": self.end, "text": self.text}
+        span = {"start": self.start, "end": self.end, "text": self.text, "language": self.language}
         row["citations"] = [asdict(own) for own in self.citations]
         return {**row, **span, "implied": list(self.implied), "missing": list(self.missing)}
 

@@ -12,6 +12,7 @@ from claimgraph.evidence.ranking.threshold import above_threshold
 from claimgraph.evidence.search.retriever import Retriever
 from claimgraph.evidence.working.facts import worked_out
 from claimgraph.settings import Settings, has_graph_head, is_thrifty
+from claimgraph.text.language import ENGLISH, current
 from claimgraph.text.terms import terms
 
 # A short claim is settled by a sentence or two, which its words find. A long one may draw on many, in other words.
@@ -42,12 +43,16 @@ NOTHING_CHOSEN = Chosen()
 
 
 class Job(NamedTuple):
+    """`near` has sentences that were found by their meaning, and are ranked with those that its words find."""
+
     claim: str
     retriever: Retriever
     chosen: Chosen = NOTHING_CHOSEN
     context: str = ""
     code: tuple[str, ...] = ()
     denied: bool = False
+    language: str = ENGLISH
+    near: tuple[Candidate, ...] = ()
 
 
 class _Cut(NamedTuple):
@@ -74,12 +79,12 @@ def find_cases(
 def _cut(job: Job, settings: Settings) -> _Cut:
     found, again = tee(job.retriever.best_first(job.claim, job.context) if job.chosen.search else ())
     most = first_most = settings.candidates
-    if is_thrifty(settings):
+    if is_thrifty(settings) and current() == ENGLISH:
         length = len(set(terms(job.claim)))
         most, first_most = min(most, _RANKED_A_TERM * (length + 1)), max(_FEWEST_RANKED, length - _UNRANKED_TERMS)
     best = lexical_cut(job.claim, found, most)
     others = rivals(job.claim, again) if has_graph_head(settings) else []
-    first = distinct([*best[:first_most], *others, *job.chosen.sentences])
+    first = distinct([*best[:first_most], *others, *job.near, *job.chosen.sentences])
     return _Cut(first, distinct([*first, *best])[len(first) :])
 
 

@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from claimgraph.core.records import Candidate, Case, Fact, Key, Passage, distinct
 from claimgraph.evidence.ranking.lexical import rivals, with_dissenters
 from claimgraph.evidence.rows import row_words
 from claimgraph.text.context import antecedent, is_short, is_under_subject, lead_in, names_subject, owner, speaker
+from claimgraph.text.language import current
 from claimgraph.text.literals import with_phone_numbers_of
 from claimgraph.text.normalise import plain
 from claimgraph.text.quantities import in_terms_of
 from claimgraph.text.subject import subject_terms
-from claimgraph.text.terms import terms, terms_of
+from claimgraph.text.terms import terms, terms_of, word_count
 
 # A premise's words, for each of the claim's terms past its subject, and up to twice that where no sentence is a clear
 # match. Another document gets a part of that, and several together more.
 _WORDS_A_TERM, _SUBJECT_TERMS, _FEWEST_WORDS, _MOST_WORDS = 14, 2, 40, 220
+# The rules that find what a pronoun points to know only English, and meaning ranks less surely than a cross-encoder.
+_FEWEST_ABROAD = 110
 _RIVAL_SHARE, _JOINT_SHARE = 0.5, 1.2
 # A sentence's worth is its rank, plus these times the share of the claim that it adds or repeats, or for a neighbour.
 _ADDS, _REPEATS, _BESIDE = 3.0, 0.5, 0.2
@@ -41,8 +44,17 @@ class Premise:
     facts: tuple[Fact, ...] = ()
 
     @property
+    def is_across(self) -> bool:
+        """Whether it is in another language than the claim, so that no word of the claim can be expected in it."""
+        return any(map(is_across, self.sentences))
+
+    @property
     def documents(self) -> set[tuple[str, str]]:
         return {sentence.document_key for sentence in self.sentences}
+
+
+def is_across(found: Candidate) -> bool:
+    return found.passage.language not in ("", current())
 
 
 def document_premises(case: Case) -> list[Premise]:
@@ -101,7 +113,7 @@ def _chosen(case: Case, ranked: Sequence[Candidate], share: float, others: Seque
     ranked = [found for found in ranked if found.key in pool]
     best = ranked[0] if ranked else next(iter(pool.values()))
     room = max(_WORDS_A_TERM * (len(wanted) - _SUBJECT_TERMS), _FEWEST_WORDS) * (2 - best.relevance)
-    room = share * min(room, _MOST_WORDS)
+    room = share * min(max(room, _FEWEST_ABROAD * bool(best.passage.language)), _MOST_WORDS)
     held = {key: wanted.intersection(terms(found.sentence.text)) for key, found in pool.items()}
     worth = {key: _REPEATS * len(own) / max(1, len(wanted)) for key, own in held.items()}
     for found in ranked:
@@ -116,7 +128,7 @@ def _chosen(case: Case, ranked: Sequence[Candidate], share: float, others: Seque
             found = pool[max(left, key=lambda key: worth[key] + _ADDS * len(held[key] & missing) / max(1, len(wanted)))]
         worth.pop(found.key, None)
         new = [own for own in distinct([found, *_leant_on(found)]) if own.key not in chosen]
-        words = sum(_words(case, own).count(" ") + 1 for own in new)
+        words = sum(word_count(_words(case, own)) for own in new)
         if chosen and words > room and not (found in others[:_OPERANDS_READ] and (case.facts or case.rows)):
             continue
         room -= words
@@ -145,7 +157,7 @@ def _around(ranked: Sequence[Candidate]) -> Iterator[Candidate]:
 
 
 def _sentences(passage: Passage) -> list[Candidate]:
-    whole = Passage(passage.document, passage.title, passage.source, passage.before + passage.sentences)
+    whole = replace(passage, sentences=passage.before + passage.sentences, before=())
     return [Candidate(whole, position, -math.inf, 0.0) for position in range(len(whole.sentences))]
 
 
@@ -170,7 +182,7 @@ def build_premise(case: Case, sentences: Sequence[Candidate]) -> Premise:
             is_apart = last is not None and found.sentence.number > last.sentence.number + 1
             text += "… " * is_apart + "".join(f"{plain(name).rstrip('.:')}: " for name in dict.fromkeys(labels))
             spans[found.key] = len(text), len(text) + len(words)
-            text += words + (" " if words.endswith((".", "!", "?", '"', ":")) else ". ")
+            text += words + (" " if words.endswith((".", "!", "?", '"', ":", "。", "।")) else ". ")
             last = found
     facts = [fact for fact in case.facts if all(own.document_key in documents for own in fact.operands)]
     text += "".join(f"So: {in_terms_of(claim, plain(fact.text))} " for fact in facts)

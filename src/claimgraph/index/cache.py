@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -29,6 +30,10 @@ def cache_root() -> Path:
 
 def cache_folder() -> Path:
     return cache_root() / "sources"
+
+
+def vectors_folder() -> Path:
+    return cache_root() / "vectors"
 
 
 def source_store(
@@ -80,6 +85,7 @@ def clear_cache() -> int:
     for folder in folders:
         with lock(folder):
             Cached(folder).delete()
+    shutil.rmtree(vectors_folder(), ignore_errors=True)
     return len(folders)
 
 

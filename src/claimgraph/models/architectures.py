@@ -111,9 +111,9 @@ class _Checkpoint:
             joined[: len(bias) // 3] *= scale
         return weight, bias
 
-    def layer(self, name: str, projections: Affine, positions: Positions | None = None) -> LayerWeights:
+    def layer(self, name: str, number: int, projections: Affine, positions: Positions | None = None) -> LayerWeights:
         """`projections` is from `query_key_value`. In the last layer only [CLS] asks, so the query is apart."""
-        number, (weight, bias) = int(name.rpartition(".")[2]), projections
+        weight, bias = projections
         linears = {role: self.affine(f"{name}.{part}.dense") for role, part in _LINEARS.items()}
         if number < self.config["num_hidden_layers"] - 1:
             linears["project"] = projections
@@ -136,18 +136,38 @@ class _Checkpoint:
 
 
 def _bert(checkpoint: _Checkpoint) -> FastClassifier:
-    tables = [checkpoint.tensor(f"bert.embeddings.{n}_embeddings.weight") for n in ("word", "token_type", "position")]
-    norm = checkpoint.norm("bert.embeddings.LayerNorm")
+    embed, stack = _bert_body(checkpoint, "bert.", checkpoint.config["num_hidden_layers"])
+    head = checkpoint.head("bert.pooler.dense", torch.tanh)
+    return FastClassifier(embed, stack, head, checkpoint.runtime, checkpoint.adapter.tagger)
+
+
+def fast_embedder(folder: Path, config: Mapping[str, Any], runtime: Runtime) -> FastClassifier:
+    """A bare BERT, whose tags are its last states. A stack gives those only of all layers but one, so one is added."""
+    depth = config["num_hidden_layers"]
+    checkpoint = _Checkpoint(
+        folder / "model.safetensors", {**config, "num_hidden_layers": depth + 1}, runtime, Adapter()
+    )
+    return FastClassifier(*_bert_body(checkpoint, "", depth), torch.clone, checkpoint.runtime, torch.clone)
+
+
+def _bert_body(
+    checkpoint: _Checkpoint, prefix: str, depth: int
+) -> tuple[Callable[[Tensor, Tensor, Tensor], Tensor], KernelStack | TorchStack]:
+    tables = [
+        checkpoint.tensor(f"{prefix}embeddings.{n}_embeddings.weight") for n in ("word", "token_type", "position")
+    ]
+    norm = checkpoint.norm(f"{prefix}embeddings.LayerNorm")
 
     def embed(ids: Tensor, types: Tensor, positions: Tensor) -> Tensor:
         return norm(tables[0][ids].float() + tables[1][types] + tables[2][positions])
 
     def layer(number: int) -> LayerWeights:
-        name = f"bert.encoder.layer.{number}"
-        return checkpoint.layer(name, checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width)))
+        name = f"{prefix}encoder.layer.{min(number, depth - 1)}"
+        return checkpoint.layer(
+            name, number, checkpoint.query_key_value(name, "", 1 / math.sqrt(checkpoint.head_width))
+        )
 
-    head = checkpoint.head("bert.pooler.dense", torch.tanh)
-    return FastClassifier(embed, checkpoint.stack(layer), head, checkpoint.runtime, checkpoint.adapter.tagger)
+    return embed, checkpoint.stack(layer)
 
 
 def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
@@ -168,7 +188,7 @@ def _deberta(checkpoint: _Checkpoint) -> FastClassifier:
         projections = checkpoint.query_key_value(name, "_proj", 1 / math.sqrt(3 * checkpoint.head_width))
         asking = (part[: len(part) * 2 // 3].to(relative) for part in projections)
         queries, keys = functional.linear(relative, *asking).chunk(2, 1)
-        return checkpoint.layer(name, projections, Positions(queries, keys, buckets))
+        return checkpoint.layer(name, number, projections, Positions(queries, keys, buckets))
 
     head = checkpoint.head("pooler.dense", functional.gelu)
     return FastClassifier(embed, checkpoint.stack(layer), head, runtime, checkpoint.adapter.tagger)

@@ -14,14 +14,27 @@ DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SMALL_NLI = "cross-encoder/nli-deberta-v3-xsmall"
 LARGE_NLI = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 READERS = {"small": SMALL_NLI, "base": DEFAULT_NLI, "large": LARGE_NLI}
+MULTILINGUAL = "multilingual"
+MULTILINGUAL_NLI = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_MODELS = {"multilingual verifier": MULTILINGUAL_NLI, "multilingual ranker": EMBEDDER}
 STOCK = "stock"
 """The name of a reader that has no adapter, whatever its model."""
-_MEGABYTES = {DEFAULT_RANKER: 90, SMALL_NLI: 290, DEFAULT_NLI: 380, LARGE_NLI: 880}
+_MEGABYTES = {
+    DEFAULT_RANKER: 90,
+    SMALL_NLI: 290,
+    DEFAULT_NLI: 380,
+    LARGE_NLI: 880,
+    MULTILINGUAL_NLI: 570,
+    EMBEDDER: 480,
+}
 PINNED_REVISIONS: Mapping[str, str] = {
     DEFAULT_RANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     DEFAULT_NLI: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     SMALL_NLI: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     LARGE_NLI: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    MULTILINGUAL_NLI: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+    EMBEDDER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 
 _PINNED_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
@@ -141,7 +154,8 @@ def _explained(model: str, error: Exception) -> ClaimgraphError:
 
 
 def _unreachable(model: str) -> UnavailableError:
-    command = "claimgraph models download" + (" --quality fast" if model == SMALL_NLI else "")
+    options = {SMALL_NLI: " --quality fast", **dict.fromkeys(MULTILINGUAL_MODELS.values(), " --multilingual")}
+    command = "claimgraph models download" + options.get(model, "")
     return UnavailableError(
         f"The model {model} is not on this machine and could not be downloaded. Connect to huggingface.co and run "
         f"`{command}`, or copy the Hugging Face cache (HF_HOME) from a machine that has it."

@@ -9,6 +9,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from heapq import heapreplace
 from itertools import chain
@@ -33,12 +34,12 @@ def in_lanes(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_
     lanes = torch.get_num_threads()
     if lanes == 1 or not threading.main_thread().is_alive():  # A pool takes no work once Python begins to exit.
         return [_unless_over(work, item) for item in items]
-    over = threading.Event()
+    over, context = threading.Event(), copy_context()
 
     @torch.inference_mode()
     def in_lane(item: _Item) -> _Result:
         _lane.over = over
-        return work(item)
+        return context.copy().run(work, item)
 
     try:
         return list(_pool(lanes, os.getpid()).map(in_lane, items))

@@ -1,8 +1,6 @@
 """Turns typeset text into plain text: ligatures, superscripts, line breaks and titles."""
 
 import re
-from collections.abc import KeysView
-from functools import cache
 
 # Noncharacters, so that no document holds them.
 RAISE, LOWER, BREAK = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -119,10 +117,3 @@ def in_font(text: str, font: str) -> str:
     if "Wingdings" in font:
         return text.translate(_WINGDINGS)
     return text.translate(_SYMBOLS) if "Symbol" in font else text
-
-
-@cache
-def english() -> KeysView[str]:
-    from spellchecker import SpellChecker
-
-    return SpellChecker().word_frequency.dictionary.keys()

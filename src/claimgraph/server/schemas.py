@@ -136,6 +136,7 @@ class Citation(Span):
 
 
 class CheckedClaim(Span, _Verdict):
+    language: str = Field(description="The ISO 639-1 code of the language that it was read in.")
     citations: list[Citation] = Field(description="The writer's own.")
     implied: list[str] = Field(description="Unbacked words that it takes from the question or from earlier text.")
     missing: list[str] = Field(description="For not enough info, its figures that the passages found do not have.")

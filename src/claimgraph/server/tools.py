@@ -22,7 +22,8 @@ from claimgraph.server.schemas import GivenText
 from claimgraph.server.service import Service, Wanted
 
 _INSTRUCTIONS = (
-    "Checks English claims against evidence with a local model. A label is SUPPORTS, REFUTES or NOT ENOUGH INFO, and "
+    "Checks claims, in 26 languages, against evidence with a local model. "
+    "A label is SUPPORTS, REFUTES or NOT ENOUGH INFO, and "
     'speaks only of that evidence: say "refuted by these sources", never "false". A null label means that the claim '
     "could not be checked, and `error` says why. Lead with any `outcome`: where it is conflict, say that the sources "
     "conflict, whatever the label. `differences` has the words that are contradicted, and `unbacked` those that the "

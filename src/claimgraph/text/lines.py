@@ -9,7 +9,7 @@ _LINE = re.compile(r"\S(?:[^\n\r\v\f\x85\u2028\u2029]*\S)?")
 _LIST_MARK = re.compile(r"(?:[-*+–—]|#{1,6}|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4})[.)])\s|[•◦▪‣●■·]")
 _RULE = re.compile(r"([-=~_*#^])\1{2,}")
 _FIELD = re.compile(r"[A-Z][\w /-]{0,30}:\s|\||\[?\d{4}-\d\d-\d\d[ T]\d")
-_STOP = re.compile(r"[.!?][\"'”’)\]]*$")
+_STOP = re.compile(r"[.!?。！？؟।][\"'”’)\]]*$")
 _INNER_STOP = re.compile(r"[a-z\d]{3}[.!?][\"'”’)\]]*\s+[A-Z]")
 _LEADS_ON = re.compile(
     r"(?:[,(–—&/]|\w-|\b(?:a|an|the|of|in|on|at|to|by|for|from|with|and|or|but|as|than|that|is|was|are|were|its|The))$"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import sentencex
 
 from claimgraph.core.limits import MAX_SENTENCE_CHARACTERS
+from claimgraph.text.language import ENGLISH, language_of, looks_foreign
 from claimgraph.text.lines import statement_blocks
 
 _Span = tuple[int, int]
@@ -26,6 +27,10 @@ _BEFORE_LOWER_CASE = re.compile(
     r"\b(?:approx|appx|vols?|est|ca|incl|excl|esp|resp|avg|max|min|pop|etc|eqs?|figs?|ch|sec|para|spp?|var|cf)\.$",
     re.IGNORECASE,
 )
+# German's ordinals, as in "im 19. Jahrhundert", and titles.
+_ABROAD = re.compile(
+    r"\b(?:(?i:[ai]m|[zv][ou]m|zur|de[mnrs]|das|die|ihre?n?|seine?[mn]?) \d{1,3}|M|Sra?|Dra|Dott|Sig|Nr)\.$"
+)
 _AMOUNT = re.compile(r"\d ?(?:m|bn|k)\.$")
 _LIST_NUMBER = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z])[.)]")
 _CUTS = [
@@ -40,7 +45,8 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """
     for offset, end in statement_blocks(text):
         block = _masked(text[offset:end])
-        for sentence in _joined(block, _split(block)):
+        language = language_of(block) if "." in block[:-1] and looks_foreign(block) else ENGLISH
+        for sentence in _joined(block, _split(block, language), language):
             for start, stop in _shortened(block, *sentence):
                 yield offset + start, offset + stop
 
@@ -54,21 +60,21 @@ def _masked(text: str) -> str:
     return _FEET_OR_ELISION.sub("x", text) if "'" in text else text
 
 
-def _split(block: str) -> Iterator[_Span]:
+def _split(block: str, language: str) -> Iterator[_Span]:
     start = 0
-    for end in _ends(block):
-        for cut in _inner_ends(block, start, end) if end - start > _LONG_QUOTATION else [end]:
+    for end in _ends(block, language):
+        for cut in _inner_ends(block, start, end, language) if end - start > _LONG_QUOTATION else [end]:
             if span := _stripped(block, start, cut):
                 yield span
             start = cut
 
 
-def _ends(text: str) -> Iterator[int]:
+def _ends(text: str, language: str) -> Iterator[int]:
     """Where each sentence ends, in rising order; the last is the end of the text."""
     start = 0
     while start < len(text):
         window = text[start : start + _WINDOW]
-        ends = [boundary["end_index"] for boundary in sentencex.get_sentence_boundaries("en", window)]
+        ends = [boundary["end_index"] for boundary in sentencex.get_sentence_boundaries(language, window)]
         ends = [end for end in ends if 0 < end < len(window)]
         if start + len(window) == len(text):
             ends.append(len(window))
@@ -78,13 +84,13 @@ def _ends(text: str) -> Iterator[int]:
         start += ends[-1]
 
 
-def _inner_ends(block: str, start: int, end: int) -> list[int]:
+def _inner_ends(block: str, start: int, end: int, language: str) -> list[int]:
     """The sentence ends that show once quotes and brackets no longer hold the span together."""
     text = block[start:end]
     bare = _ENCLOSURE.sub(" ", text)
     cuts = {len(text)}
     position = 0
-    for cut in _ends(bare) if bare != text else ():
+    for cut in _ends(bare, language) if bare != text else ():
         tail = _TAIL.match(text, position + len(bare[position:cut].rstrip()))
         position = cut
         if tail and text[tail.end() : tail.end() + 1] == " " and not bare[cut : cut + 1].islower():
@@ -92,11 +98,11 @@ def _inner_ends(block: str, start: int, end: int) -> list[int]:
     return [start + cut for cut in sorted(cuts)]
 
 
-def _joined(block: str, spans: Iterator[_Span]) -> Iterator[_Span]:
+def _joined(block: str, spans: Iterator[_Span], language: str) -> Iterator[_Span]:
     """Undo the splits after abbreviations and list numbers."""
     held = None
     for start, end in spans:
-        if held and _runs_on(block, held, block[start]):
+        if held and (_runs_on(block, held, block[start]) or _runs_on_abroad(block, held, block[start], language)):
             held = held[0], end
             continue
         if held:
@@ -114,6 +120,12 @@ def _runs_on(block: str, span: _Span, following: str) -> bool:
     if following.islower() and _AMOUNT.search(block, near, end):
         return True
     return not following.isupper() and _BEFORE_LOWER_CASE.search(block, near, end) is not None
+
+
+def _runs_on_abroad(block: str, span: _Span, following: str, language: str) -> bool:
+    if language == ENGLISH or block[span[1] - 1] != ".":
+        return False
+    return following.islower() or _ABROAD.search(block, max(span[0], span[1] - 12), span[1]) is not None
 
 
 def _shortened(block: str, start: int, end: int) -> Iterator[_Span]:

@@ -5,10 +5,12 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from claimgraph.text.quantities import Quantity, quantities
-from claimgraph.text.terms import STOP_WORDS
+from claimgraph.text.terms import STOP_WORDS, UNSPACED
 
-_WORD = re.compile(r"[^\W_]+(?:['’.,-][^\W_]+)*")
-_PIECE = re.compile(r"[^\W_]+|\S")
+# Python takes the vowel signs of Arabic, Hebrew and Hindi for no part of a word.
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0591-\u05c7\u064b-\u0652\u0900-\u0963])"
+_WORD = re.compile(rf"{_LETTER}+(?:['’.,-]{_LETTER}+)*|[{UNSPACED}]")
+_PIECE = re.compile(rf"{_LETTER}+|\S")
 
 
 class Unit(NamedTuple):

@@ -1,12 +1,16 @@
-"""Search terms: the folded stems that the index holds. Changing them changes the index format."""
+"""Search terms: folded stems, in the language that is being read.
+
+The index holds the English ones, whatever its text, so changing those changes the index format.
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
+from claimgraph.text.language import ENGLISH, current
 from claimgraph.text.normalise import without_markup
 
 _STOP_WORDS = """
@@ -16,6 +20,19 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+"""The letters of Thai, Japanese and Chinese, for a class of a pattern."""
+
+_STEMMERS = {"ar": "arabic", "el": "greek", "tr": "turkish"}
+_WITH_STOP_WORDS = {"de": "german", "es": "spanish", "fr": "french", "it": "italian", "nl": "dutch"}
+_WITH_STOP_WORDS |= {"pt": "portuguese", "ru": "russian", "sv": "swedish"}
+_MORE_STOP_WORDS = {
+    "ar": "في من على إلى عن أن إن التي الذي هذا هذه ذلك مع كان كانت هو هي لا ما قد أو و",
+    "hi": "का की के को में से पर है हैं था थी थे और या एक यह वह ने भी ही लिए कि जो गया गई किया",
+}
+# Where there is no stemmer, a word's first letters stand for it.
+_FIRST_LETTERS = {"hi": 4, "mr": 4, "ko": 2}
+_RUN = re.compile(f"[{UNSPACED}]+")
 _LONGEST_REMEMBERED = 600
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _BRACKETED = re.compile(r"\([^()]*\)")
@@ -42,11 +59,41 @@ def searchable(text: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The stems of the text's words, in order, without stop words."""
-    return list(_remembered(text) if len(text) <= _LONGEST_REMEMBERED else _analysed(text))
+    return list((_remembered if len(text) <= _LONGEST_REMEMBERED else _analysed)(text, current()))
 
 
-def _analysed(text: str) -> list[str]:
-    return ANALYZER.analyze(searchable(text))
+def _analysed(text: str, language: str) -> list[str]:
+    if language == ENGLISH:
+        return ANALYZER.analyze(searchable(text))
+    words = _analyzer_of(language).analyze(in_pairs(searchable(text)))
+    if language in _STEMMERS or language in _WITH_STOP_WORDS:
+        return words
+    return [word if word.isdecimal() else word[: _FIRST_LETTERS.get(language, 6)] for word in words]
+
+
+def in_pairs(text: str) -> str:
+    """In a script without spaces, each two neighbouring letters are a word."""
+
+    def pairs(run: re.Match[str]) -> str:
+        letters = "".join(own for own in run[0] if unicodedata.category(own)[0] == "L")
+        return f" {' '.join(letters[n : n + 2] for n in range(max(1, len(letters) - 1)))} "
+
+    return _RUN.sub(pairs, text)
+
+
+@cache
+def _analyzer_of(language: str) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.regex(r"[\p{L}\p{M}\p{N}]+")).filter(Filter.lowercase())
+    if name := _WITH_STOP_WORDS.get(language):
+        builder = builder.filter(Filter.stopword(name))
+    builder = builder.filter(Filter.custom_stopword(_MORE_STOP_WORDS.get(language, "").split()))
+    if name := name or _STEMMERS.get(language):
+        builder = builder.filter(Filter.stemmer(name))
+    return builder.filter(Filter.ascii_fold()).build()
+
+
+def word_count(text: str) -> int:
+    return text.count(" ") + 1 + (0 if text.isascii() else sum(map(len, _RUN.findall(text))) // 2)
 
 
 _remembered = lru_cache(maxsize=16_384)(_analysed)

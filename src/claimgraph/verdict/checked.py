@@ -7,6 +7,7 @@ from claimgraph.claims.claims import Claim
 from claimgraph.core.records import NOT_ENOUGH_INFO, Case, Difference, Evidence, Span, Verdict
 from claimgraph.core.results import CheckedClaim, Citation, Context
 from claimgraph.text.context import passage_texts
+from claimgraph.text.language import ENGLISH
 from claimgraph.text.quantities import figures_not_in, quantities
 from claimgraph.text.spans import moved
 from claimgraph.text.terms import terms
@@ -23,12 +24,13 @@ def checked_claim(claim: Claim, verdict: Verdict, case: Case | None, citations: 
         **{own.name: getattr(verdict, own.name) for own in fields(Verdict) if own.name not in ("claim", "unbacked")},
         claim=claim.wording,
         citations=citations,
+        language=claim.language,
         unbacked=tuple(dict.fromkeys(filter(None, written.values()))),
         implied=tuple(words.text for words, span in written.items() if span is None),
         start=claim.start,
         end=claim.end,
         text=claim.text,
-        missing=_missing_figures(case) if case and is_open else (),
+        missing=_missing_figures(case, claim) if case and is_open else (),
         contexts=tuple(_context(item, case) for item in verdict.evidence) if case else (),
     )
 
@@ -52,7 +54,7 @@ def _moved(differences: Sequence[Difference], checked: CheckedClaim) -> Iterator
             yield replace(words, text=checked.text[slice(*span)], start=span[0], end=span[1])
 
 
-def _missing_figures(case: Case) -> tuple[str, ...]:
+def _missing_figures(case: Case, claim: Claim) -> tuple[str, ...]:
     """A count in words is often the writer's own."""
     stated = [figure for figure in quantities(case.claim) if not figure.spelled]
     lacking = (
@@ -60,7 +62,9 @@ def _missing_figures(case: Case) -> tuple[str, ...]:
         if stated
         else []
     )
-    return tuple(dict.fromkeys(case.claim[figure.start : figure.end] for figure in lacking))
+    read = case.claim if claim.language == ENGLISH else claim.wording
+    spans = (moved(figure.start, figure.end, case.claim, read) for figure in lacking)
+    return tuple(dict.fromkeys(read[slice(*span)] for span in spans if span))
 
 
 def _context(item: Evidence, case: Case) -> Context:
@@ -68,6 +72,7 @@ def _context(item: Evidence, case: Case) -> Context:
         sentence.number: sentence.text
         for candidate in case.candidates
         if candidate.document_key == (item.source, item.document)
-        for sentence in candidate.passage.before + candidate.passage.sentences
+        for passage in [candidate.passage.written or candidate.passage]
+        for sentence in passage.before + passage.sentences
     }
     return Context(near.get(item.sentence - 1, ""), near.get(item.sentence + 1, ""))

@@ -1,6 +1,7 @@
 """The one place where a label is decided, whatever the verifier."""
 
 from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Fact, Span, Verdict, certain
+from claimgraph.evidence.premises import is_across
 from claimgraph.evidence.working.asking import asked
 from claimgraph.text.context import passage_texts
 from claimgraph.text.literals import is_in, literals
@@ -73,4 +74,5 @@ def _misquoted(case: Case) -> list[tuple[int, int]]:
         passages = dict.fromkeys(found.passage for found in case.candidates)
         written = [text for own in passages for text in (own.source, own.title, *(one.text for one in own.sentences))]
         unfound = [span for span in spans if not is_in(claim[slice(*span)], written)]
-    return sorted([*misquotations(claim, passage_texts(case.candidates)), *unfound])
+    is_translated = any(map(is_across, case.candidates[:1]))
+    return sorted([*([] if is_translated else misquotations(claim, passage_texts(case.candidates))), *unfound])

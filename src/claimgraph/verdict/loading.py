@@ -13,7 +13,7 @@ from claimgraph.core.records import Case, Verdict
 from claimgraph.evidence.cases import Job, Ranker, find_cases
 from claimgraph.evidence.ranking.cross_encoder import CrossEncoderRanker
 from claimgraph.models.encoder import Encoder
-from claimgraph.models.hub import STOCK, announce_downloads
+from claimgraph.models.hub import MULTILINGUAL, MULTILINGUAL_NLI, STOCK, announce_downloads
 from claimgraph.models.kernel.binding import find_kernel
 from claimgraph.models.lanes import in_parts
 from claimgraph.models.quantised import weight_limit
@@ -55,6 +55,16 @@ class Models:
         announce_downloads([names["verifier"], names["ranker"]], later=names.get(SECOND_VERIFIER))
         verifier = load_verifier(settings, runtime)
         return cls(load_ranker(settings.ranker, runtime), verifier, runtime)
+
+    @classmethod
+    def load_multilingual(cls, settings: Settings) -> "Models":
+        from claimgraph.evidence.languages.meaning import MeaningRanker
+
+        folder, runtime = SHIPPED / MULTILINGUAL, choose_runtime(settings.device, settings.precision, settings.threads)
+        announce_downloads([MULTILINGUAL_NLI])
+        encoder = Encoder.load(MULTILINGUAL_NLI, runtime, adapter=adapter_path(folder, MULTILINGUAL))
+        verifier = GraphVerifier(load_head(folder, encoder.width), Reader(MULTILINGUAL, encoder))
+        return cls(MeaningRanker(), verifier, runtime)
 
     def load_second(self) -> None:
         if isinstance(self.verifier, GraphVerifier) and self.verifier.second:

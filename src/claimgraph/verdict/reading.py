@@ -12,6 +12,7 @@ from claimgraph.core.records import Case
 from claimgraph.evidence.premises import Premise
 from claimgraph.models.encoder import Encoder, Output, Window
 from claimgraph.models.hub import STOCK
+from claimgraph.text.language import ENGLISH, current
 from claimgraph.text.normalise import plain
 from claimgraph.text.terms import terms
 from claimgraph.verdict.labels import label_columns
@@ -92,14 +93,15 @@ class Reader:
         if len(context) > _LONGEST_CONTEXT:
             context = context[-_LONGEST_CONTEXT:].partition(" ")[2]
         both = f'{claim} [After: "{context}"]'
-        return both if context and self.name != STOCK and _LEANS.search(claim) and self.encoder.fits(both) else claim
+        leans = current() != ENGLISH or _LEANS.search(claim)
+        return both if context and self.name != STOCK and leans and self.encoder.fits(both) else claim
 
 
 def _would_vouch(case: Case, premise: Premise) -> bool:
     """Whether a model could take the context for evidence: it repeats the claim, or a word that the premise lacks."""
     wanted = set(terms(case.claim))
     said = wanted.intersection(terms(case.context))
-    return len(said) > _REPEATS * len(wanted) or not said.issubset(terms(premise.text))
+    return len(said) > _REPEATS * len(wanted) or not (premise.is_across or said.issubset(terms(premise.text)))
 
 
 def token_spans(case: Case, window: Window) -> NDArray[np.int64]:

@@ -14,6 +14,7 @@ from claimgraph.verdict.stances import Findings
 FINDING_RISK = 0.5
 
 _SUREST = 1e-3
+_USUAL_NEW_WORDS = 1.0  # Across languages they cannot be counted.
 
 
 class Signs(NamedTuple):
@@ -37,7 +38,9 @@ def signs(case: Case, findings: Findings, *, is_misquoted: bool) -> Signs:
     claim, around = plain(case.claim), " ".join(read)
     return Signs(
         doubt=math.log((1 - support + _SUREST) / (support + _SUREST)),
-        new_words=math.log1p(len(set(terms(claim)) - set(terms(around)))),
+        new_words=_USUAL_NEW_WORDS
+        if premise and premise.is_across
+        else math.log1p(len(set(terms(claim)) - set(terms(around)))),
         new_figure=bool(figures_not_in(quantities(claim), around)),
     )
 

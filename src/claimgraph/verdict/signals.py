@@ -7,7 +7,7 @@ from typing import NamedTuple
 from claimgraph.core.records import Case
 from claimgraph.evidence.premises import Premise
 from claimgraph.evidence.rows import is_misplaced
-from claimgraph.models.hub import READERS, STOCK
+from claimgraph.models.hub import MULTILINGUAL, READERS, STOCK
 from claimgraph.text.context import is_under_subject, passage_texts
 from claimgraph.text.normalise import plain
 from claimgraph.text.quantities import figures_not_in, quantities
@@ -16,6 +16,7 @@ from claimgraph.text.terms import terms, terms_of
 from claimgraph.verdict.reading import Reading
 
 _SUREST = 1e-5
+_READERS = (STOCK, *READERS, MULTILINGUAL)
 
 
 class Node(NamedTuple):
@@ -33,6 +34,7 @@ class _OfPremise(NamedTuple):
     """Each lies near -1 to 1. None tells how the evidence was given, how much there is, or where a sentence stands.
 
     The claim's words are lacking if the premise does not have them, and new if the passages around it do not either.
+    Across languages only numbers can be.
     """
 
     joint: float
@@ -54,6 +56,7 @@ class _OfPremise(NamedTuple):
     table: float
     worked: float
     misplaced: float
+    across: float
 
 
 class _OfReading(NamedTuple):
@@ -66,11 +69,11 @@ class _OfReading(NamedTuple):
     contradicts: float = 0.0
 
 
-SIGNALS = (*_OfPremise._fields, *(f"{reader}.{name}" for reader in (STOCK, *READERS) for name in _OfReading._fields))
+SIGNALS = (*_OfPremise._fields, *(f"{reader}.{name}" for reader in _READERS for name in _OfReading._fields))
 
 
 def signals(case: Case, node: Node) -> list[float]:
-    readings = (_of_reading(case, node.premise, node.readings.get(reader)) for reader in (STOCK, *READERS))
+    readings = (_of_reading(case, node.premise, node.readings.get(reader)) for reader in _READERS)
     return [float(value) for part in (_of_premise(case, node.premise), *readings) for value in part]
 
 
@@ -78,6 +81,8 @@ def _of_premise(case: Case, premise: Premise) -> _OfPremise:
     claim, best, lead = plain(case.claim), case.candidates[0], premise.sentences[0]
     around = " ".join([*passage_texts(premise.sentences), *(fact.text for fact in premise.facts)])
     wanted, names, held = set(terms(claim)), terms_of(inner_names(claim)), set(terms(premise.text))
+    if premise.is_across:
+        held |= {term for term in wanted | names | subject_terms(claim) if not term[0].isdigit()}
     new = wanted - held - set(terms(around))
     lacking = figures_not_in(quantities(claim), premise.text)
     relevance = min(max(lead.relevance, _SUREST), 1 - _SUREST)
@@ -93,7 +98,7 @@ def _of_premise(case: Case, premise: Premise) -> _OfPremise:
         gap=math.tanh((best.score - lead.score) / 4),
         length=math.log(max(1, len(wanted)) / 8),
         lacks_words=lacks(wanted),
-        lacks_nothing=wanted <= held,
+        lacks_nothing=wanted <= held and not premise.is_across,
         lacks_subject=lacks(subject_terms(claim)),
         lacks_names=lacks(names),
         lacks_numbers=lacks({term for term in wanted if term[0].isdigit()}),
@@ -105,6 +110,7 @@ def _of_premise(case: Case, premise: Premise) -> _OfPremise:
         table=any(own.sentence.row for own in premise.sentences[:2]),
         worked=bool(premise.facts),
         misplaced=any(is_misplaced(case, own) for own in premise.sentences[:2]),
+        across=premise.is_across,
     )
 
 

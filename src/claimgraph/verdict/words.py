@@ -4,6 +4,7 @@ Two small linear models weigh the adapter's tags against which words each side l
 for verifiers that give no tags.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -14,15 +15,17 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from claimgraph.core.records import REFUTES, Case, Difference, Evidence, Span
+from claimgraph.models.hub import MULTILINGUAL
 from claimgraph.text.context import passage_texts
 from claimgraph.text.normalise import plain
 from claimgraph.text.quantities import figures_not_in
 from claimgraph.text.spans import Unit, moved, units
-from claimgraph.text.terms import terms, terms_of
+from claimgraph.text.terms import UNSPACED, terms, terms_of
 from claimgraph.verdict.signals import Node
 from claimgraph.verdict.stances import Stance
 
 WEIGHTS = Path(__file__).with_name("shipped") / "words.safetensors"
+MULTILINGUAL_WEIGHTS = WEIGHTS.parent / MULTILINGUAL / WEIGHTS.name
 SOUND, UNBACKED, CONTRADICTED = range(3)
 
 # A word is marked if it is this likely to be at fault, beside the likeliest.
@@ -30,6 +33,7 @@ _MARKED = 0.6
 # With more of its words at fault than this, nothing on the claim was found.
 _MOSTLY = 0.65
 _SMALL_WORDS_BETWEEN = 3
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 class Counterpart(NamedTuple):
@@ -52,6 +56,7 @@ def marks(
         found = units(claim)
         odds = _scores("claim", claim_features(case, found, evidence, node, label), node).softmax(-1)
         is_word = torch.tensor([bool(unit.figure or terms(claim[unit.start : unit.end])) for unit in found])
+        is_word |= not is_word.any()
         if label == REFUTES:
             contradicted = _runs(claim, found, odds[:, CONTRADICTED] >= _MARKED * odds[:, CONTRADICTED].max())
             unbacked = _runs(claim, found, (odds[:, UNBACKED] >= _MARKED) & is_word)
@@ -75,6 +80,8 @@ def claim_features(
     )
     texts = (read, " ".join(passage_texts(node.premise.sentences if node else case.candidates)))
     lacks = list(zip(*(_lacking(claim, found, text) for text in texts), strict=True))
+    if node and node.premise.is_across:
+        lacks = [own if unit.figure else (False, False) for unit, own in zip(found, lacks, strict=True)]
     rows = []
     for n, unit in enumerate(found):
         tags = node.last.in_claim(unit.start, unit.end)[:2] if node and node.last.is_tagged else (0.0, 0.0)
@@ -159,10 +166,11 @@ def _contradicts(item: Evidence, unit: Unit, node: Node | None) -> float:
 def _lacking(text: str, found: Sequence[Unit], other: str) -> list[bool]:
     """Whether the other text lacks each unit. Figures are compared as amounts."""
     held, figures = terms_of([other]), figures_not_in([unit.figure for unit in found if unit.figure], other)
-    return [
-        unit.figure in figures if unit.figure else not held.issuperset(terms(text[unit.start : unit.end]))
-        for unit in found
-    ]
+
+    def lacks(words: str) -> bool:
+        return words not in other if _UNSPACED.match(words) else not held.issuperset(terms(words))
+
+    return [unit.figure in figures if unit.figure else lacks(text[unit.start : unit.end]) for unit in found]
 
 
 def _runs(claim: str, found: Sequence[Unit], marked: Tensor) -> list[tuple[int, int]]:
@@ -182,9 +190,10 @@ def _is_apart(span: tuple[int, int], others: Sequence[tuple[int, int]]) -> bool:
 
 
 def _scores(model: str, features: Tensor, node: Node | None) -> Tensor:
-    return features @ _weights()[f"{model}.{'tagged' if node and node.last.is_tagged else 'untagged'}"]
+    weights = _weights(MULTILINGUAL_WEIGHTS if node and MULTILINGUAL in node.readings else WEIGHTS)
+    return features @ weights[f"{model}.{'tagged' if node and node.last.is_tagged else 'untagged'}"]
 
 
 @cache
-def _weights() -> dict[str, Tensor]:
-    return load_file(WEIGHTS)
+def _weights(path: Path) -> dict[str, Tensor]:
+    return load_file(path)

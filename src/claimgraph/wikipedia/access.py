@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 
 from claimgraph.core.errors import InputError
 
-DEFAULT_URL = "https://en.wikipedia.org/w/api.php"
+DEFAULT_URL = "https://{language}.wikipedia.org/w/api.php"
 RATE = 200
 UNIDENTIFIED_RATE = 10
 GIVE_CONTACT = "Give your e-mail address or web page with --contact, or in CLAIMGRAPH_CONTACT."
@@ -29,8 +29,9 @@ class Access:
     rate: float
 
     @classmethod
-    def parse(cls, url: str | None, contact: str | None, rate: float | None) -> "Access":
-        endpoints = _endpoints(DEFAULT_URL if url is None else url)
+    def parse(cls, url: str | None, contact: str | None, rate: float | None, language: str = "en") -> "Access":
+        url = DEFAULT_URL if url is None else url
+        endpoints = _endpoints(url.replace("{language}", language) if isinstance(url, str) else url)
         contact = _contact(os.environ.get("CLAIMGRAPH_CONTACT", "") if contact is None else contact)
         if rate is None:
             rate = UNIDENTIFIED_RATE if _wants_contact(endpoints[0]) and not contact else RATE

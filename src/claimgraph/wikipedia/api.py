@@ -43,11 +43,11 @@ class _NoApiError(Exception):
 class Api:
     """Serves one thread at a time."""
 
-    def __init__(self, access: Access, warn: Callable[[str], None]) -> None:
+    def __init__(self, access: Access, warn: Callable[[str], None], pace: Pace) -> None:
         self._access = access
         self._warn = warn
         self._endpoints = access.endpoints
-        self._pace = Pace(access.rate)
+        self._pace = pace
 
     @property
     def endpoint(self) -> str:

@@ -11,6 +11,7 @@ from claimgraph.wikipedia import replies
 from claimgraph.wikipedia.access import Access
 from claimgraph.wikipedia.api import Api
 from claimgraph.wikipedia.cache import ReplyCache
+from claimgraph.wikipedia.pace import Pace
 from claimgraph.wikipedia.replies import MALFORMED, Hit, Page, Text
 
 TITLES_PER_MENTION = 7
@@ -52,10 +53,12 @@ def askable(titles: Sequence[str]) -> list[str]:
 class Queries:
     """Threads take turns at the site, as its etiquette asks. What is cached does not wait for a turn."""
 
-    def __init__(self, access: Access, warn: Callable[[str], None]) -> None:
-        self._api = Api(access, warn)
+    def __init__(self, access: Access, warn: Callable[[str], None], beside: "Queries | None" = None) -> None:
+        """It shares its turns and its rate with another language's site, which it stands `beside`."""
+        self._pace: Pace = beside._pace if beside else Pace(access.rate)
+        self._api = Api(access, warn, self._pace)
         self._cache = ReplyCache(access.endpoints[0], warn)
-        self._lock = threading.Lock()
+        self._lock: threading.Lock = beside._lock if beside else threading.Lock()
         self._has_extracts = True
 
     def search(self, words: str) -> list[Hit]:

@@ -26,7 +26,7 @@ _HOP_PLACE = 4
 class Retriever:
     def __init__(self, stores: Sequence[Store], cited: Sequence[Store] = ()) -> None:
         """`cited` holds parts of the stores, which are searched by themselves too."""
-        self.stores, self._cited = stores, cited
+        self.stores, self.cited = stores, cited
 
     def retrieve(self, claim: str, depth: int = 0) -> list[Candidate]:
         """Sentences by lexical score, best first, from at least `depth` passages if that many match."""
@@ -55,7 +55,7 @@ class Retriever:
     def passages(self, query: Query, depth: int = 0) -> list[Passage]:
         found = dict.fromkeys(own for store in self.stores for own in _passages(store, query, depth))
         seen = {(own.source, own.document, sentence.number) for own in found for sentence in own.sentences[:1]}
-        cited = (hit.passage for store in self._cited for hit in store.search(list(query.weights), _CITED_PASSAGES))
+        cited = (hit.passage for store in self.cited for hit in store.search(list(query.weights), _CITED_PASSAGES))
         return [*found, *(own for own in cited if (own.source, own.document, own.sentences[0].number) not in seen)]
 
 

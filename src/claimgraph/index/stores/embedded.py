@@ -15,11 +15,12 @@ from claimgraph.core.records import Document, Passage
 from claimgraph.index.stores import layout
 from claimgraph.index.stores.folder import REBUILD, damaged, folder_bytes, open_folder, raise_format, read_format
 from claimgraph.index.stores.passages import split_passages
-from claimgraph.index.stores.protocol import Hit
+from claimgraph.index.stores.protocol import ANY_ENDING, Hit
 from claimgraph.index.stores.purging import entries_to_move
 from claimgraph.text.terms import ANALYZER
 
 _HEAP_BYTES = 128_000_000
+_MOST_FORMS = 16
 _OPENING = Query.term_query(layout.SCHEMA, layout.OPENS, True)
 
 
@@ -116,7 +117,7 @@ class EmbeddedStore:
 
     def frequency(self, term: str) -> int:
         with _reading(self.path, self._cure):
-            return self._searcher.doc_freq(layout.WORDS, term)
+            return sum(self._searcher.doc_freq(layout.WORDS, own) for own in self._forms(term))
 
     def known_titles(self, keys: Iterable[str]) -> set[str]:
         with _reading(self.path, self._cure):
@@ -125,7 +126,7 @@ class EmbeddedStore:
     def search(
         self, terms: Sequence[str], limit: int, *, title: str | None = None, required: Sequence[str] = ()
     ) -> list[Hit]:
-        clauses = [(Occur.Should, _term(layout.WORDS, term)) for term in terms]
+        clauses = [(Occur.Should, self._any_form(term)) for term in terms]
         clauses += [(Occur.Must, _term(layout.WORDS, term)) for term in required]
         if title is not None:
             clauses.append((Occur.Must, Query.const_score_query(_term(layout.TITLE, title), 0.0)))
@@ -153,6 +154,16 @@ class EmbeddedStore:
         if self.path is None:
             return _from_passages, (self.passages(),)
         return _open_again, (self.path.absolute(), self.stamp())
+
+    def _forms(self, term: str) -> list[str]:
+        if not term.endswith(ANY_ENDING):
+            return [term]
+        with _reading(self.path, self._cure):
+            return [own for own, _ in self._searcher.terms_with_prefix(layout.WORDS, term[:-1], limit=_MOST_FORMS)]
+
+    def _any_form(self, term: str) -> Query:
+        forms = [_term(layout.WORDS, own) for own in self._forms(term) or [term]]
+        return forms[0] if len(forms) == 1 else Query.disjunction_max_query(forms)
 
     def _segments(self, path: Path) -> list[dict[str, Any]]:
         with _reading(path, self._cure):

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import tantivy
 
 from claimgraph.core.records import Box, Passage, Row, Sentence
+from claimgraph.index.stores.languages import mark, passage_language
 from claimgraph.text.context import titles
-from claimgraph.text.terms import searchable, title_key, title_stems
+from claimgraph.text.language import ENGLISH
+from claimgraph.text.terms import in_pairs, searchable, title_key, title_stems
 
 FORMAT_VERSION = 2
 ANALYZER_NAME = "claimgraph"
@@ -56,11 +58,12 @@ def to_entry(passage: Passage, file: str, part_of: str) -> Entry:
         [passage.title, *[name for own in passage.sentences for name in (own.heading, own.speaker)]]
     )
     data = (passage.document, passage.title, passage.source, _stored(passage.sentences), _stored(passage.before))
+    words, language = searchable("\n".join([*headings, *[own.text for own in sentences]])), passage_language(passage)
     return Entry(
         [passage.document] if part_of == passage.document else [passage.document, part_of],
         file,
-        [title_key(title_stems(title)) for title in titles(passage)],
-        searchable("\n".join([*headings, *[sentence.text for sentence in sentences]])),
+        [title_key(title_stems(title)) for title in titles(passage)] + [mark(), mark(language)] * (language != ENGLISH),
+        words if language == ENGLISH else in_pairs(words),
         not passage.before,
         _encode(data).encode("utf-8", "surrogatepass"),
     )

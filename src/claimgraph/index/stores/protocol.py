@@ -7,6 +7,9 @@ from typing import NamedTuple, Protocol
 
 from claimgraph.core.records import Document, Passage
 
+ANY_ENDING = "*"
+"""After a term, it stands for all that start so."""
+
 
 class Hit(NamedTuple):
     passage: Passage

@@ -18,6 +18,7 @@ class _Without:
 
     def __init__(self, store: Store, path: Path) -> None:
         self._store, hidden = store, identity(path)
+        self.path = getattr(store, "path", None)
         self._is_hidden = cache(lambda source: bool(source) and identity(Path(source)) == hidden)
 
     def size(self) -> int:

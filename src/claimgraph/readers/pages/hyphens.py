@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
-from claimgraph.readers.typography import english
+from claimgraph.text.language import english_words
 
 # As in "pre- and post-war".
 _SUSPENDED = re.compile(r"[-‐](and|or|to) \w+[-‐]\w")
@@ -35,5 +35,5 @@ class Joiner:
             return start + end in self._words
         if not (tail[0].islower() or (head[1].isupper() and tail[0].isupper())) or re.search(r"\d", start):
             return False
-        start, known = start.rpartition("-")[2], english()
+        start, known = start.rpartition("-")[2], english_words()
         return start + end in known or not (min(len(start), len(end)) > 2 and start in known and end in known)

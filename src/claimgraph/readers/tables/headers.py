@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from claimgraph.readers.tables.captions import unit_in
 from claimgraph.readers.tables.cells import YEAR, Line, is_amount, is_value
-from claimgraph.readers.typography import english
+from claimgraph.text.language import english_words
 
 _MOST_LINES = 4
 _DASHES = ("-", "–", "—")
@@ -72,7 +72,7 @@ def _are_nouns(lines: Sequence[Line], above: Sequence[Line]) -> bool:
         return False
     if any(own.text(n) == top.text(n) for own in (*above, *below) for n in top.columns):
         return False
-    return all(cell.text.isalpha() and cell.text.lower() in english() for cell in top.filled)
+    return all(cell.text.isalpha() and cell.text.lower() in english_words() for cell in top.filled)
 
 
 def column_names(header: Sequence[Line], body: Sequence[Line] = ()) -> list[str]:

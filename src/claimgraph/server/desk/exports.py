@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from typing import Literal
 
-from claimgraph.checker import unchecked
+from claimgraph.core.records import unchecked
 from claimgraph.core.results import CheckedClaim, Report, Skipped
 from claimgraph.reports.claim_review import render_claim_review
 from claimgraph.reports.html import render_report

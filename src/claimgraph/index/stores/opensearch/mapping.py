@@ -4,6 +4,7 @@ from typing import Any
 
 from claimgraph.core.files import digest
 from claimgraph.index.stores.layout import DATA, FILE, FORMAT_VERSION, ID, OPENS, TITLE, WORDS, Entry
+from claimgraph.index.stores.protocol import ANY_ENDING
 from claimgraph.text.terms import ANALYZER
 
 WRITE = "write"
@@ -45,4 +46,6 @@ def key(value: str) -> str:
 
 
 def term(field: str, value: str | bool) -> dict[str, Any]:
+    if field == WORDS and str(value).endswith(ANY_ENDING):
+        return {"prefix": {field: {"value": str(value)[:-1], "rewrite": "top_terms_16"}}}
     return {"term": {field: key(value) if isinstance(value, str) and field != FILE else value}}

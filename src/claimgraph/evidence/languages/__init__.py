@@ -1,0 +1,1 @@
+"""Evidence for a claim where it, or a source, is not in English."""

@@ -1,0 +1,57 @@
+"""The languages of a store's passages. One that is not English is filed under a title that no document can have."""
+
+import re
+from functools import lru_cache
+from itertools import chain
+
+from claimgraph.core.limits import MAX_EMBEDDED_PASSAGES
+from claimgraph.core.records import Passage, Sentence
+from claimgraph.index.stores.protocol import Store
+from claimgraph.text.language import ENGLISH, KNOWN, OTHERS, english_words, language_of, looks_foreign
+
+_SAMPLE, _FEW_WORDS = 400, 12
+_MARKS = {f"#{language}": language for language in (*KNOWN, *OTHERS) if language != ENGLISH}
+
+
+def mark(language: str = "") -> str:
+    """With no language, the title of all that are not English."""
+    return f"#{language}"
+
+
+def foreign_languages(store: Store) -> list[str]:
+    """An index of format 1 does not tell."""
+    return sorted(_MARKS[own] for own in store.known_titles(_MARKS)) if store.known_titles([mark()]) else []
+
+
+def has_english(store: Store) -> bool:
+    return not store.known_titles([mark()]) or _has_english(store, store.stamp())  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=16)
+def _has_english(store: Store, stamp: str) -> bool:
+    size = store.size()
+    return size > MAX_EMBEDDED_PASSAGES or len(store.search([], size, title=mark())) < size
+
+
+def passage_language(passage: Passage, expected: str = ENGLISH) -> str:
+    """That of its prose, or if it has little, of its tables' headers too."""
+    prose, sample, size = [own for own in passage.sentences if not own.row], dict[str, None](), 0
+    for sentence in chain(prose[len(prose) // 4 :], passage.sentences):  # Past any title or address.
+        sample[words := telling_words(sentence)] = None
+        if (size := size + len(words)) > _SAMPLE:
+            break
+    text = " ".join(sample)
+    tells_little = len(prose) < len(passage.sentences) or text.count(" ") < _FEW_WORDS
+    return language_of(text, [expected]) if expected != ENGLISH or tells_little or looks_foreign(text) else ENGLISH
+
+
+def telling_words(sentence: Sentence) -> str:
+    """A table's cells and its caption are often names, and its headers are not."""
+    return _header_words(sentence.row.caption, sentence.row.headers) if sentence.row else sentence.text
+
+
+@lru_cache(maxsize=64)
+def _header_words(caption: str, headers: tuple[str, ...]) -> str:
+    words = " ".join(headers).lower()
+    is_english = any(map(str.isalpha, words)) and all(own in english_words() for own in re.findall(r"[^\W\d]+", words))
+    return words if is_english else f"{words} {caption}"
