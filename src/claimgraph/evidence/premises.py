@@ -12,7 +12,7 @@ from claimgraph.text.context import antecedent, is_short, is_under_subject, lead
 from claimgraph.text.language import current
 from claimgraph.text.literals import with_phone_numbers_of
 from claimgraph.text.normalise import plain
-from claimgraph.text.quantities import in_terms_of
+from claimgraph.text.quantities import in_terms_of, set_apart
 from claimgraph.text.subject import subject_terms
 from claimgraph.text.terms import terms, terms_of, word_count
 
@@ -27,6 +27,7 @@ _ADDS, _REPEATS, _BESIDE = 3.0, 0.5, 0.2
 _RANK_SCALE = 3.0
 _TIE, _MOST_DOCUMENTS = 1.0, 8
 _RIVAL_RELEVANCE, _NAMED_RELEVANCE, _JOINT_RELEVANCE = 0.95, 0.5, 0.02
+_RIVAL_ACROSS, _NEAR_ACROSS = 0.7, 3.0
 _TITLE_TERMS, _LONGEST_TITLE = 2, 300
 _OPERANDS_READ, _ROWS_SHARE = 2, 0.6
 
@@ -69,6 +70,7 @@ def document_premises(case: Case) -> list[Premise]:
         least = _NAMED_RELEVANCE if is_under_subject(case.claim, found) else _RIVAL_RELEVANCE
         if (
             is_tie
+            or _is_rival_across(found, best)
             or (case.facts and found.document_key == case.facts[0].operands[0].document_key)
             or (found.key in likely and found.relevance >= least)
         ):
@@ -82,6 +84,12 @@ def document_premises(case: Case) -> list[Premise]:
             own, share = named, 0  # Other rows and prose would only bury what was worked out.
         premises.append(build_premise(case, _chosen(case, own, share, named)))
     return premises
+
+
+def _is_rival_across(found: Candidate, best: Candidate) -> bool:
+    """Across languages no words tell that two sentences are on one subject, so their likeness to the claim must."""
+    is_near = found.passage.language != best.passage.language or found.score >= best.score - _NEAR_ACROSS
+    return (is_across(found) or is_across(best)) and is_near and found.relevance >= _RIVAL_ACROSS
 
 
 def _named(case: Case) -> list[Candidate]:
@@ -178,6 +186,7 @@ def build_premise(case: Case, sentences: Sequence[Candidate]) -> Premise:
         last: Candidate | None = None
         for found in group:
             words = in_terms_of(claim, with_phone_numbers_of(claim, plain(_words(case, found))))
+            words = set_apart(claim, words) if found.passage.language else words
             labels = [name for name in _labels(case, found, last) if name and not words.startswith(name)]
             is_apart = last is not None and found.sentence.number > last.sentence.number + 1
             text += "… " * is_apart + "".join(f"{plain(name).rstrip('.:')}: " for name in dict.fromkeys(labels))

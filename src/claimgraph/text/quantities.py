@@ -48,6 +48,8 @@ _BEFORE_YEAR = re.compile(r"\b(?:in|since|by|until|from|before|after|the|[A-Z]\w
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 RATE = re.compile(r"\b(?:rate|ratio|share|fraction|proportion|probability)\b", re.IGNORECASE)
 _FRACTION = re.compile(rf"({RATE.pattern}[^:;.]{{0,30}}: )(0\.\d+)(?=;|\.?$)", re.IGNORECASE)
+_GROUP_OR_DECIMALS = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![.,]?\d)")
+_SWAPPED = str.maketrans(".,", ",.")
 _RANGE = re.compile(r" ?[-–] ?| to ")
 # How far off a figure may be after "about", before a word such as "million", if it ends in zeros, and otherwise.
 _LOOSE, _SCALED, _ROUND, _PLAIN = 0.1, 0.08, 0.045, 0.01
@@ -208,6 +210,18 @@ def in_terms_of(claim: str, text: str) -> str:
         elif rescaled := next(filter(None, (_in_other_scale(claim, figure, theirs) for figure in ours)), ""):
             text = text[: theirs.start] + rescaled + text[theirs.end :]
     return text
+
+
+def set_apart(claim: str, text: str) -> str:
+    """Beside "1.234", "1,234" is "1.2 thousand", and the reverse "1.2". A multilingual model takes the two for one."""
+    ours = set(_GROUP_OR_DECIMALS.findall(claim))
+
+    def apart(found: re.Match[str]) -> str:
+        if found[0] in ours or found[0].translate(_SWAPPED) not in ours:
+            return found[0]
+        return f"{float(found[0].replace(',', '.')):.1f}{' thousand' * (',' in found[0])}"
+
+    return _GROUP_OR_DECIMALS.sub(apart, text) if ours else text
 
 
 def _in_other_scale(claim: str, ours: Quantity, theirs: Quantity) -> str:

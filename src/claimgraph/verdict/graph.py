@@ -34,18 +34,26 @@ class Graph(NamedTuple):
 
 @dataclass
 class GraphVerifier:
-    """`second` loads the reader that is asked where the doubt is above the quality's patience."""
+    """`second` loads the reader that is asked where the doubt is above the quality's patience.
+
+    `least_refutation` is a minimum confidence for refuting alone.
+    """
 
     head: GraphHead
     first: Reader
     second: Callable[[], Reader] | None = None
     quality: Quality = QUALITIES["balanced"]
+    least_refutation: float = 0.0
 
     def fits(self, claim: str) -> bool:
         return self.first.encoder.fits(claim)
 
     def verify(self, cases: Sequence[Case], min_confidence: float = 0.0) -> list[Verdict]:
-        return [decide(graph.case, findings, min_confidence) for graph, findings in self.weighed(cases)]
+        def least(findings: Findings | None) -> float:
+            refutes = findings is not None and len(findings.sides) == 1 and findings.whole.label == REFUTES
+            return max(min_confidence, self.least_refutation * refutes)
+
+        return [decide(graph.case, findings, least(findings)) for graph, findings in self.weighed(cases)]
 
     def weighed(self, cases: Sequence[Case]) -> list[tuple[Graph, Findings | None]]:
         def begin(part: Sequence[Case]) -> list[tuple[Graph, Findings | None]]:

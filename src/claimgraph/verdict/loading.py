@@ -33,6 +33,8 @@ from claimgraph.verdict.reading import Reader
 from claimgraph.verdict.saved_head import load_head
 
 SHIPPED = Path(__file__).with_name("shipped")
+# The multilingual reader has no larger one to ask, and many of its narrower refutations are wrong.
+_LEAST_REFUTATION = 0.6
 
 
 class Verifier(Protocol):
@@ -63,7 +65,9 @@ class Models:
         folder, runtime = SHIPPED / MULTILINGUAL, choose_runtime(settings.device, settings.precision, settings.threads)
         announce_downloads([MULTILINGUAL_NLI])
         encoder = Encoder.load(MULTILINGUAL_NLI, runtime, adapter=adapter_path(folder, MULTILINGUAL))
-        verifier = GraphVerifier(load_head(folder, encoder.width), Reader(MULTILINGUAL, encoder))
+        verifier = GraphVerifier(
+            load_head(folder, encoder.width), Reader(MULTILINGUAL, encoder), least_refutation=_LEAST_REFUTATION
+        )
         return cls(MeaningRanker(), verifier, runtime)
 
     def load_second(self) -> None:
