@@ -46,6 +46,7 @@ def test_json_has_a_line_for_each_claim_with_its_evidence(cli):
             "differences",
             "unbacked",
             "working",
+            "risk",
             "format",
         ]
         assert sum(row["probabilities"].values()) == pytest.approx(1, abs=0.01)

@@ -108,6 +108,18 @@ def test_what_is_checked_in_a_german_answer(checker):
     assert [own.flagged for own in answers] == [False, True]
 
 
+def test_a_false_sentence_does_not_spoil_the_next_and_a_bare_yes_is_checked(checker):
+    source = "Das Museum wurde 1990 in Köln eröffnet. Es ist montags geschlossen. Der Eintritt kostet zwölf Euro."
+    report = checker.check("Das Museum wurde 1995 eröffnet. Der Eintritt ist frei. Es ist montags geschlossen.", source)
+    assert [own.unsupported for own in report.claims] == [True, True, False]
+    assert checker.check("Ja, natürlich!", source, question="Ist der Eintritt frei?").claims
+
+
+def test_a_citation_before_a_chinese_stop(checker):
+    report = checker.check("馆长是王芳[2]。门票为五十元[2]。", ["馆长是王芳。", "门票为五十元。"])
+    assert [own.outcome for own in report.claims] == ["miscited", "supported"]
+
+
 def test_an_unknown_language_or_other_models_cannot_check(checker):
     finnish = "Vennin mylly avattiin vuonna 1902, ja se on edelleen toiminnassa."
     pairs = [(finnish, MILL), ("The Venn mill opened in 1902.", finnish)]
@@ -124,7 +136,7 @@ def test_english_needs_no_multilingual_model_and_without_one_the_rest_says_why(c
     asked, claim = [], "The Venn mill opened in 1902."
     monkeypatch.setattr(meaning, "embedder", unavailable)
     monkeypatch.setattr(Checker, "load_multilingual", unavailable)
-    assert (checker.verify(claim, [MILL, "| Town | People |\n|---|---|\n| Köln | 9 |"]).label, asked) == (
+    assert (checker.verify(claim, [MILL, "| SKU | Qty |\n|---|---|\n| Köln | 9 |"]).label, asked) == (
         "SUPPORTS",
         [],
     )

@@ -26,6 +26,8 @@ from claimgraph.text.terms import terms
         ("工厂的收入是13.1万英镑。", "zh"),
         ("工場は1902年に開業した。", "ja"),
         ("افتتحت الطاحونة عام 1902.", "ar"),
+        ("Er sah gestern The Lord of the Rings.", "de"),
+        ("他出演了Gone with the Wind。", "zh"),
         ("Mylly avattiin vuonna 1902.", "fi"),
     ],
 )
@@ -46,6 +48,7 @@ def test_a_short_sentence_tells_its_language(text, language):
         "Las Vegas earns $5bn per year.",
         "Plants die in de facto deserts.",
         "Town: Venn; 2022: 410",
+        "α = 0.05, β = 0.2",
     ],
 )
 def test_foreign_names_do_not_make_english_foreign(text):
@@ -75,7 +78,7 @@ def test_plain_english_loads_no_detector_dictionary_or_locale():
         ["Am 3. März 2021 kam Dr. Ott mit 1,2 Mio. Euro.", "Die Mühle ist aus dem 19. Jahrhundert.", "Sie ist alt."],
         ["M. Dupont est le maire de la ville.", "Il part en mars."],
         ["В 1902 г. доход был 5 млн. руб. в год.", "Это много."],
-        ["磨坊于1902年开业。", "它有40名工人！"],
+        ["磨坊于1902年开业。", "比率是１２．５％！"],
         ["मिल 1902 में खुली।", "वह पुरानी है।"],
         ["هل الطاحونة قديمة؟", "نعم، هي قديمة."],
     ],
@@ -111,6 +114,23 @@ def test_forms_of_a_word_are_one_term(language, text, other):
         ("zh", "2021年3月3日收入1.2亿美元和3万5000件", "3 March 2021 收入 $120 million 和 35,000 件"),
         ("ar", "بلغ ١٫٢ مليون دولار", "بلغ $1.2 million"),
         ("hi", "12 लाख लोग", "1.2 million लोग"),
+        ("de", "0.125 mg, 1'234.50 CHF, 1.000.000.000 Leute", "0.125 mg, CHF 1234.50, 1,000,000,000 Leute"),
+        (
+            "de",
+            "192.168.100.200, AB-1.234, 030 123 456, https://x.de/1.234",
+            "192.168.100.200, AB-1.234, 030 123 456, https://x.de/1.234",
+        ),
+        ("ja", "1兆2000億円と1万2千500人", "¥1.2 trillion と 12,500 人"),
+        (
+            "zh",
+            "3亿5千万人，3万5，3到5万，纽约5家，１２．５％",
+            "350 million 人，35,000 ，30,000 到 50,000 ，纽约 5 家，12.5%",
+        ),
+        ("hi", "2 करोड़ 50 लाख", "25 million"),
+        ("pt", "2 mil milhões", "2 billion"),
+        ("es", "2 mil 500 millones", "2.5 billion"),
+        ("tr", "5 BİN", "5,000"),
+        ("ko", "제3조 1억 2000만", "제3조 120 million"),
         ("en", "1.234 and 3 mars", "1.234 and 3 mars"),
     ],
 )

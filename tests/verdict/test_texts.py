@@ -154,7 +154,7 @@ def test_a_long_claim_still_shows_a_conflict():
 
 
 def test_a_claim_that_cannot_be_checked_is_not_called_unknown(checker):
-    report = checker.check("Die Mühle wurde im Jahr 1902 eröffnet und ist nicht mehr in Betrieb.", MILL)
+    report = checker.check("Mylly avattiin vuonna 1902, eikä se ole enää toiminnassa.", MILL)
     assert (report.claims[0].label, report.supported, sum(report.counts.values())) == (None, 0, 0)
     assert report.flagged is None
 

@@ -230,9 +230,12 @@ class _Reader:
         if written.endswith(LEADS_IN):
             self._lead_ins.append((depth, written))
             return _Read(written, CLAIM if re.search(r"\d\d", written) and not self._all_claims else NO_STATEMENT)
-        is_bare = bool(before) and word_count(written) == 1 and not written.endswith(("!", "！"))
-        is_claim = self._all_claims or piece.markers or depth or is_bare or literals(written)
-        if (kind := CLAIM if is_claim else kind_abroad(written, language)) in (CLAIM, QUESTION):
+        is_claim = self._all_claims or piece.markers or depth or literals(written)
+        kind = CLAIM if is_claim else kind_abroad(written, language)
+        if before and kind not in (QUESTION, REFUSAL) and word_count(written) <= _LONGEST_BARE_ANSWER:
+            # A name or a yes looks like a courtesy, but that is seldom all of an answer, and often exclaims.
+            kind = kind if len(self._draft.pieces) > 1 and written.endswith(("!", "！")) else CLAIM
+        if kind in (CLAIM, QUESTION):
             self._question = written if kind == QUESTION else self._question * bool(depth)
         return _Read(beside(before, written), kind)
 

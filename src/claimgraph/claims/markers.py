@@ -43,7 +43,7 @@ _NUMBERS = re.compile(rf"(?P<kind>{_KIND}|S)?(?P<first>[1-9]\d{{0,2}})(?: ?[–-
 _ID = re.compile(r"(?=.*\d)[A-Za-z]{2,}[\w]*[_:#-][\w:#.-]+")
 _NAMES_WORK = re.compile(rf"(?:[^\s,;]+ ){{0,5}}[^\s,;]+{FILE_NAME}{_PAGE}?|<?{ADDRESS}>?|(?i:doi: ?)?{DOI}")
 _BARE_LINK = re.compile(rf"\[?\^?(?:{_KIND})?\d*\]?|sources?|link", re.IGNORECASE)
-_ENDS_CLAUSE = re.compile(r"[*_ \t\xa0]*(?:[.,;:!?|\[(【\r\n]|$|and\b|but\b|while\b|whereas\b)")
+_ENDS_CLAUSE = re.compile(r"[*_ \t\xa0]*(?:[.,;:!?|\[(【\r\n。，；：！？、।،؟]|$|and\b|but\b|while\b|whereas\b)")
 _CLOSES_SENTENCE = re.compile(r"[^)]*\)[.;\s]*(?:[.;]|$)")
 _NEEDS_OBJECT = re.compile(
     rf"(?:\b(?:{AUXILIARY}|{PREPOSITION}|be|an?|the|or|returns?|gives?|prints?|yields?|equals?|press|dial|select|type"

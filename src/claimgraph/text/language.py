@@ -38,7 +38,8 @@ _LINKS = frozenset(("is", "has", "had", "of"))
 _IN_NAMES = frozenset(("al", "da", "de", "del", "della", "di", "du", "el", "la", "le", "van", "von", "y"))
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u02ff\u1e00-\u1eff]")
-_NO_LANGUAGE = re.compile(r"[!-~]*(?:://|[@_=\\]|[a-z]\.[a-z]|/[a-z]+/)[!-~]*|`[^`]*`|\d")
+_NO_LANGUAGE = re.compile(r"[!-~]*(?:://|[@_=\\]|[a-z]\.[a-z]|/[a-z]+/)[!-~]*|`[^`]*`|\d|\b[α-ωΑ-Ω]\b")
+_TITLE = re.compile(r"(?<=[^A-Za-z])(?:[A-Z][a-z]+ )+(?:(?:of|the|with|and) )+[A-Z]\w+")
 _SAMPLE = 400
 # In the detector's logarithms: by how much another language must lead English, and an unknown language a known one.
 _OVER_ENGLISH, _OVER_KNOWN, _EXPECTED = 6.0, 8.0, 8.0
@@ -75,7 +76,7 @@ def looks_foreign(text: str) -> bool:
 def _language(text: str, expected: tuple[str, ...]) -> str:
     if (words := _WORD.findall(text)) and _is_plainly_english([words[0].lower(), *words[1:]], is_expected=not expected):
         return ENGLISH
-    words = _WORD.findall(text := _NO_LANGUAGE.sub(" ", text))
+    words = _WORD.findall(text := _NO_LANGUAGE.sub(" ", _TITLE.sub(" ", text)))
     if len(letters := "".join(words)) < 2:
         return expected[0] if expected else ENGLISH
     is_latin = len(_NOT_LATIN.findall(text)) * 3 < len(letters)
@@ -107,6 +108,8 @@ def _small_words(words: Sequence[str], *, is_shouted: bool) -> list[str]:
 
 
 def _is_plainly_english(words: Sequence[str], *, is_expected: bool) -> bool:
+    if len(_NOT_LATIN.findall(words[0])) > 1 and any(map(str.isascii, words[0])):  # "他读了Gone with"
+        return False
     if signs := sum(word in _NOT_ENGLISH or (not word.isascii() and not word[0].isupper()) for word in words):
         return _count(words, _SURELY_ENGLISH) > signs
     return _count(words, _SURELY_ENGLISH) > 0 or (is_expected and len(_OFTEN_ENGLISH.intersection(words)) > 1)

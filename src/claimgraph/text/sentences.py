@@ -55,6 +55,8 @@ def _masked(text: str) -> str:
     """Text of the same length without the characters that mislead sentencex."""
     if not text.isprintable():
         text = _SURROGATE.sub("\ufffd", _ODD_SPACE.sub(" ", text))
+    if "．" in text:
+        text = re.sub(r"(?<=\d)．(?=\d)", "x", text)
     if '"' in text:
         text = _QUOTATION_OR_INCHES.sub(lambda match: match[1] or "x", text)
     return _FEET_OR_ELISION.sub("x", text) if "'" in text else text
@@ -125,7 +127,11 @@ def _runs_on(block: str, span: _Span, following: str) -> bool:
 def _runs_on_abroad(block: str, span: _Span, following: str, language: str) -> bool:
     if language == ENGLISH or block[span[1] - 1] != ".":
         return False
-    return following.islower() or _ABROAD.search(block, max(span[0], span[1] - 12), span[1]) is not None
+    return (
+        following.islower()
+        or following in "€$£"
+        or _ABROAD.search(block, max(span[0], span[1] - 12), span[1]) is not None
+    )
 
 
 def _shortened(block: str, start: int, end: int) -> Iterator[_Span]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ _LEANS = re.compile(
     r"|\b(?:th(?:e|at) (?-i:[a-z])+)\b",
     re.IGNORECASE,
 )
+_QUESTION = re.compile(r"[^.!。]*[?？؟]")
 _REPEATS = 0.7
 _UNTAGGED = -10.0
 
@@ -74,7 +75,10 @@ class Reader:
     def read(self, pairs: Sequence[tuple[Case, Premise]]) -> list[Reading]:
         """Of a premise that is too long for the model, the window that says most."""
         texts = [
-            (plain(case.claim) if _would_vouch(case, premise) else self.hypothesis(case), premise.text)
+            (
+                plain(case.claim) if _would_vouch(case, premise) else self.hypothesis(_trusted(case, premise)),
+                premise.text,
+            )
             for case, premise in pairs
         ]
         readings = []
@@ -95,6 +99,13 @@ class Reader:
         both = f'{claim} [After: "{context}"]'
         leans = current() != ENGLISH or _LEANS.search(claim)
         return both if context and self.name != STOCK and leans and self.encoder.fits(both) else claim
+
+
+def _trusted(case: Case, premise: Premise) -> Case:
+    """The multilingual reader blames a claim for false words before it, so it gets only a question or backed words."""
+    if not premise.sentences[0].passage.language or set(terms(case.context)).issubset(terms(premise.text)):
+        return case
+    return replace(case, context=found[0] if (found := _QUESTION.match(case.context)) else "")
 
 
 def _would_vouch(case: Case, premise: Premise) -> bool:

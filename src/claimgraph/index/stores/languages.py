@@ -10,6 +10,7 @@ from claimgraph.index.stores.protocol import Store
 from claimgraph.text.language import ENGLISH, KNOWN, OTHERS, english_words, language_of, looks_foreign
 
 _SAMPLE, _FEW_WORDS = 400, 12
+_ABBREVIATION = re.compile(r"\b(?:[A-Z]{2,5}|[A-Za-z]{1,2}|[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-z]{2,3})\b")
 _MARKS = {f"#{language}": language for language in (*KNOWN, *OTHERS) if language != ENGLISH}
 
 
@@ -36,12 +37,15 @@ def _has_english(store: Store, stamp: str) -> bool:
 def passage_language(passage: Passage, expected: str = ENGLISH) -> str:
     """That of its prose, or if it has little, of its tables' headers too."""
     prose, sample, size = [own for own in passage.sentences if not own.row], dict[str, None](), 0
-    for sentence in chain(prose[len(prose) // 4 :], passage.sentences):  # Past any title or address.
+    rows = [own for own in passage.sentences if own.row]
+    if rows and sum(own.text.count(" ") for own in prose) < _FEW_WORDS // 2:  # It is only the table's name.
+        prose = []
+    for sentence in chain(prose[len(prose) // 4 :], rows, prose):  # Past any title or address.
         sample[words := telling_words(sentence)] = None
         if (size := size + len(words)) > _SAMPLE:
             break
     text = " ".join(sample)
-    tells_little = len(prose) < len(passage.sentences) or text.count(" ") < _FEW_WORDS
+    tells_little = bool(rows) or text.count(" ") < _FEW_WORDS
     return language_of(text, [expected]) if expected != ENGLISH or tells_little or looks_foreign(text) else ENGLISH
 
 
@@ -52,6 +56,8 @@ def telling_words(sentence: Sentence) -> str:
 
 @lru_cache(maxsize=64)
 def _header_words(caption: str, headers: tuple[str, ...]) -> str:
-    words = " ".join(headers).lower()
-    is_english = any(map(str.isalpha, words)) and all(own in english_words() for own in re.findall(r"[^\W\d]+", words))
+    words = _ABBREVIATION.sub("", " ".join(headers)).lower()
+    is_english = any(map(str.isalpha, "".join(headers))) and all(
+        own in english_words() for own in re.findall(r"[^\W\d]+", words)
+    )
     return words if is_english else f"{words} {caption}"

@@ -76,7 +76,8 @@ class Entry:
     def key(self, evidence: str) -> str:
         """Changes with all that its verdict rests on. `evidence` is the fingerprint of that."""
         markers = tuple(own._replace(start=0, end=0) for own in self.claim.markers)
-        return digest([evidence, self.claim._replace(start=0, end=0, markers=markers)])
+        *told, _language = self.claim._replace(start=0, end=0, markers=markers)  # That follows from the rest.
+        return digest([evidence, told])
 
     def is_due(self, evidence: str) -> bool:
         return not (self.is_skipped or self.is_removed) and self.checked_as != self.key(evidence)
