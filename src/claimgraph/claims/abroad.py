@@ -18,7 +18,9 @@ WEIGHTS = Path(__file__).parent / "shipped" / "abroad.safetensors"
 ASKS = ("?", "？", "؟")
 LEADS_IN = (":", "：")
 
-_LONGEST_COURTESY, _LONGEST_FRAGMENT = 24, 4
+# The longer a span is past the first, the less doubt it takes. No courtesy is longer than the second.
+_SHORT, _LONGEST_COURTESY = 8, 24
+_LONGEST_FRAGMENT = 4
 _STOPS = ".!。！।"
 
 
@@ -34,7 +36,11 @@ def kind_abroad(text: str, language: str) -> str:
         odds = np.exp(embedder()([text])[0] @ _weights()["weight"].T + _weights()["bias"])
     except UnavailableError:  # The claim's verdict will say so.
         return CLAIM
-    kind = CLAIM if odds[0] >= DOUBT * odds.sum() else KINDS[1 + int(odds[1:].argmax())]
+    kind = (
+        CLAIM
+        if odds[0] >= DOUBT * min(1.0, _SHORT / word_count(text)) ** 2 * odds.sum()
+        else KINDS[1 + int(odds[1:].argmax())]
+    )
     return REFUSAL if kind == ABSENCE else kind
 
 

@@ -49,7 +49,7 @@ _MORE_BELOW = re.compile(r"[ \t]*[\r\n]\s*\S")
 _EARLIER_SENTENCES = 2
 _SAMPLED_PIECES = 20
 _LINE_REACH = 40
-_LONGEST_BARE_ANSWER = 4
+_LONGEST_BARE_ANSWER, _LONGEST_LEAD_IN = 4, 8
 
 
 class Claim(NamedTuple):
@@ -229,7 +229,8 @@ class _Reader:
         before = self._lead_ins[-1][1] if self._lead_ins else self._question
         if written.endswith(LEADS_IN):
             self._lead_ins.append((depth, written))
-            return _Read(written, CLAIM if re.search(r"\d\d", written) and not self._all_claims else NO_STATEMENT)
+            is_long = word_count(written) > _LONGEST_LEAD_IN and kind_abroad(written, language) == CLAIM
+            return _Read(written, CLAIM if is_long or re.search(r"\d\d", written) else NO_STATEMENT)
         is_claim = self._all_claims or piece.markers or depth or literals(written)
         kind = CLAIM if is_claim else kind_abroad(written, language)
         if before and kind not in (QUESTION, REFUSAL) and word_count(written) <= _LONGEST_BARE_ANSWER:

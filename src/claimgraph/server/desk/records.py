@@ -1,5 +1,6 @@
 """What a review holds. These are stored as JSON, so a new field needs a default, and a changed one a new format."""
 
+from collections import namedtuple
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
@@ -10,6 +11,9 @@ from claimgraph.core.files import digest
 from claimgraph.core.records import Evidence, Span
 from claimgraph.core.results import CheckedClaim
 from claimgraph.reports.signoff import Decision
+
+# The fields that stored keys are made of. A claim's language follows from them.
+_Keyed = namedtuple("Claim", "start end text wording context code markers absent unless")  # type: ignore[name-match]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,8 +80,7 @@ class Entry:
     def key(self, evidence: str) -> str:
         """Changes with all that its verdict rests on. `evidence` is the fingerprint of that."""
         markers = tuple(own._replace(start=0, end=0) for own in self.claim.markers)
-        *told, _language = self.claim._replace(start=0, end=0, markers=markers)  # That follows from the rest.
-        return digest([evidence, told])
+        return digest([evidence, _Keyed(*self.claim._replace(start=0, end=0, markers=markers)[: len(_Keyed._fields)])])
 
     def is_due(self, evidence: str) -> bool:
         return not (self.is_skipped or self.is_removed) and self.checked_as != self.key(evidence)
