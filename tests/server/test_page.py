@@ -305,3 +305,15 @@ def test_the_docs_fit_a_phone_and_ask_nothing_of_the_network(tiny, open_page):
     assert "<code>" not in page.locator("main").inner_text()
     assert not scrolls_sideways(page)
     assert stays_at_home(page, tiny.url)
+
+
+@pytest.mark.models
+def test_the_desk_marks_chinese_and_sets_arabic_from_right_to_left(serve, page):
+    url, wrong = serve(Checker()).url, "افتتحت طاحونة فين عام 1975."
+    start(page, url, f"{wrong}\n\n维恩磨坊有40名工人。", "افتتحت طاحونة فين عام 1902. يعمل في الطاحونة 40 عاملا.")
+    check(page)
+    expect(page.locator("#text a")).to_have_text([wrong, "维恩磨坊有40名工人。"])
+    choose(page, "1975")
+    expect(page.locator("#verdict .wording mark")).to_contain_text("1975")
+    for selector in ("#text", "#verdict .wording"):
+        expect(page.locator(selector)).to_have_css("direction", "rtl")
