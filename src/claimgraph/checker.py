@@ -218,8 +218,8 @@ class Checker:
         """It may wait for Wikipedia, and does not hold up the models meanwhile."""
         if claim.unless and not claim.absent:
             return Prepared(claim, screen(claim, corpus.catalogue))
-        if corpus.languages:
-            claim = claim._replace(language=language_of(claim.wording, [claim.language, *corpus.languages]))
+        if (others := corpus.languages) and (own := language_of(claim.wording, [claim.language, *others])) in others:
+            claim = claim._replace(language=own)
         if problem := self.problem(claim.wording, has_evidence=bool(corpus), language=claim.language):
             return Prepared(claim, unchecked(claim.wording, problem))
         cited = list(filter(None, map(corpus.catalogue.cited, claim.markers)))

@@ -122,6 +122,12 @@ def test_a_citation_before_a_chinese_stop(checker):
     assert [own.outcome for own in report.claims] == ["miscited", "supported"]
 
 
+def test_the_sources_settle_a_short_claims_language_but_leave_english_alone(checker):
+    claims = ["Shakespeare schrieb Hamlet.", "Penguins eat krill.", "Pablo Casals played cello."]
+    reports = checker.check_many(claims, [MILL, MILLS["de"][0]])
+    assert [own.claims[0].language for own in reports] == ["de", "en", "en"]
+
+
 def test_an_unknown_language_or_other_models_cannot_check(checker):
     finnish = "Vennin mylly avattiin vuonna 1902, ja se on edelleen toiminnassa."
     pairs = [(finnish, MILL), ("The Venn mill opened in 1902.", finnish)]

@@ -74,5 +74,5 @@ def test_on_the_default_model_training_starts_from_the_shipped_head(cli, mills, 
     assert sorted(path.stem for path in (folder / "adapters").iterdir()) == ["base", "large"]
     assert not (folder / "encoder").exists()
     assert json.loads(cli("models", "list", "--verifier", folder, "--json").out)["verifier"]["name"] == DEFAULT_NLI
-    with pytest.raises(InputError, match="English"):
+    with pytest.raises(InputError, match="German, which these models do not know"):
         Checker(settings=Settings(verifier=folder)).verify("Die Mühle wurde im Jahr 1902 von der Stadt gebaut.", MILL)

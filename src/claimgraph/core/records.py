@@ -12,6 +12,8 @@ LABELS = (SUPPORTS, REFUTES, NOT_ENOUGH_INFO)
 LABEL_OUTCOMES = {SUPPORTS: "supported", REFUTES: "refuted", NOT_ENOUGH_INFO: "unsettled"}
 MAX_EVIDENCE = 5
 MAX_OPERANDS = 8
+# The least risk of an address, a number or a name in code that no source has, and of a citation that fails.
+FINDING_RISK = 0.5
 
 _SHEET_ROW = re.compile(r'(Sheet ".*", )[A-Z]+(\d+):[A-Z]+\d+')
 

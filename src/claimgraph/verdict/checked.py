@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 
 from claimgraph.claims.claims import Claim
-from claimgraph.core.records import NOT_ENOUGH_INFO, Case, Difference, Evidence, Span, Verdict
+from claimgraph.core.records import FINDING_RISK, NOT_ENOUGH_INFO, Case, Difference, Evidence, Span, Verdict
 from claimgraph.core.results import CheckedClaim, Citation, Context
 from claimgraph.text.context import passage_texts
 from claimgraph.text.language import ENGLISH
 from claimgraph.text.quantities import figures_not_in, quantities
 from claimgraph.text.spans import moved
 from claimgraph.text.terms import terms
-from claimgraph.verdict.risk import FINDING_RISK
 
 
 def checked_claim(claim: Claim, verdict: Verdict, case: Case | None, citations: tuple[Citation, ...]) -> CheckedClaim:

@@ -1,6 +1,17 @@
 """The one place where a label is decided, whatever the verifier."""
 
-from claimgraph.core.records import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Case, Fact, Span, Verdict, certain
+from claimgraph.core.records import (
+    FINDING_RISK,
+    LABELS,
+    NOT_ENOUGH_INFO,
+    REFUTES,
+    SUPPORTS,
+    Case,
+    Fact,
+    Span,
+    Verdict,
+    certain,
+)
 from claimgraph.evidence.premises import is_across
 from claimgraph.evidence.working.asking import asked
 from claimgraph.text.context import passage_texts
@@ -10,7 +21,7 @@ from claimgraph.text.quantities import figures_not_in
 from claimgraph.text.quotations import misquotations
 from claimgraph.verdict.absence import on_absence
 from claimgraph.verdict.citing import cite
-from claimgraph.verdict.risk import FINDING_RISK, risk, signs
+from claimgraph.verdict.risk import risk, signs
 from claimgraph.verdict.stances import Findings
 from claimgraph.verdict.words import marks
 

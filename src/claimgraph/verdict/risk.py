@@ -10,9 +10,6 @@ from claimgraph.text.quantities import figures_not_in, quantities
 from claimgraph.text.terms import terms
 from claimgraph.verdict.stances import Findings
 
-# The least risk of an address, a number or a name in code that no source has, and of a citation that fails.
-FINDING_RISK = 0.5
-
 _SUREST = 1e-3
 _USUAL_NEW_WORDS = 1.0  # Across languages they cannot be counted.
 
