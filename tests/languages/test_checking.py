@@ -123,7 +123,7 @@ def test_a_citation_before_a_chinese_stop(checker):
 
 
 def test_the_sources_settle_a_short_claims_language_but_leave_english_alone(checker):
-    claims = ["Shakespeare schrieb Hamlet.", "Penguins eat krill.", "Pablo Casals played cello."]
+    claims = ["Dieses Portfolio war fast 19 Milliarden SEK wert.", "Penguins eat krill.", "Pablo Casals played cello."]
     reports = checker.check_many(claims, [MILL, MILLS["de"][0]])
     assert [own.claims[0].language for own in reports] == ["de", "en", "en"]
 
