@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from claimgraph.core.results import CheckedClaim, Report
 from claimgraph.reports.paths import ShortPaths
 from claimgraph.reports.terminal import inert, reasons, shortened
-from claimgraph.reports.wording import OUTCOMES, last_question, visible
+from claimgraph.reports.wording import NO_CLAIMS, OUTCOMES, last_question, visible
 
 Failures = Callable[[Report], Sequence[CheckedClaim]]
 
@@ -51,5 +51,5 @@ def _case(report: Report, suite: str, failures: Failures) -> Element:
     elif problem := report.error or (unchecked and unchecked[0].error):
         SubElement(case, "error", type="unchecked", message=problem).text = reasons(unchecked) or problem
     elif not report.claims:
-        SubElement(case, "system-out").text = "No claim was checked: the text makes none."
+        SubElement(case, "system-out").text = NO_CLAIMS
     return case

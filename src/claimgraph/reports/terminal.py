@@ -12,7 +12,14 @@ from rich.text import Text
 
 from claimgraph.core.records import LABEL_OUTCOMES, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Verdict
 from claimgraph.core.results import CheckedClaim, Report, Skipped
-from claimgraph.reports.wording import citation_finding, finding, is_held_back, last_question, missing_figures
+from claimgraph.reports.wording import (
+    NO_CLAIMS,
+    citation_finding,
+    finding,
+    is_held_back,
+    last_question,
+    missing_figures,
+)
 
 UNWRAPPED = 100_000
 
@@ -69,7 +76,7 @@ def print_report(console: Console, report: Report) -> None:
         elif span.reason not in ("heading", "reference"):
             console.print(Text(f"SKIPPED ({span.reason})  {shortened(inert(span.text))}\n", style="dim"))
     if not report.claims:
-        console.print("No claim was checked: the text makes none.\n")
+        console.print(f"{NO_CLAIMS}\n")
     if works := report.sources_to_add:
         console.print(Text("Cited, but not among the sources. Add them to have their citations checked:", style="bold"))
         console.print(Text("".join(f"  {inert(work)}\n" for work in works)))
@@ -93,7 +100,7 @@ def _print_name(console: Console, report: Report) -> None:
 def reason(report: Report) -> str:
     """Why a text passes or fails, as plain text."""
     if report.error or not report.claims:
-        return report.error or "No claim was checked: the text makes none."
+        return report.error or NO_CLAIMS
     doubted = sorted([*report.faults, *(own for own in report.claims if own.error)], key=lambda own: own.start)
     return f"{reasons(doubted)}\n\n{summary(Counter(report.outcomes))}.".lstrip()
 

@@ -13,6 +13,7 @@ OUTCOMES = {
     "miscited": "A citation fails",
     "unchecked": "Could not check",
 }
+NO_CLAIMS = "No claim was checked: the text makes none."
 _CITATIONS = {
     "backs": "{document} backs this.",
     "backs part": "{document} backs a part of this.",

@@ -68,7 +68,7 @@ def looks_foreign(text: str) -> bool:
     words = _WORD.findall(text, 0, _SAMPLE)
     if not _SURELY_ENGLISH.isdisjoint(words) and text.isascii() and _NOT_ENGLISH.isdisjoint(words):
         return False
-    signs = sum(word in _NOT_ENGLISH or (not word.isascii() and not word[0].isupper()) for word in words)
+    signs = _foreign_signs(words)
     return signs > _count(words, _SURELY_ENGLISH) * 2 + _count(words, _OFTEN_ENGLISH) // 2
 
 
@@ -107,10 +107,14 @@ def _small_words(words: Sequence[str], *, is_shouted: bool) -> list[str]:
     return [own.lower() for own in words] if is_shouted else small
 
 
+def _foreign_signs(words: Sequence[str]) -> int:
+    return sum(word in _NOT_ENGLISH or (not word.isascii() and not word[0].isupper()) for word in words)
+
+
 def _is_plainly_english(words: Sequence[str], *, is_expected: bool) -> bool:
     if len(_NOT_LATIN.findall(words[0])) > 1 and any(map(str.isascii, words[0])):  # "他读了Gone with"
         return False
-    if signs := sum(word in _NOT_ENGLISH or (not word.isascii() and not word[0].isupper()) for word in words):
+    if signs := _foreign_signs(words):
         return _count(words, _SURELY_ENGLISH) > signs
     return _count(words, _SURELY_ENGLISH) > 0 or (is_expected and len(_OFTEN_ENGLISH.intersection(words)) > 1)
 

@@ -11,12 +11,14 @@ from claimgraph.text.language import ENGLISH, KNOWN, OTHERS, english_words, lang
 
 _SAMPLE, _FEW_WORDS = 400, 12
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]{2,5}|[A-Za-z]{1,2}|[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-z]{2,3})\b")
-_MARKS = {f"#{language}": language for language in (*KNOWN, *OTHERS) if language != ENGLISH}
 
 
 def mark(language: str = "") -> str:
     """With no language, the title of all that are not English."""
     return f"#{language}"
+
+
+_MARKS = {mark(language): language for language in (*KNOWN, *OTHERS) if language != ENGLISH}
 
 
 def foreign_languages(store: Store) -> list[str]:
